@@ -1,0 +1,1 @@
+"""The laser profiler sense: bead dimensions and their grading."""

@@ -1,0 +1,59 @@
+"""Prints a command's rows as a table or as JSON lines, while they are being made."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any
+
+from weld_monitor.text import printable
+
+# A table takes its column widths from this many rows, so that long output needs no memory.
+_SIZING_ROWS = 200
+
+
+def plain(value: Any) -> Any:
+    """The value in JSON's types, with null for what was not measured."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return str(value) if isinstance(value, PurePath) else value
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_cell(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    return printable(str(value))
+
+
+def print_rows(
+    rows: Iterable[Mapping[str, Any]], as_json: bool, columns: Sequence[str] | None = None
+) -> None:
+    """JSON has every key; the table has `columns`, by default those of the first row."""
+    remaining = map(plain, rows)
+    if as_json:
+        for row in remaining:
+            print(json.dumps(row))
+        return
+    first = list(islice(remaining, _SIZING_ROWS))
+    if not first:
+        return
+    names = list(columns or first[0])
+    widths = [max(len(name), *(len(_cell(row.get(name))) for row in first)) for name in names]
+    for row in chain([dict(zip(names, names, strict=True))], first, remaining):
+        cells = (_cell(row.get(name)).ljust(w) for name, w in zip(names, widths, strict=True))
+        print("  ".join(cells).rstrip())

@@ -1,0 +1,94 @@
+"""What the supervisor publishes: the command, and its account of each weld."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+from weld_monitor.samples import Header
+
+
+class Action(IntEnum):
+    STOP = 0
+    CONTINUE = 1
+    ADJUST = 2
+
+
+class Phase(IntEnum):
+    IDLE = 0
+    IGNITION = 1
+    MAIN = 2
+    CRATER = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Trims:
+    """Offsets from the programmed values, not increments. All zero is neutral."""
+
+    travel_speed_percent: float = 0.0
+    wire_feed_percent: float = 0.0
+    voltage_v: float = 0.0
+    torch_offset_mm: float = 0.0
+    torch_height_mm: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class WeldCommand:
+    header: Header = Header()
+    heartbeat: int = 0
+    action: Action = Action.STOP
+    permit: bool = False
+    latched: bool = False
+    shadow: bool = False
+    trims: Trims = Trims()
+    cause: str = ""
+    reason: str = ""
+    phase: Phase = Phase.IDLE
+    weld: int = 0
+    position_mm: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A stretch of seam with a defect, or one that a sense could not judge."""
+
+    cause: str
+    sensor_fault: bool
+    senses: tuple[str, ...]
+    reaction: str
+    start_mm: float
+    end_mm: float
+    time_s: float
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Acknowledgement:
+    header: Header
+    source: str
+    accepted: bool
+    detail: str
+    weld: int
+
+
+@dataclass(frozen=True, slots=True)
+class WeldSummary:
+    """Sent when a weld starts, when its findings change, and once `finished`.
+
+    Times count from the weld's start. The result is `not_decidable` until it is known.
+    """
+
+    header: Header
+    weld: int
+    job: int
+    part: str
+    seam: str
+    shadow: bool
+    finished: bool
+    result: str  # ok, not_ok or not_decidable
+    reason: str
+    duration_s: float
+    length_mm: float
+    stop_s: float = math.nan
+    stop_mm: float = math.nan
+    findings: tuple[Finding, ...] = ()
+    degraded: tuple[str, ...] = ()

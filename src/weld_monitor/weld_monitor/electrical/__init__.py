@@ -1,0 +1,1 @@
+"""The power source sense: heat input, limits and arc stability."""

@@ -1,0 +1,69 @@
+"""A model on disk: a folder with an ONNX file, a JSON card and reference outputs."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from weld_monitor import paths
+from weld_monitor.errors import InputError
+
+GRAPH_FILE = "model.onnx"
+CARD_FILE = "card.json"
+
+
+class Card(BaseModel):
+    format_version: Literal[1] = 1
+    name: str
+    task: str
+    classes: list[str] = []
+    preprocessing: dict[str, Any] = {}
+    thresholds: dict[str, Any] = {}
+    simulated: bool
+    data: str
+    credit: str = ""
+    licence: str = ""
+    scores: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    card: Card
+
+    @property
+    def graph(self) -> Path:
+        return self.folder / GRAPH_FILE
+
+    def sha256(self) -> str:
+        return hashlib.sha256(
+            self.graph.read_bytes() + self.card.model_dump_json().encode()
+        ).hexdigest()
+
+
+def shipped_models() -> list[str]:
+    return sorted(card.parent.name for card in paths.MODELS.glob(f"*/{CARD_FILE}"))
+
+
+def load_model(name_or_path: str | Path, task: str | None = None) -> Model:
+    """Opens a shipped model by name, or any model by its folder or a file in that folder."""
+    given = paths.MODELS / name_or_path if name_or_path in shipped_models() else Path(name_or_path)
+    folder = given.parent if given.is_file() else given
+    if not ((folder / CARD_FILE).is_file() and (folder / GRAPH_FILE).is_file()):
+        raise InputError(
+            f"no model at '{name_or_path}': give a folder with {GRAPH_FILE} and {CARD_FILE}, "
+            f"or one of {', '.join(shipped_models())}"
+        )
+    try:
+        card = Card.model_validate_json((folder / CARD_FILE).read_bytes())
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(
+            f"{folder / CARD_FILE}: {place}: {first['msg']}; train the model again"
+        ) from None
+    if task and card.task != task:
+        raise InputError(f"'{name_or_path}' is a {card.task} model: give a {task} model")
+    return Model(folder, card)

@@ -1,0 +1,1 @@
+"""Converts between samples and serialized ROS messages, without ROS."""

@@ -1,0 +1,32 @@
+"""Where shipped files and the monitor's own files live, and how the latter are written."""
+
+import os
+import threading
+from pathlib import Path
+
+import platformdirs
+
+SHARE = Path(__file__).parent / "share"
+MODELS = SHARE / "models"
+CONFIG = SHARE / "config"
+RECIPES = CONFIG / "recipes"
+MESSAGE_DEFINITIONS = SHARE / "msg"
+
+
+def home() -> Path:
+    """The folder for records, engines and the stop latch: $WELD_HOME, or the user's data folder."""
+    return Path(os.environ.get("WELD_HOME") or platformdirs.user_data_path("weld-monitor"))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """After a crash or a full disk, `path` holds all of the old content or all of the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Runs bags through the live stages, offline."""

@@ -1,0 +1,1 @@
+"""The round-seam sense, triggered once a part."""

@@ -1,0 +1,1 @@
+"""Nodes: the only code that imports rclpy."""

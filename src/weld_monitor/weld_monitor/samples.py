@@ -1,0 +1,88 @@
+"""What the sensors deliver, in the units that the stages work in."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+
+class Arc(IntEnum):
+    UNKNOWN = 0
+    OFF = 1
+    ON = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """The sensor's own stamp. It is passed on, but never trusted: clocks may be zero or off."""
+
+    stamp_ns: int = 0
+    frame_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Grey (H, W) or BGR (H, W, 3) pixels, maybe read-only; uint8 once past the camera stage."""
+
+    header: Header
+    pixels: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A named crop, with its top left corner in the pixels of the frame that it came from."""
+
+    name: str
+    x: int
+    y: int
+    pixels: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class Regions:
+    header: Header
+    frame_width: int
+    frame_height: int
+    regions: tuple[Region, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """One laser line as float64 in mm, in the sensor's order and z direction. All points finite."""
+
+    header: Header
+    x: np.ndarray
+    z: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class Sound:
+    """A chunk of any length: float32 with full scale at ±1, shaped (samples, channels)."""
+
+    header: Header
+    rate_hz: int
+    samples: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class CellState:
+    """What the cell reports. NaN stands for a value that it does not have."""
+
+    header: Header = Header()
+    arc: Arc = Arc.UNKNOWN
+    job: int = 0
+    part: str = ""
+    seam: str = ""
+    current_a: float = math.nan
+    voltage_v: float = math.nan
+    wire_feed_m_min: float = math.nan
+    travel_speed_mm_s: float = math.nan
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """When a sample arrived (steady clock, or bag time), and what the cell last reported."""
+
+    now_s: float
+    cell: CellState = CellState()

@@ -1,0 +1,34 @@
+"""The base of every recipe section."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+
+class Section(BaseModel):
+    """Keys end in their unit. A field's docstring is its ROS description and reference entry."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+def _beside_recipe(name: str, info: ValidationInfo) -> str:
+    folder: Path | None = (info.context or {}).get("folder")
+    return str(folder / name) if folder and name and (folder / name).exists() else name
+
+
+# A file or folder beside the recipe, else a shipped name or a path as it stands.
+Resource = Annotated[str, AfterValidator(_beside_recipe)]
+
+
+class SenseSection(Section):
+    enabled: bool = True
+    """Whether the cell has this sensor."""
+    required: bool = True
+    """Whether losing it stops the weld. Losing an optional sense only degrades the record."""
+    timeout_s: float = Field(0.2, gt=0, le=60)
+    """The longest silence that is not a sensor fault."""
+    doubt_s: float = Field(1.0, gt=0, le=600)
+    """How long it may be unable to judge a burning arc before that is a sensor fault."""

@@ -1,0 +1,1 @@
+"""A simulated welding cell. No detector imports it."""

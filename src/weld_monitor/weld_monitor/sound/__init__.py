@@ -1,0 +1,1 @@
+"""The microphone sense: arc detection, features and defect classes."""

@@ -1,0 +1,1 @@
+"""Fuses the senses' evidence into commands for the robot controller."""

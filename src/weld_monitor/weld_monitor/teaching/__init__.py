@@ -1,0 +1,1 @@
+"""Learns a recipe from good welds."""

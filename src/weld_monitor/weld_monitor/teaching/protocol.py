@@ -1,0 +1,31 @@
+"""What a sense provides so that `weld teach` can learn it from good welds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from weld_monitor.samples import Moment
+
+
+@dataclass(frozen=True)
+class Taught:
+    """`settings` overrides keys of the sense's recipe section; files are named relative to it.
+
+    `oddness` has a figure for each weld, judged by the others: above 1, it does not belong.
+    An odd weld is left out of what is learnt. `notes` become comments in the recipe.
+    """
+
+    settings: Mapping[str, Any]
+    oddness: Sequence[float]
+    notes: Sequence[str] = ()
+
+
+class Teacher(Protocol):
+    """Built from the starting `Recipe`. Its memory grows little with the length of a weld."""
+
+    def study(self, weld: int, sample: Any, moment: Moment) -> None:
+        """Takes each sample of the main phase of welds 0, 1, 2 and so on, in order."""
+
+    def conclude(self, folder: Path) -> Taught:
+        """Sets thresholds on welds left out in turn, and writes any files into `folder`."""

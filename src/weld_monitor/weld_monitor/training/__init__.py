@@ -1,0 +1,1 @@
+"""Fits and exports models: the only code that imports torch."""

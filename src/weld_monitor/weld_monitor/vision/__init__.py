@@ -1,0 +1,1 @@
+"""The camera sense: frames, regions of interest and defect classes."""

@@ -1,0 +1,16 @@
+# What the cell controller reports, at 20 to 200 Hz. Leave NaN in what it does not have:
+# a zero is taken as a reading.
+
+uint8 ARC_UNKNOWN=0  # the monitor finds the arc from its sensors
+uint8 ARC_OFF=1
+uint8 ARC_ON=2       # the program is welding, or is trying to ignite
+
+std_msgs/Header header
+uint8 arc
+uint32 job                 # selects the recipe, between welds
+string part                # for the record
+string seam                # for the record
+float64 current_a          # A
+float64 voltage_v          # V
+float64 wire_feed_m_min    # m/min
+float64 travel_speed_mm_s  # mm/s

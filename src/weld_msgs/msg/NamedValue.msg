@@ -1,0 +1,2 @@
+string name
+float64 value  # in the unit that ends the name; a probability has none

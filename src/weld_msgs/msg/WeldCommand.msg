@@ -1,0 +1,24 @@
+# Weld only while permit is true and heartbeat keeps changing.
+# This is a quality stop, not a safety function.
+
+uint8 ACTION_STOP=0      # zero, so that an empty message stops
+uint8 ACTION_CONTINUE=1
+uint8 ACTION_ADJUST=2    # continue, with the trims applied
+
+uint8 PHASE_IDLE=0
+uint8 PHASE_IGNITION=1
+uint8 PHASE_MAIN=2
+uint8 PHASE_CRATER=3     # the arc has just gone out
+
+std_msgs/Header header  # the stamp of the newest frame that this command reflects
+uint32 heartbeat        # counts the passes of the decision loop; wraps around
+uint8 action
+bool permit
+bool latched            # the stop needs an acknowledgement
+bool shadow             # the monitor only watches: permit stays true and the trims neutral
+Trims trims
+string cause            # for programs: a defect, or sensor_fault, starting, unknown_job and so on
+string reason           # for people: the cause with its evidence
+uint8 phase
+uint32 weld             # counts the welds since the supervisor started, from 1
+float64 position_mm     # mm, of the torch from the start of the weld

@@ -1,0 +1,17 @@
+# Sent when a weld starts, when its findings change, and once it is finished.
+
+std_msgs/Header header
+uint32 weld
+uint32 job
+string part
+string seam
+bool shadow
+bool finished
+string result       # ok, not_ok or not_decidable
+string reason
+float64 duration_s  # s
+float64 length_mm   # mm
+float64 stop_s      # s from the start of the weld to the stop, also in shadow mode; NaN with none
+float64 stop_mm     # mm; NaN with no stop
+Finding[] findings
+string[] degraded   # the optional senses that were missing for part of the weld
