@@ -1,15 +1,28 @@
 """Writes a trained model."""
 
-import io
 from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.inference.engine import open_engine
-from weld_monitor.inference.model import CARD_FILE, GRAPH_FILE, Card, Model
+from weld_monitor.errors import InputError
+from weld_monitor.inference.model import CARD_FILE, Card, Model
+from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
+from weld_monitor.inference.protocol import run_in_batches
+from weld_monitor.inference.reference import Reference, all_finite
+from weld_monitor.inference.variants import Variant, remove_variants
 from weld_monitor.paths import write_atomically
 
-REFERENCE_FILE = "reference.npz"
+
+def write_variant(variant: Variant, graph: bytes, reference_input: np.ndarray) -> None:
+    """Stores the graph with its outputs in ONNX Runtime, which every engine must then match."""
+    outputs = run_in_batches(OnnxRuntimeEngine(graph).run, reference_input, 1)
+    if not all_finite(outputs):
+        raise InputError(
+            f"the model for {variant.folder} gives outputs that are not finite, and was not "
+            "written: check its data, and train it again"
+        )
+    write_atomically(variant.graph, graph)
+    Reference(reference_input, outputs).write(variant.reference)
 
 
 def save_model(folder: Path, graph: bytes, card: Card, reference_input: np.ndarray) -> Model:
@@ -17,11 +30,7 @@ def save_model(folder: Path, graph: bytes, card: Card, reference_input: np.ndarr
 
     The batch is shipped with the model, so it must hold none of the training data.
     """
-    write_atomically(folder / GRAPH_FILE, graph)
-    model = Model(folder, card)
-    reference = io.BytesIO()
-    outputs = open_engine(model).run(reference_input)
-    np.savez_compressed(reference, input=reference_input, **outputs)  # type: ignore[arg-type]
-    write_atomically(folder / REFERENCE_FILE, reference.getvalue())
+    write_variant(Variant(folder), graph, reference_input)
+    remove_variants(folder)
     write_atomically(folder / CARD_FILE, (card.model_dump_json(indent=2) + "\n").encode())
-    return model
+    return Model(folder, card)
