@@ -1,0 +1,141 @@
+"""Streams the messages of any bag: MCAP or db3, split, compressed or cut, or ROS 1."""
+
+import logging
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import zstandard
+from ruamel.yaml import YAML, YAMLError
+
+from weld_monitor.bags.mcap_file import McapFile
+from weld_monitor.bags.sqlite_file import SqliteFile, journal_of
+from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Storage
+from weld_monitor.errors import InputError
+from weld_monitor.text import printable
+
+METADATA_FILE = "metadata.yaml"
+_ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_log = logging.getLogger(__name__)
+
+
+def _split_files(folder: Path) -> list[Path]:
+    """The folder's files in order, if they are the parts of one recording."""
+    parts = {}
+    for path in sorted(folder.iterdir(), reverse=True):  # an unpacked file wins over its .zstd
+        if (match := _ROSBAG2_FILE.fullmatch(path.name)) and path.is_file():
+            parts[match[1], int(match[2] or -1)] = path
+    if len(parts) > 1 and (len({stem for stem, _ in parts}) > 1 or min(parts)[1] != 0):
+        return []
+    return [parts[key] for key in sorted(parts)]
+
+
+def is_bag(path: str | Path) -> bool:
+    """A folder of several separate recordings is not a bag."""
+    path = Path(path)
+    if path.is_dir():
+        return (path / METADATA_FILE).is_file() or bool(_split_files(path))
+    is_named_so = path.suffix.lower() == ".bag" or _ROSBAG2_FILE.fullmatch(path.name)
+    return bool(is_named_so) and path.is_file()
+
+
+class Bag:
+    """`topics` maps names to types, and `start_ns` is the time of the first message.
+
+    Damage is logged once and kept in `warnings`. The bag is never written to.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path)
+        self.path = path.parent if path.name == METADATA_FILE else path
+        self.warnings: list[str] = []
+        if not is_bag(self.path):
+            cause = "is not a bag" if self.path.exists() else "does not exist"
+            raise InputError(f"{path} {cause}; give one rosbag2 folder, .mcap, .db3 or .bag file")
+        self._files: list[Storage] = []
+        refusals = []
+        for file in self._folder_files() if self.path.is_dir() else [self.path]:
+            try:
+                self._files.append(self._open(file))
+            except InputError as error:
+                refusals.append(str(error))
+        if not self._files:
+            cause = refusals[0] if refusals else "no .mcap or .db3 file; copy the whole bag"
+            raise InputError(f"{self.path}: {cause}")
+        for refusal in refusals:
+            self._warn(refusal)
+        self.topics = {name: kind for file in self._files for name, kind in file.topics.items()}
+        starts = (file.start_ns for file in self._files if file.start_ns is not None)
+        self.start_ns = next(starts, 0)
+
+    def _warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+            _log.warning("%s", printable(f"{self.path}: {text}"))
+
+    def _folder_files(self) -> list[Path]:
+        try:
+            metadata = YAML(typ="safe").load(self.path / METADATA_FILE)
+            names = metadata["rosbag2_bagfile_information"]["relative_file_paths"]
+            listed = [self.path / Path(name).name for name in names]
+        except (OSError, YAMLError, LookupError, TypeError, ValueError, RecursionError):
+            self._warn(f"{METADATA_FILE} is missing or damaged; reading the files in its folder")
+            return _split_files(self.path)
+        present = [file for file in listed if file.is_file()]
+        if not present:  # renamed, or unpacked by hand
+            return _split_files(self.path)
+        for file in listed:
+            if file not in present:
+                self._warn(f"{file.name} is missing; reading the other files")
+        return present
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        """For copies that need to be unpacked or recovered. It goes when the bag does."""
+        return tempfile.TemporaryDirectory(prefix="weld-bag-")
+
+    def _open(self, file: Path) -> Storage:
+        original = file
+        if file.suffix.lower() == ".zstd":
+            file = Path(self._scratch.name) / file.stem
+            with original.open("rb") as packed, file.open("wb") as unpacked:
+                try:
+                    zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+                except zstandard.ZstdError:
+                    self._warn(f"{original.name} is damaged; reading as far as it unpacks")
+        elif journal_of(file).is_file():
+            file = Path(shutil.copyfile(file, Path(self._scratch.name) / file.name))
+            shutil.copyfile(journal_of(original), journal_of(file))
+        if file.suffix.lower() == ".db3":
+            return SqliteFile(file, self._warn, is_copy=file != original)
+        if file.suffix.lower() == ".bag":
+            from weld_monitor.bags.ros1_file import Ros1File
+
+            return Ros1File(file, self._warn)
+        return McapFile(file, self._warn)
+
+    def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
+        """Times never go back. `data` may be a memoryview; rclpy needs `bytes(data)`."""
+        wanted = frozenset(self.topics if topics is None else topics)
+        latest_ns = self.start_ns
+        for file in self._files:
+            for message in file.messages(wanted):
+                if message.time_ns < latest_ns:
+                    message = message._replace(time_ns=latest_ns)
+                latest_ns = message.time_ns
+                if message.data[:4] == _ZSTD_MAGIC:  # recorded with --compression-mode message
+                    message = message._replace(data=_unpacked(message.data))
+                yield message
+
+
+def _unpacked(data: bytes | memoryview) -> bytes:
+    try:
+        if zstandard.frame_content_size(data) <= MAX_UNPACKED_BYTES:
+            return zstandard.decompress(data, MAX_UNPACKED_BYTES)
+    except zstandard.ZstdError:
+        pass
+    return b""  # the decoder refuses and counts it

@@ -1,0 +1,149 @@
+"""Images, by cv_bridge's conventions. OpenCV is imported only for those that need converting."""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from weld_monitor.errors import InputError
+from weld_monitor.messages import cdr
+from weld_monitor.samples import Frame, Header, Region, Regions
+
+IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+REGIONS = "weld_msgs/msg/Regions"
+
+# Channels, and OpenCV's conversion to BGR. It names a Bayer pattern from the second row and column.
+_FAMILIES = {
+    "mono": (1, ""),
+    "bgr": (3, ""),
+    "rgb": (3, "RGB2BGR"),
+    "bgra": (4, "BGRA2BGR"),
+    "rgba": (4, "RGBA2BGR"),
+    "bayer_rggb": (1, "BayerBG2BGR"),
+    "bayer_bggr": (1, "BayerRG2BGR"),
+    "bayer_gbrg": (1, "BayerGR2BGR"),
+    "bayer_grbg": (1, "BayerGB2BGR"),
+}
+_ENCODINGS = {
+    **{
+        f"{name}{bits}": (f"u{bits // 8}", *how)
+        for name, how in _FAMILIES.items()
+        for bits in (8, 16)
+    },
+    **{
+        f"{bits}UC{n}": (f"u{bits // 8}", n, "BGRA2BGR" * (n == 4))
+        for bits in (8, 16)
+        for n in (1, 3, 4)
+    },
+    **dict.fromkeys(("yuv422", "uyvy"), ("u1", 2, "YUV2BGR_UYVY")),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), ("u1", 2, "YUV2BGR_YUY2")),
+}
+_JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
+
+
+@cache
+def _layout(encoding: str, big_endian: bool) -> tuple[np.dtype, int, str]:
+    if encoding not in _ENCODINGS:
+        raise InputError(
+            f"the image encoding '{encoding[:40]}' is not a camera's; "
+            "publish mono, bgr, rgb or Bayer of 8 or 16 bits, or yuv422"
+        )
+    code, channels, conversion = _ENCODINGS[encoding]
+    return np.dtype(">" + code if big_endian else "<" + code), channels, conversion
+
+
+def _to_bgr(pixels: np.ndarray, conversion: str) -> np.ndarray:
+    import cv2
+
+    try:
+        return cv2.cvtColor(pixels, getattr(cv2, f"COLOR_{conversion}"))
+    except cv2.error:
+        raise InputError(
+            f"a {pixels.shape[1]}x{pixels.shape[0]} image does not fit its colour encoding; "
+            "check the camera driver"
+        ) from None
+
+
+def _pixels(image: Any) -> np.ndarray:
+    dtype, channels, conversion = _layout(image.encoding, bool(image.is_bigendian))
+    height, width, step = image.height, image.width, image.step
+    pixel_size = channels * dtype.itemsize
+    if not height or not width or step < width * pixel_size or len(image.data) < height * step:
+        raise InputError(
+            f"a {width}x{height} {image.encoding} image has step {step} and "
+            f"{len(image.data)} bytes, which do not fit; check the camera driver"
+        )
+    pixels: np.ndarray = np.ndarray(
+        (height, width, channels), dtype, image.data, 0, (step, pixel_size, dtype.itemsize)
+    )
+    if channels == 1:
+        pixels = pixels[:, :, 0]
+    if not (dtype.isnative and pixels.flags.aligned):
+        pixels = pixels.astype(np.uint16)
+    return _to_bgr(pixels, conversion) if conversion else pixels
+
+
+def frame_from_image(image: Any) -> Frame:
+    return Frame(cdr.header_from(image.header), _pixels(image))
+
+
+def frame_from_compressed(image: Any) -> Frame:
+    import cv2
+
+    if "compressedDepth" in image.format:
+        raise InputError("compressedDepth holds a depth map; choose a camera's image topic")
+    data = image.data.tobytes()
+    # Some OpenCV versions fill the missing part of a cut JPEG with grey, and report success.
+    cut = data.startswith(_JPEG_START) and data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN)
+    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    try:
+        pixels = None if cut else cv2.imdecode(image.data, flags)
+    except cv2.error:
+        pixels = None
+    if pixels is None or pixels.dtype not in (np.uint8, np.uint16):
+        raise InputError(
+            f"a compressed image ('{image.format[:40]}') is cut short or is not JPEG or PNG; "
+            "check the camera driver"
+        )
+    # image_transport writes "<encoding>; <codec> compressed <stored encoding>". It stores colour
+    # as BGR, and a Bayer mosaic as it is.
+    original, _, stored = image.format.partition(";")
+    if pixels.ndim == 2 and original.startswith("bayer_") and original in _ENCODINGS:
+        pixels = _to_bgr(pixels, _ENCODINGS[original][2])
+    elif pixels.ndim == 3 and re.search(r"compressed rgba?(8|16)", stored):
+        pixels = _to_bgr(pixels, "RGB2BGR")
+    return Frame(cdr.header_from(image.header), pixels)
+
+
+def _image(header: Header, pixels: np.ndarray) -> Any:
+    if pixels.dtype not in (np.uint8, np.uint16) or pixels.shape[2:] not in ((), (3,)):
+        raise TypeError(f"pixels of {pixels.dtype} {pixels.shape} are neither grey nor BGR")
+    data = np.ascontiguousarray(pixels)
+    encoding = f"{'mono' if data.ndim == 2 else 'bgr'}{8 * data.itemsize}"
+    height, width = data.shape[:2]
+    step = data.nbytes // max(height, 1)
+    return cdr.definition(IMAGE).cls(
+        cdr.header_message(header), height, width, encoding, 0, step, data.reshape(-1).view("u1")
+    )
+
+
+def image_from_frame(frame: Frame) -> Any:
+    return _image(frame.header, frame.pixels)
+
+
+def regions_from_message(message: Any) -> Regions:
+    regions = tuple(Region(r.name, r.x, r.y, _pixels(r.image)) for r in message.regions)
+    header = cdr.header_from(message.header)
+    return Regions(header, message.frame_width, message.frame_height, regions)
+
+
+def message_from_regions(regions: Regions) -> Any:
+    region = cdr.definition("weld_msgs/msg/Region").cls
+    return cdr.definition(REGIONS).cls(
+        cdr.header_message(regions.header),
+        regions.frame_width,
+        regions.frame_height,
+        [region(r.name, r.x, r.y, _image(regions.header, r.pixels)) for r in regions.regions],
+    )
