@@ -1,0 +1,68 @@
+"""Frames through FFmpeg: video files, V4L2 devices and RTSP streams."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from weld_monitor.errors import InputError
+from weld_monitor.samples import Frame, Header
+from weld_monitor.vision.camera_settings import CameraSettings
+from weld_monitor.vision.pixels import MAX_PIXELS, check_size
+
+_OPEN_AND_READ_TIMEOUT_S = (5.0, 2.0)
+
+
+def file_frames(path: Path) -> Iterator[Frame]:
+    # The prefix keeps a name with a colon from being taken for a URL.
+    options = {"protocol_whitelist": "file"}
+    return _frames(f"file:{path}", str(path), "give an image or a video", options=options)
+
+
+def device_frames(settings: CameraSettings) -> Iterator[Frame]:
+    wanted = {
+        "video_size": settings.device_size,
+        "input_format": settings.device_format,
+        "framerate": settings.rate_hz,
+    }
+    options = {key: str(value) for key, value in wanted.items() if value}
+    remedy = "check the cable, and camera.device_size and device_format"
+    return _frames(settings.source, settings.source, remedy, format="v4l2", options=options)
+
+
+def stream_frames(url: str) -> Iterator[Frame]:
+    options = {"rtsp_transport": "tcp", "fflags": "nobuffer", "flags": "low_delay"}
+    without_secrets = re.sub(r"(?<=//).*@|\?.*", "", url)
+    remedy = "check the camera's address and password"
+    return _frames(url, without_secrets, remedy, options=options, timeout=_OPEN_AND_READ_TIMEOUT_S)
+
+
+def _frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[Frame]:
+    converter = VideoReformatter()
+    empty = True
+    try:
+        with av.open(address, "r", metadata_errors="ignore", **how) as container:
+            for stream in container.streams.video[:1]:
+                check_size(stream.width or 1, stream.height or 1, f"'{name}'")
+                stream.codec_context.options["max_pixels"] = str(MAX_PIXELS)
+                for picture in container.decode(stream):
+                    empty = False
+                    stamp_ns = max(round((picture.time or 0) * 1e9), 0)
+                    yield Frame(Header(stamp_ns, name), _pixels(picture, converter))
+    except av.FFmpegError as error:
+        raise InputError(f"cannot read '{name}' ({error.strerror}): {remedy}") from None
+    if empty:
+        raise InputError(f"'{name}' has no frames: {remedy}")
+
+
+def _pixels(picture: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
+    deep = picture.format.components[0].bits > 8
+    if picture.format.name.startswith("gray"):
+        return converter.reformat(picture, format="gray16le" if deep else "gray").to_ndarray()
+    if deep:
+        return converter.reformat(picture, format="rgb48le").to_ndarray()[..., ::-1].copy()
+    return converter.reformat(picture, format="bgr24").to_ndarray()
