@@ -4,15 +4,17 @@ import logging
 import re
 import shutil
 import tempfile
+import weakref
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import zstandard
 from ruamel.yaml import YAML, YAMLError
 
 from weld_monitor.bags.mcap_file import McapFile
-from weld_monitor.bags.sqlite_file import SqliteFile, journal_of
+from weld_monitor.bags.sqlite_file import SqliteFile
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Storage
 from weld_monitor.errors import InputError
 from weld_monitor.text import printable
@@ -43,6 +45,12 @@ def is_bag(path: str | Path) -> bool:
     return bool(is_named_so) and path.is_file()
 
 
+def _warn_once(bag: Path, warnings: list[str], text: str) -> None:
+    if text not in warnings:
+        warnings.append(text)
+        _log.warning("%s", printable(f"{bag}: {text}"))
+
+
 class Bag:
     """`topics` maps names to types, and `start_ns` is the time of the first message.
 
@@ -53,6 +61,8 @@ class Bag:
         path = Path(path)
         self.path = path.parent if path.name == METADATA_FILE else path
         self.warnings: list[str] = []
+        # No reference back to the bag, so that its copies go as soon as it is out of use.
+        self._warn = partial(_warn_once, self.path, self.warnings)
         if not is_bag(self.path):
             cause = "is not a bag" if self.path.exists() else "does not exist"
             raise InputError(f"{path} {cause}; give one rosbag2 folder, .mcap, .db3 or .bag file")
@@ -72,11 +82,6 @@ class Bag:
         starts = (file.start_ns for file in self._files if file.start_ns is not None)
         self.start_ns = next(starts, 0)
 
-    def _warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
-            _log.warning("%s", printable(f"{self.path}: {text}"))
-
     def _folder_files(self) -> list[Path]:
         try:
             metadata = YAML(typ="safe").load(self.path / METADATA_FILE)
@@ -93,25 +98,26 @@ class Bag:
                 self._warn(f"{file.name} is missing; reading the other files")
         return present
 
-    @cached_property
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        """For copies that need to be unpacked or recovered. It goes when the bag does."""
-        return tempfile.TemporaryDirectory(prefix="weld-bag-")
+    def _scratch(self) -> Path:
+        """A folder for unpacked and recovered copies, which goes when this object does."""
+        folder = tempfile.mkdtemp(prefix="weld-bag-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+    def _unpack(self, file: Path) -> Path:
+        copy = self._scratch() / file.stem
+        with file.open("rb") as packed, copy.open("wb") as unpacked:
+            with suppress(zstandard.ZstdError):  # what came before the damage reads as a cut file
+                zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+            if not unpacked.tell():
+                raise InputError(f"{file.name} cannot be unpacked; copy the bag again")
+        return copy
 
     def _open(self, file: Path) -> Storage:
-        original = file
         if file.suffix.lower() == ".zstd":
-            file = Path(self._scratch.name) / file.stem
-            with original.open("rb") as packed, file.open("wb") as unpacked:
-                try:
-                    zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
-                except zstandard.ZstdError:
-                    self._warn(f"{original.name} is damaged; reading as far as it unpacks")
-        elif journal_of(file).is_file():
-            file = Path(shutil.copyfile(file, Path(self._scratch.name) / file.name))
-            shutil.copyfile(journal_of(original), journal_of(file))
+            file = self._unpack(file)
         if file.suffix.lower() == ".db3":
-            return SqliteFile(file, self._warn, is_copy=file != original)
+            return SqliteFile(file, self._warn, self._scratch)
         if file.suffix.lower() == ".bag":
             from weld_monitor.bags.ros1_file import Ros1File
 

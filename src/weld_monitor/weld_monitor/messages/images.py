@@ -70,7 +70,8 @@ def _pixels(image: Any) -> np.ndarray:
     dtype, channels, conversion = _layout(image.encoding, bool(image.is_bigendian))
     height, width, step = image.height, image.width, image.step
     pixel_size = channels * dtype.itemsize
-    if not height or not width or step < width * pixel_size or len(image.data) < height * step:
+    fits = 0 < width * pixel_size <= step and 0 < height * step <= len(image.data)
+    if not fits or (channels == 2 and width % 2):  # YUV pixels come in pairs
         raise InputError(
             f"a {width}x{height} {image.encoding} image has step {step} and "
             f"{len(image.data)} bytes, which do not fit; check the camera driver"

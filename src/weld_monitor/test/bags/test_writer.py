@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
+
+from weld_monitor.bags.writer import BagWriter
+from weld_monitor.decisions import WeldCommand
+from weld_monitor.errors import InputError
+from weld_monitor.messages.codec import encode
+from weld_monitor.samples import Frame, Header
+
+
+def test_other_readers_decode_a_bag_from_its_own_definitions(tmp_path):
+    samples = {"/command": WeldCommand(cause="x"), "/image": Frame(Header(), np.ones((2, 3), "u1"))}
+    with BagWriter(tmp_path / "w") as writer:
+        for time_ns, (topic, sample) in enumerate(samples.items(), 5):
+            type_name, data = encode(sample)
+            writer.write(topic, type_name, time_ns, data)
+    with AnyReader([tmp_path / "w"]) as reader:
+        command, image = (reader.deserialize(data, c.msgtype) for c, _, data in reader.messages())
+        assert (command.cause, image.width, reader.start_time) == ("x", 3, 5)
+    with (tmp_path / "w/w_0.mcap").open("rb") as file:
+        mcap = make_reader(file, validate_crcs=True)
+        assert mcap.get_header().profile == "ros2"
+        assert all(chunk.message_index_length for chunk in mcap.get_summary().chunk_indexes)
+
+
+def test_an_existing_bag_is_never_overwritten(tmp_path):
+    BagWriter(tmp_path).close()
+    for taken in (tmp_path, tmp_path / "metadata.yaml"):
+        with pytest.raises(InputError, match="already exists"):
+            BagWriter(taken)

@@ -1,0 +1,157 @@
+import cv2
+import numpy as np
+import pytest
+
+from weld_monitor.errors import InputError
+from weld_monitor.messages.codec import decode, encode_fields
+from weld_monitor.messages.images import COMPRESSED_IMAGE, IMAGE
+
+BLUE, GREEN, RED = 30, 120, 220
+
+
+def noise(*shape, dtype=np.uint8):
+    return np.random.default_rng(0).integers(0, np.iinfo(dtype).max, shape, dtype)
+
+
+def image(pixels, encoding, padding=0, **changes):
+    rows = pixels.reshape(len(pixels), -1).view(np.uint8)
+    rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=77)
+    height, width = pixels.shape[:2]
+    fields = {"height": height, "width": width, "encoding": encoding, "step": rows.shape[1]}
+    return {**fields, "data": rows.tobytes(), **changes}
+
+
+def pixels_of(fields):
+    return decode(IMAGE, encode_fields(IMAGE, fields)).pixels
+
+
+def decompressed(form, data):
+    fields = {"format": form, "data": bytes(data)}
+    return decode(COMPRESSED_IMAGE, encode_fields(COMPRESSED_IMAGE, fields)).pixels
+
+
+def mosaic(pattern):
+    tile = np.array([{"r": RED, "g": GREEN, "b": BLUE}[c] for c in pattern], np.uint8)
+    return np.tile(tile.reshape(2, 2), (4, 5))
+
+
+def test_padded_rows_give_exact_pixels():
+    pixels = noise(5, 641, 3)
+    fields = image(pixels, "bgr8", padding=1)
+    assert fields["step"] == 1924
+    np.testing.assert_array_equal(pixels_of(fields), pixels)
+
+
+@pytest.mark.parametrize("padding", [0, 1, 2])
+def test_big_endian_mono16_is_the_same_as_little_endian(padding):
+    pixels = noise(4, 6, dtype=np.uint16)
+    big = pixels_of(image(pixels.astype(">u2"), "mono16", padding, is_bigendian=1))
+    assert big.dtype == np.uint16
+    np.testing.assert_array_equal(big, pixels)
+    np.testing.assert_array_equal(pixels_of(image(pixels, "mono16", padding)), pixels)
+
+
+def test_twelve_bit_values_reach_the_camera_stage_unscaled():
+    pixels = noise(4, 6, dtype=np.uint16) >> 4
+    np.testing.assert_array_equal(pixels_of(image(pixels, "mono16")), pixels)
+
+
+def test_a_frame_is_a_view_of_its_message():
+    data = encode_fields(IMAGE, image(noise(4, 6), "8UC1"))
+    pixels = decode(IMAGE, data).pixels
+    np.testing.assert_array_equal(pixels, noise(4, 6))
+    assert np.shares_memory(pixels, np.frombuffer(data, np.uint8))
+
+
+@pytest.mark.parametrize("pattern", ["rggb", "bggr", "gbrg", "grbg"])
+def test_bayer_gives_the_right_colours(pattern):
+    assert (pixels_of(image(mosaic(pattern), f"bayer_{pattern}8")) == (BLUE, GREEN, RED)).all()
+
+
+@pytest.mark.parametrize("order", ["rgb", "bgr", "rgba", "bgra"])
+def test_channels_become_bgr(order):
+    colour = [{"r": RED, "g": GREEN, "b": BLUE, "a": 255}[c] for c in order]
+    pixels = np.full((2, 3, len(order)), colour, np.uint8)
+    assert (pixels_of(image(pixels, f"{order}8")) == (BLUE, GREEN, RED)).all()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "red"), [("yuv422", (90, 81, 240, 81)), ("yuv422_yuy2", (81, 90, 81, 240))]
+)
+def test_yuv_gives_the_right_colours(encoding, red):
+    pixels = np.tile(np.array(red, np.uint8), (2, 2)).reshape(2, 4, 2)
+    np.testing.assert_allclose(pixels_of(image(pixels, encoding))[1, 3], (0, 0, 255), atol=2)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"step": 0},
+        {"data": bytes(23)},
+        {"width": 0},
+        {"height": 2**32 - 1},
+        {"encoding": "32FC1"},
+        {"encoding": "yuv422", "width": 3},
+    ],
+)
+def test_an_impossible_image_is_refused(changes):
+    with pytest.raises(InputError):
+        pixels_of({**image(noise(4, 6), "mono8"), **changes})
+
+
+@pytest.mark.parametrize(
+    "form", ["jpeg", "bgr8; jpeg compressed bgr8", "rgb8; jpeg compressed bgr8", ""]
+)
+def test_jpeg_is_decoded_whatever_its_format_says(form):
+    jpeg = cv2.imencode(".jpg", np.full((16, 16, 3), (BLUE, GREEN, RED), np.uint8))[1]
+    np.testing.assert_allclose(decompressed(form, jpeg)[8, 8], (BLUE, GREEN, RED), atol=3)
+
+
+def test_png_keeps_sixteen_bits():
+    pixels = noise(4, 6, dtype=np.uint16)
+    png = cv2.imencode(".png", pixels)[1]
+    np.testing.assert_array_equal(decompressed("16UC1; png compressed ", png), pixels)
+
+
+def test_a_compressed_mosaic_gets_its_colours():
+    png = cv2.imencode(".png", mosaic("rggb"))[1]
+    assert (decompressed("bayer_rggb8; png compressed ", png) == (BLUE, GREEN, RED)).all()
+
+
+def test_compressed_depth_is_refused_by_name():
+    with pytest.raises(InputError, match="compressedDepth"):
+        decompressed("16UC1; compressedDepth png", bytes(40))
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.95])
+def test_a_cut_picture_is_refused(suffix, kept):
+    data = cv2.imencode(suffix, noise(64, 64))[1]
+    with pytest.raises(InputError, match="cut short"):
+        decompressed("", data[: int(kept * len(data))])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "channels", "wanted"),
+    [
+        ("mono8", 1, "mono8"),
+        ("mono16", 1, "mono16"),
+        ("8UC1", 1, "passthrough"),
+        ("16UC1", 1, "passthrough"),
+        ("bgr8", 3, "bgr8"),
+        ("rgb8", 3, "bgr8"),
+        ("rgb16", 3, "bgr16"),
+        ("bgra8", 4, "bgr8"),
+        ("rgba8", 4, "bgr8"),
+        ("yuv422", 2, "bgr8"),
+        *((f"bayer_{pattern}8", 1, "bgr8") for pattern in ("rggb", "bggr", "gbrg", "grbg")),
+    ],
+)
+def test_pixels_are_those_of_cv_bridge(encoding, channels, wanted):
+    cv_bridge = pytest.importorskip("cv_bridge", exc_type=ImportError)
+    from sensor_msgs.msg import Image
+
+    dtype = np.uint16 if "16" in encoding else np.uint8
+    fields = image(noise(8, 10, channels, dtype=dtype), encoding)
+    expected = cv_bridge.CvBridge().imgmsg_to_cv2(Image(**fields), wanted)
+    np.testing.assert_array_equal(pixels_of(fields), expected)
