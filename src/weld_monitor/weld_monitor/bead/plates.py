@@ -1,0 +1,134 @@
+"""Finds the straight plate among beads, spatter and reflections."""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from weld_monitor.bead.trace import Trace
+
+MIN_PLATE_MM = 0.8
+_SAMPLES = 32
+_SHARES = np.linspace(0, 1, _SAMPLES)
+_FIRST, _SECOND = np.array(list(combinations((0, 2, 5, 9, 13, 18, 22, 26, 29, 31), 2))).T.copy()
+# Metal lies on a plate, seldom under it, so points below a line count more against it.
+_BELOW_WEIGHT = 1.7
+# Undercut and the tail of a flat toe lie this close to the bead, and must not tilt the plate.
+_TOE_MARGIN_MM = 1.5
+# Chi-square above which two plates are taken to differ.
+_DIFFERENT = 14.0
+
+
+class Line(NamedTuple):
+    slope: float
+    level: float
+
+    def at(self, x: float) -> float:
+        return self.slope * x + self.level
+
+
+class Plate(NamedTuple):
+    """The mean and scatter of the points on a stretch of plate."""
+
+    points: float
+    x: float
+    z: float
+    xx: float
+    xz: float
+    zz: float
+
+    def line(self, slope: float | None = None) -> Line:
+        slope = self.xz / self.xx if slope is None else slope
+        return Line(slope, self.z - slope * self.x)
+
+    def misfit(self, slope: float) -> float:
+        return self.zz - 2 * slope * self.xz + slope * slope * self.xx
+
+    @property
+    def roughness(self) -> float:
+        return math.sqrt(max(self.misfit(self.xz / self.xx), 0.0) / (self.points - 2))
+
+
+def likeliest_line(
+    trace: Trace, start: int, stop: int, tolerance: float, near_slope: float | None = None
+) -> tuple[Line, float]:
+    """Of lines through pairs of points, the one that most points rest on, and their share."""
+    picks = (_SHARES * (stop - 1 - start) + (start + 0.5)).astype(np.intp)
+    x, z = trace.x[picks], trace.smooth[picks]
+    x0, z0 = x[_FIRST], z[_FIRST]
+    lines = np.empty((3, len(x0)))
+    slopes = np.divide(z[_SECOND] - z0, x[_SECOND] - x0 + 1e-9, out=lines[0])
+    np.subtract(z0, slopes * x0, out=lines[1])
+    lines[2] = -1
+    points = np.empty((3, _SAMPLES))
+    points[0], points[1], points[2] = x, 1, z
+    below = lines.T.dot(points)
+    np.maximum(below, -tolerance, out=below)
+    np.minimum(below, _BELOW_WEIGHT * tolerance, out=below)
+    costs = np.abs(below, out=below).dot(points[1])
+    if near_slope is not None:
+        # A flank is straight too, but steep.
+        costs[np.abs(slopes - near_slope) > 0.15 * (1 + near_slope**2)] = math.inf
+    best = costs.argmin()
+    share = np.count_nonzero(below[best] < tolerance) / _SAMPLES if costs[best] < math.inf else 0.0
+    return Line(slopes.item(best), lines.item(1, best)), share
+
+
+def tolerance_mm(trace: Trace, slope: float = 0.0) -> float:
+    """How far in z a point of the plate may lie from a first guess at its line."""
+    return 3.5 * trace.noise + 0.015 * math.hypot(1, slope)
+
+
+def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> tuple[Plate, int] | None:
+    """Fits the plate that runs from `edge`, on the bead, outwards to `end`.
+
+    Also returns the foot: the first point outwards that is down on the plate.
+    """
+    step = 1 if end > edge else -1
+    outwards = slice(edge, end + step if end + step >= 0 else None, step)
+    x = trace.x[outwards]
+    expected = guess.slope * x + guess.level
+    tolerance = tolerance_mm(trace, guess.slope)
+    foot = int((trace.smooth[outwards] - expected < 0.7 * tolerance).argmax())
+    start = foot + min(int(_TOE_MARGIN_MM / trace.spacing), (len(x) - foot) // 3)
+    above = trace.z[outwards][start:] - expected[start:]
+    on_plate = np.abs(above) < tolerance
+    x, above = x[start:][on_plate], above[on_plate]
+    count = len(x)
+    if count < 5 or abs(x[-1] - x[0]) < MIN_PLATE_MM:
+        return None
+    mean_x, mean_above = float(np.add.reduce(x)) / count, float(np.add.reduce(above)) / count
+    x -= mean_x
+    xx, xa = float(x.dot(x)), float(x.dot(above))
+    aa, slope = float(above.dot(above)) - count * mean_above**2, guess.slope
+    xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
+    return Plate(count, mean_x, guess.at(mean_x) + mean_above, xx, xz, zz), edge + step * foot
+
+
+def simplest_lines(left: Plate, right: Plate) -> tuple[Line, Line]:
+    """One line, two parallel lines or two free ones: the simpler, the better the precision."""
+    free = left.misfit(left.xz / left.xx) + right.misfit(right.xz / right.xx)
+    count = left.points + right.points
+    allowed = free * (1 + _DIFFERENT / (count - 4))
+    weight, dx, dz = left.points * right.points / count, right.x - left.x, right.z - left.z
+    both = Plate(
+        count,
+        left.x + dx * right.points / count,
+        left.z + dz * right.points / count,
+        left.xx + right.xx + weight * dx * dx,
+        left.xz + right.xz + weight * dx * dz,
+        left.zz + right.zz + weight * dz * dz,
+    )
+    line = both.line()
+    if both.misfit(line.slope) <= allowed:
+        return line, line
+    slope = (left.xz + right.xz) / (left.xx + right.xx)
+    if left.misfit(slope) + right.misfit(slope) <= allowed:
+        return left.line(slope), right.line(slope)
+    return left.line(), right.line()
+
+
+def detection_floor_mm(left: Plate, right: Plate) -> float:
+    """The shallowest hollow that stands out from these plates' own roughness."""
+    return max(0.05, 3 * max(p.roughness / math.hypot(1, p.xz / p.xx) for p in (left, right)))
