@@ -59,9 +59,13 @@ class SimCamera:
         self._noise += rng.uniform(4, 9)  # the sensor's black level
         self._noise_shift = 0
 
+    def pass_over(self, truth: Truth) -> None:
+        """Lays the bead of an instant that is not rendered."""
+        self._work.lay(truth)
+
     def render(self, truth: Truth) -> np.ndarray:
         light = self._canvas.light
-        self._work.lay(truth)
+        self.pass_over(truth)
         self._work.paint_cold(truth)
         if truth.arc_on:
             self._paint_welding(truth)

@@ -8,7 +8,7 @@ Point = tuple[float, float]
 
 
 def cloud(rng: np.random.Generator, grain_x: int, grain_y: int) -> np.ndarray:
-    """Smooth noise of unit spread, which repeats after one canvas each way so that it can scroll."""
+    """Smooth noise of unit spread, which repeats after one canvas so that it can scroll."""
     coarse = rng.standard_normal((HEIGHT // grain_y, WIDTH // grain_x), np.float32)
     tiled = cv2.resize(
         np.tile(coarse, (3, 3)), (3 * WIDTH, 3 * HEIGHT), None, 0, 0, cv2.INTER_CUBIC

@@ -63,7 +63,8 @@ class RegionSettings(Section):
         return self
 
 
-# With no regions, the splitter gives one named "frame" that covers everything.
+# What the splitter cuts when a recipe has no regions.
+WHOLE_TABLE = {WHOLE_FRAME: RegionSettings()}
 RegionTable = Annotated[
     dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")], RegionSettings],
     Field(max_length=16),

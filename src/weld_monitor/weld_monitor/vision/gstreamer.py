@@ -36,7 +36,7 @@ _POLL_S = 0.1
 def pipeline_frames(pipeline: str, stop: threading.Event) -> Iterator[Frame]:
     """Ends when the pipeline does, or `stop` is set. Raises InputError if it fails or stalls."""
     readable, writable = os.pipe()
-    with open(readable, "rb", buffering=0) as pipe:
+    with io.FileIO(readable) as pipe:
         try:
             process = _launch(pipeline, writable)
         finally:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from weld_monitor.samples import Region
-from weld_monitor.vision.camera_settings import WHOLE_FRAME, RegionSettings
+from weld_monitor.vision.camera_settings import WHOLE_TABLE, RegionSettings
 from weld_monitor.vision.pixels import grey, grid
 
 _ARC_GRID = 96
@@ -47,8 +47,7 @@ def contours(pixels: np.ndarray) -> np.ndarray:
 
 def cut_regions(pixels: np.ndarray, table: Mapping[str, RegionSettings]) -> tuple[Region, ...]:
     """Views of the frame, in the table's order; only contours are new arrays."""
-    if not table:
-        return (Region(WHOLE_FRAME, 0, 0, pixels),)
+    table = table or WHOLE_TABLE
     arc = find_arc(pixels) if any(region.follow_arc for region in table.values()) else (0.0, 0.0)
     return tuple(crop for name in table for crop in _cut(pixels, name, table[name], arc))
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from weld_monitor.errors import InputError
 from weld_monitor.samples import Frame, Header
 from weld_monitor.vision.camera_settings import CameraSettings
-from weld_monitor.vision.files import read_frames
+from weld_monitor.vision.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 
-__all__ = ["live_frames", "read_frames"]
+__all__ = ["IMAGE_SUFFIXES", "VIDEO_SUFFIXES", "live_frames", "read_frames"]
 
 FOLDER_RATE_HZ = 50.0
 RETRY_S = 0.5
