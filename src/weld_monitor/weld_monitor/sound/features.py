@@ -1,0 +1,78 @@
+"""What is measured ten times a second, over the newest block and the half second before."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from weld_monitor.sound.blocks import BLOCKS_PER_S, Block
+from weld_monitor.sound.crackle import (
+    BROAD,
+    ENVELOPE_RATE_HZ,
+    Envelope,
+    crackle,
+    find_clicks,
+    rhythm,
+)
+from weld_monitor.sound.spectrum import MEL_FILTERS, SILENCE, Spectrogram, pitch
+
+CONTEXT_BLOCKS = 5
+BLOCK_MS = ENVELOPE_RATE_HZ // BLOCKS_PER_S
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    # Of the newest block:
+    level_db: float
+    power: np.ndarray
+    mel_db: np.ndarray
+    crackle: float
+    # Of the context:
+    f0_hz: float
+    hnr_db: float
+    short_circuit_hz: float
+    regularity: float
+    context_power: np.ndarray
+    envelope_db: np.ndarray
+    ranked_db: np.ndarray  # the broad band's envelope, sorted
+    clicks: np.ndarray
+
+    @property
+    def complete(self) -> bool:
+        return len(self.ranked_db) == CONTEXT_BLOCKS * BLOCK_MS
+
+
+class Analyser:
+    """Transforms each block once, and keeps the results for as long as they are context."""
+
+    def __init__(self) -> None:
+        self._spectrogram, self._envelope = Spectrogram(), Envelope()
+        self._powers: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
+        self._envelopes: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
+
+    def analyse(self, block: Block) -> Features:
+        samples = block.samples - block.samples.sum() / len(block.samples)
+        power = self._spectrogram.power(samples)
+        self._powers.append(power)
+        self._envelopes.append(self._envelope.levels_db(block.samples, block.bandwidth_hz))
+        context_power = np.add.reduce(self._powers) / len(self._powers)
+        envelope_db = np.concatenate(self._envelopes, axis=1)
+        ranked_db = np.sort(envelope_db[BROAD])
+        clicks = find_clicks(envelope_db[BROAD], ranked_db[len(ranked_db) * 97 // 100])
+        f0_hz, hnr_db = pitch(context_power)
+        short_circuit_hz, regularity = rhythm(clicks)
+        return Features(
+            level_db=10 * math.log10(float(samples @ samples) / len(samples) + SILENCE),
+            power=power,
+            mel_db=10 * np.log10(MEL_FILTERS @ power + SILENCE),
+            crackle=0.0 if block.pinned else crackle(self._envelopes[-1]),
+            f0_hz=f0_hz,
+            hnr_db=hnr_db,
+            short_circuit_hz=short_circuit_hz,
+            regularity=regularity,
+            context_power=context_power,
+            envelope_db=envelope_db,
+            ranked_db=ranked_db,
+            clicks=clicks,
+        )

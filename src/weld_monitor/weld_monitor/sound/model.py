@@ -1,0 +1,48 @@
+"""Runs a model of sliding windows, whether trained on labels or taught from good welds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from weld_monitor.errors import InputError
+from weld_monitor.evidence import ANOMALY, GOOD, UNKNOWN, exceedance
+from weld_monitor.inference.engine import open_engine
+from weld_monitor.inference.model import Model
+from weld_monitor.inference.settings import InferenceSettings
+from weld_monitor.sound import descriptor
+
+TASK = "sound"
+WINDOW_PREPROCESSING = {"input": "window", "descriptor_version": descriptor.VERSION}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`anomaly_score` is above 1 for sound that is unlike all that the model learnt from."""
+
+    label: str
+    anomaly_score: float = float("nan")
+    probabilities: dict[str, float] = field(default_factory=dict)
+
+
+class WindowModel:
+    def __init__(self, model: Model, settings: InferenceSettings) -> None:
+        if model.card.preprocessing != WINDOW_PREPROCESSING:
+            raise InputError(
+                f"the model '{model.card.name}' does not judge sliding windows: "
+                "make one with 'weld train audio --method window'"
+            )
+        self.card = model.card
+        self.engine = open_engine(model, settings)
+
+    def judge(self, description: np.ndarray) -> Verdict:
+        outputs = self.engine.run(description[None])
+        score = outputs["anomaly_score"].item()
+        if not np.isfinite(score):
+            return Verdict(UNKNOWN)
+        if "probabilities" not in outputs:
+            odd = exceedance(score, 1.0, 0.25)
+            return Verdict(ANOMALY if score > 1 else GOOD, score, {GOOD: 1 - odd, ANOMALY: odd})
+        if score > 1:
+            return Verdict(UNKNOWN, score)
+        named = dict(zip(self.card.classes, outputs["probabilities"][0].tolist(), strict=True))
+        return Verdict(max(named, key=named.__getitem__), score, named)
