@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,8 @@ class Span:
 
 def snake_case(label: str) -> str:
     """`Burn-through`, `BurnThrough` and `burn through` are one class."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label)).strip("_").lower()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFC", label))
+    return re.sub(r"[\W_]+", "_", words).strip("_").lower()
 
 
 def read_spans(path: Path | str) -> list[Span]:

@@ -132,9 +132,10 @@ def _unit_row(
         c.factor(cell) is not None or _UNIT_WORDS.fullmatch(_unit_key(cell))
         for c, _, cell in stated
     )
+    has_unit |= bool(stated) and all(cell.strip("[]()") == "-" for cell in cells)
     if not has_unit or any(re.search(r"\d", cell) for _, _, cell in stated):
         return {}
-    return {index: cell for _, index, cell in stated}
+    return {index: cell.strip("[]()-") for _, index, cell in stated}
 
 
 def _place(

@@ -1,0 +1,90 @@
+"""Judges the unwrapped seam, with a classifier, with what good seams look like, or with both."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from weld_monitor.errors import InputError
+from weld_monitor.evidence import ANOMALY, GOOD, exceedance
+from weld_monitor.recipe import Recipe
+from weld_monitor.ring.tiles import cut_tiles, tile_angles
+from weld_monitor.vision.anomaly import Look
+
+if TYPE_CHECKING:
+    from weld_monitor.vision.image_model import ImageModel
+
+# With no classifier of the user's own, teach-in borrows this one's features, never its verdicts.
+FEATURE_MODEL = "sim-ring"
+_BATCH = 64
+# Among dozens of tiles, one often passes the novelty limit of a single frame by a little.
+_MAX_TILE_NOVELTY = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Surface:
+    """`suspicion` is the classifier's probability of a defect in the worst tile."""
+
+    defects: dict[str, float]
+    suspicion: float
+    anomaly: float
+    worst_deg: float
+    doubt: str
+
+
+def open_model(recipe: Recipe, good_look: Look | None = None) -> "ImageModel":
+    # Geometry alone needs no inference library, which is slow to load.
+    from weld_monitor.vision.image_model import ImageModel
+
+    return ImageModel(recipe.ring.model or FEATURE_MODEL, recipe.inference, _BATCH, good_look)
+
+
+def batches(tiles: np.ndarray) -> list[list[np.ndarray]]:
+    return [list(tiles[first : first + _BATCH]) for first in range(0, len(tiles), _BATCH)]
+
+
+class SurfaceJudge:
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings = settings = recipe.ring
+        look = Look.load(Path(settings.good_look)) if settings.good_look else None
+        self.model = open_model(recipe, look)
+        if look and settings.good_look_model != self.model.model.sha256():
+            raise InputError("ring.good_look was taught with another model: teach again")
+        if GOOD not in self.model.classes:
+            raise InputError(f"ring.model has no class '{GOOD}': train it with good tiles too")
+
+    def judge(self, strip: np.ndarray) -> Surface:
+        angles = tile_angles(strip)
+        tiles = [j for batch in batches(cut_tiles(strip, angles)) for j in self.model.judge(batch)]
+        defects: dict[str, float] = {}
+        suspicion = anomaly = worst_deg = math.nan
+        doubt = ""
+        if self._settings.good_look:
+            scores = np.array([tile.anomaly for tile in tiles])
+            anomaly, worst_deg = float(scores.max()), float(angles[scores.argmax()])
+            defects[ANOMALY] = exceedance(anomaly, 1.0, 0.2)
+        if self._settings.model:
+            names = [name for name in self.model.classes if name != GOOD]
+            shares = np.array([[tile.probabilities[name] for name in names] for tile in tiles])
+            totals = shares.sum(axis=1)
+            suspicion = float(min(totals.max(), 1))
+            # A tile's whole suspicion goes to its likeliest defect, so a tie cannot pass it.
+            shares[np.arange(len(tiles)), shares.argmax(axis=1)] = totals
+            named = _recentred(shares.max(axis=0).clip(0, 1), self._settings.reject_probability)
+            if named.max() >= min(0.5, defects.get(ANOMALY, 0)):
+                worst_deg = float(angles[totals.argmax()])
+            defects |= zip(names, named.tolist(), strict=True)
+            novelty = np.array([tile.novelty for tile in tiles])
+            if not (np.median(novelty) <= 1 and novelty.max() <= _MAX_TILE_NOVELTY):
+                doubt = "the seam is unlike those that ring.model was trained on"
+        if not all(map(math.isfinite, defects.values())):
+            return Surface({}, math.nan, math.nan, math.nan, "the model's output is not finite")
+        return Surface(defects, suspicion, anomaly, worst_deg, doubt)
+
+
+def _recentred(probabilities: np.ndarray, threshold: float) -> np.ndarray:
+    """Scales the odds so that the threshold comes out as one half."""
+    scaled = probabilities * (1 - threshold)
+    return scaled / (scaled + (1 - probabilities) * threshold)
