@@ -1,0 +1,31 @@
+"""weld classify: a label for each frame, or for each region of each frame."""
+
+import argparse
+from typing import Any
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.vision.footage import Verdict, add_footage_arguments, judge_footage
+
+add_arguments = add_footage_arguments
+
+
+def run(args: argparse.Namespace) -> None:
+    region = ["region"] if args.recipe else []
+    columns = ["file", "frame", *region, "label", "probability", "anomaly", "detail"]
+    print_rows(map(_row, judge_footage(args)), args.json, columns)
+
+
+def _row(verdict: Verdict) -> dict[str, Any]:
+    judgement = verdict.judgement
+    return {
+        "source": verdict.source,
+        "file": verdict.file,
+        "frame": verdict.frame,
+        "region": verdict.region.name,
+        "label": verdict.label,
+        "probability": judgement.probabilities.get(verdict.label),
+        "probabilities": judgement.probabilities,
+        "anomaly": judgement.anomaly,
+        "novelty": judgement.novelty,
+        "detail": verdict.fault or judgement.doubt,
+    }

@@ -1,0 +1,174 @@
+"""The architectures. Each ends in a map for each class, whose mean is that class's logit.
+
+With such an ending, Grad-CAM on the last feature map is the class's own map (less the bias), so
+the exported graph explains itself with no gradients at run time.
+"""
+
+import logging
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from weld_monitor.errors import InputError
+from weld_monitor.training.vision.plan import BASIC, HYBRID, HYBRID_STEM, Plan
+from weld_monitor.vision.preprocessing import Preprocessing
+
+_POOL = 4
+_TOKEN_DEPTH = 64
+
+
+def _blur_matrix(size: int, sigma: float) -> Tensor:
+    """Takes `size // _POOL` pooled values to `size` blurred ones."""
+    centres = (torch.arange(size // _POOL) + 0.5) * _POOL - 0.5
+    weights = torch.exp(-0.5 * ((torch.arange(size)[:, None] - centres) / sigma) ** 2)
+    weights = weights * (weights > 1e-6)
+    return weights / weights.sum(dim=1, keepdim=True)
+
+
+class Contrast(nn.Module):
+    """uint8 (frames, rows, columns, channels) to centred floats, channels first.
+
+    Local contrast is each pixel's log brightness over that of its surroundings. It takes out the
+    arc's glare and the exposure, and leaves the pool's rim, ripples and slag.
+    """
+
+    def __init__(self, preprocessing: Preprocessing, local: bool) -> None:
+        super().__init__()
+        self.local = local
+        sigma = (preprocessing.width * preprocessing.height) ** 0.5 / 30
+        self.register_buffer("down", _blur_matrix(preprocessing.height, max(sigma, _POOL / 2)))
+        self.register_buffer("across", _blur_matrix(preprocessing.width, max(sigma, _POOL / 2)).T)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        values = pixels.float().permute(0, 3, 1, 2)
+        if values.shape[1] == 3:
+            values = values[:, [2, 1, 0]]
+        if not self.local:
+            return (values - 115) / 58
+        logs = torch.log(values + 8)
+        surroundings = self.down @ (nn.functional.avg_pool2d(logs, _POOL) @ self.across)
+        return 2 * torch.tanh(4 * (logs - surroundings))
+
+
+class BasicStem(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.early = nn.Sequential(
+            self._block(channels, 16, 2), self._block(16, 32, 2), self._block(32, 48, 2)
+        )
+        self.late = nn.Sequential(self._block(48, 64, 2), self._block(64, 64, 1))
+
+    @staticmethod
+    def _block(inputs: int, outputs: int, stride: int) -> nn.Module:
+        convolution = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
+        return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
+
+    def forward(self, values: Tensor) -> list[Tensor]:
+        middle = self.early(values)
+        return [middle, self.late(middle)]
+
+
+def make_stem(plan: Plan, channels: int) -> nn.Module:
+    """A module that gives a list of feature maps, ending with its two coarsest."""
+    if plan.architecture == BASIC:
+        return BasicStem(channels)
+    import timm
+
+    name = HYBRID_STEM if plan.architecture == HYBRID else plan.architecture
+    if not timm.is_model(name):
+        raise InputError(f"no architecture '{name}': give hybrid, basic or a timm model's name")
+    # timm warns that the classifier's weights go unused.
+    logging.getLogger("timm").setLevel(logging.ERROR)
+    try:
+        return timm.create_model(
+            name, pretrained=plan.weights != "scratch", features_only=True, in_chans=channels
+        )
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"cannot load '{name}' ({error}): check the link to the model hub, or give "
+            "--weights scratch or another --architecture"
+        ) from None
+
+
+class Attention(nn.Module):
+    """One transformer encoder layer, in operators that every back end has."""
+
+    _HEADS = 4
+
+    def __init__(self) -> None:
+        super().__init__()
+        depth = _TOKEN_DEPTH
+        self.project = nn.Sequential(nn.LayerNorm(depth), nn.Linear(depth, 3 * depth))
+        self.merge = nn.Linear(depth, depth)
+        self.feed = nn.Sequential(
+            nn.LayerNorm(depth), nn.Linear(depth, 2 * depth), nn.ReLU(), nn.Linear(2 * depth, depth)
+        )
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        count, depth = int(tokens.shape[1]), _TOKEN_DEPTH // self._HEADS
+        heads = self.project(tokens).reshape(-1, count, 3 * self._HEADS, depth).transpose(1, 2)
+        query, key, value = heads.split(self._HEADS, dim=1)
+        mixed = (query @ key.transpose(2, 3) / depth**0.5).softmax(dim=-1) @ value
+        tokens = tokens + self.merge(mixed.transpose(1, 2).reshape(-1, count, _TOKEN_DEPTH))
+        return tokens + self.feed(tokens)
+
+
+class Head(nn.Module):
+    """Features (frames, rows, columns, depth) to class maps (frames, rows, columns, classes)."""
+
+    def __init__(self, shape: tuple[int, ...], classes: int, transformer: bool) -> None:
+        super().__init__()
+        rows, columns, depth = self.shape = shape
+        self.register_buffer("centre", torch.zeros(depth))
+        self.register_buffer("scale", torch.ones(depth))
+        self.embed = nn.Linear(depth, _TOKEN_DEPTH) if transformer else None
+        if transformer:
+            self.position = nn.Parameter(0.02 * torch.randn(rows * columns, _TOKEN_DEPTH))
+            self.encoder = nn.Sequential(Attention(), Attention(), nn.LayerNorm(_TOKEN_DEPTH))
+        self.classify = nn.Linear(depth + transformer * _TOKEN_DEPTH, classes)
+        nn.init.zeros_(self.classify.weight)
+        nn.init.zeros_(self.classify.bias)
+
+    def last_features(self, features: Tensor) -> Tensor:
+        features = (features - self.centre) * self.scale
+        if self.embed is None:
+            return features
+        rows, columns, depth = self.shape
+        tokens = self.embed(features.reshape(-1, rows * columns, depth)) + self.position
+        context = self.encoder(tokens).reshape(-1, rows, columns, _TOKEN_DEPTH)
+        return torch.cat([features, context], dim=-1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.classify(self.last_features(features))
+
+
+class Backbone(nn.Module):
+    """Pixels to patch features (for anomalies) and top features (for classes), depth last."""
+
+    def __init__(self, plan: Plan, preprocessing: Preprocessing) -> None:
+        super().__init__()
+        channels = 3 if preprocessing.colour else 1
+        self.contrast = Contrast(preprocessing, plan.contrast == "local")
+        self.stem = make_stem(plan, channels)
+        blank = np.zeros((1, preprocessing.height, preprocessing.width, channels), np.uint8)
+        with torch.no_grad():
+            self.top_shape = tuple(self.eval()(torch.from_numpy(blank))[1].shape[1:])
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        *_, middle, top = self.stem(self.contrast(pixels))
+        patches = nn.functional.avg_pool2d(middle, 3, 1, 1, count_include_pad=False)
+        return patches.permute(0, 2, 3, 1), top.permute(0, 2, 3, 1)
+
+
+class Network(nn.Module):
+    OUTPUTS = ("class_maps", "patches")
+
+    def __init__(self, backbone: Backbone, classes: int, transformer: bool) -> None:
+        super().__init__()
+        self.backbone = backbone
+        self.head = Head(backbone.top_shape, classes, transformer)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        patches, top = self.backbone(pixels)
+        return self.head(top), patches

@@ -1,0 +1,94 @@
+"""The options that `weld train vision` and `weld evaluate` share. Nothing here needs torch."""
+
+import argparse
+import importlib.util
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from weld_monitor.errors import InputError
+from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_file import load_recipe
+from weld_monitor.training.vision.examples import (
+    Examples,
+    load_examples,
+    refuse_single_runs,
+    without_runs,
+)
+from weld_monitor.training.vision.layouts import find_recordings
+from weld_monitor.training.vision.plan import BASIC, CONTRASTS, HYBRID, IMBALANCES, WEIGHTS, Plan
+from weld_monitor.vision.camera_settings import WHOLE_FRAME
+from weld_monitor.vision.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
+
+ARCHITECTURE_HELP = (
+    "hybrid (the default), basic, or a timm name such as resnet50, vgg16 or densenet121"
+)
+
+
+def within(low: float, high: float, kind: type = int) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) <= high:
+            raise argparse.ArgumentTypeError(f"give {low:g} to {high:g}")
+        return kind(text)
+
+    return number
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,5})(?:[xX×](\d{1,5}))?", text)
+    sides = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not MIN_SIDE_PX <= min(sides) <= max(sides) <= MAX_SIDE_PX:
+        raise argparse.ArgumentTypeError(f"give WIDTHxHEIGHT, each {MIN_SIDE_PX} to {MAX_SIDE_PX}")
+    return sides
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("data").add_argument
+    add("data", nargs="+", type=Path, help="class folders, a JSON index, or bags with labels.csv")
+    add("--recipe", help="the recipe whose tone mapping and regions apply")
+    add("--region", default=WHOLE_FRAME, help="the recipe's region to learn")
+    add("--leave-out", action="append", default=[], metavar="RUN", help="a run's name or pattern")
+    add("--independent", action="store_true", help="each loose image is of another part")
+    add("--frames-per-run", type=within(1, 1e6), default=100, help="of each class (default 100)")
+    add = parser.add_argument_group("training").add_argument
+    add("--weights", choices=WEIGHTS, help="default: frozen, or scratch for basic")
+    add("--contrast", choices=CONTRASTS, help="default: local for hybrid, else global")
+    add("--size", type=_size, metavar="WxH", help="default: by architecture, in the frames' shape")
+    add("--epochs", type=within(1, 1e4), default=Plan.epochs, help="at most (default %(default)s)")
+    add("--patience", type=within(1, 1e4), default=Plan.patience, help="epochs without progress")
+    add("--imbalance", choices=IMBALANCES, default=Plan.imbalance, help="default: %(default)s")
+    add("--augment", type=within(0, 3, float), default=Plan.augment, help="strength; 0 is none")
+    add("--no-flip", action="store_true", help="never mirror frames left to right")
+    add("--views", type=within(0, 256), default=Plan.views, help="of a frame, for frozen weights")
+    add("--seed", type=within(0, 2**32 - 1), default=Plan.seed)
+
+
+def plan_from(args: argparse.Namespace, architecture: str) -> Plan:
+    if architecture == BASIC and args.weights not in (None, "scratch"):
+        raise InputError("the basic CNN has no pretrained weights: leave --weights out")
+    return Plan(
+        architecture=architecture,
+        weights=args.weights or ("scratch" if architecture == BASIC else "frozen"),
+        contrast=args.contrast or ("local" if architecture == HYBRID else "global"),
+        size=args.size,
+        epochs=args.epochs,
+        patience=args.patience,
+        imbalance=args.imbalance,
+        augment=args.augment,
+        flip=not args.no_flip,
+        views=args.views,
+        seed=args.seed,
+    )
+
+
+def examples_from(args: argparse.Namespace, plan: Plan) -> Examples:
+    recordings = find_recordings(args.data, args.independent)
+    refuse_single_runs(recordings)
+    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    recordings = without_runs(recordings, args.leave_out)
+    return load_examples(recordings, plan, recipe, args.region, args.frames_per_run)
+
+
+def require_torch() -> None:
+    if not (importlib.util.find_spec("torch") and importlib.util.find_spec("timm")):
+        raise InputError("this needs torch and timm: pip install 'weld-monitor[train]'")
