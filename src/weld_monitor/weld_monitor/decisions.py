@@ -20,6 +20,13 @@ class Phase(IntEnum):
     CRATER = 3
 
 
+class Verdict(IntEnum):
+    NONE = 0
+    OK = 1
+    NOT_OK = 2
+    NOT_DECIDABLE = 3
+
+
 @dataclass(frozen=True, slots=True)
 class Trims:
     """Offsets from the programmed values, not increments. All zero is neutral."""
@@ -45,6 +52,9 @@ class WeldCommand:
     phase: Phase = Phase.IDLE
     weld: int = 0
     position_mm: float = 0.0
+    verdict: Verdict = Verdict.NONE
+    job: int = 0
+    frame: Header = Header()
 
 
 @dataclass(frozen=True, slots=True)

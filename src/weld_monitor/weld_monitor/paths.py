@@ -4,17 +4,18 @@ import os
 import threading
 from pathlib import Path
 
-import platformdirs
-
 SHARE = Path(__file__).parent / "share"
 MODELS = SHARE / "models"
 CONFIG = SHARE / "config"
 RECIPES = CONFIG / "recipes"
+RVIZ_CONFIG = SHARE / "rviz" / "monitor.rviz"
 MESSAGE_DEFINITIONS = SHARE / "msg"
 
 
 def home() -> Path:
     """The folder for records, engines and the stop latch: $WELD_HOME, or the user's data folder."""
+    import platformdirs  # launch files import this module with a Python that may lack it
+
     return Path(os.environ.get("WELD_HOME") or platformdirs.user_data_path("weld-monitor"))
 
 

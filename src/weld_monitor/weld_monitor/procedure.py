@@ -14,6 +14,8 @@ class Procedure(Section):
     """The welding process, which sets the thermal efficiency."""
     travel_speed_mm_s: float = Field(10.0, gt=0, le=1000)
     """Places findings along the seam where the cell reports no speed."""
+    seam_length_mm: float | None = Field(None, gt=0, le=1e6)
+    """Where the crater begins, if the cell's arc signal stays on while it is filled."""
     plate_thickness_mm: float | None = Field(None, gt=0, le=500)
     """Thickness of the plate."""
     min_heat_input_kj_mm: float | None = Field(None, gt=0, le=50)

@@ -2,14 +2,18 @@
 
 from typing import Literal
 
+from pydantic import Field, NonNegativeInt, model_validator
+
 from weld_monitor.bead.settings import BeadSettings
+from weld_monitor.cell.settings import CellSettings, GatewaySettings
 from weld_monitor.electrical.settings import ElectricalSettings
 from weld_monitor.inference.settings import InferenceSettings
 from weld_monitor.procedure import Procedure
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.ring.settings import RingSettings
-from weld_monitor.settings import Section
+from weld_monitor.settings import Resource, Section
 from weld_monitor.sound.settings import SoundSettings
+from weld_monitor.supervisor.settings import BEAD_DRIFT, SupervisorSettings, TrimSettings
 from weld_monitor.vision.camera_settings import CameraSettings, RegionTable
 from weld_monitor.vision.settings import VisionSettings
 
@@ -29,3 +33,16 @@ class Recipe(Section):
     ring: RingSettings = RingSettings()
     inference: InferenceSettings = InferenceSettings()
     records: RecordSettings = RecordSettings()
+    cell: CellSettings = CellSettings()
+    supervisor: SupervisorSettings = SupervisorSettings()
+    trims: TrimSettings = TrimSettings()
+    gateway: GatewaySettings = GatewaySettings()
+    jobs: dict[NonNegativeInt, Resource] = Field({}, max_length=1000)
+    """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
+
+    @model_validator(mode="after")
+    def _adjustments_have_remedies(self) -> "Recipe":
+        for defect, reaction in self.supervisor.reactions.items():
+            if reaction == "adjust" and defect not in (BEAD_DRIFT, *self.trims.remedies):
+                raise ValueError(f"'{defect}' is to be adjusted: say how in trims.remedies")
+        return self

@@ -1,10 +1,13 @@
 """What the sensors deliver, in the units that the stages work in."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
+
+_READINGS = ("current_a", "voltage_v", "wire_feed_m_min", "travel_speed_mm_s")
+_LARGEST_READING = 1e4
 
 
 class Arc(IntEnum):
@@ -78,6 +81,11 @@ class CellState:
     voltage_v: float = math.nan
     wire_feed_m_min: float = math.nan
     travel_speed_mm_s: float = math.nan
+
+    def sane(self) -> "CellState":
+        """The same state, with NaN for any reading that no welding cell could give."""
+        wild = [name for name in _READINGS if abs(getattr(self, name)) > _LARGEST_READING]
+        return replace(self, **dict.fromkeys(wild, math.nan)) if wild else self  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, slots=True)

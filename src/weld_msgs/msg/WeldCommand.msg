@@ -10,7 +10,12 @@ uint8 PHASE_IGNITION=1
 uint8 PHASE_MAIN=2
 uint8 PHASE_CRATER=3     # the arc has just gone out
 
-std_msgs/Header header  # the stamp of the newest frame that this command reflects
+uint8 VERDICT_NONE=0     # no weld yet, or it is not finished
+uint8 VERDICT_OK=1
+uint8 VERDICT_NOT_OK=2
+uint8 VERDICT_NOT_DECIDABLE=3
+
+std_msgs/Header header  # when it was decided
 uint32 heartbeat        # counts the passes of the decision loop; wraps around
 uint8 action
 bool permit
@@ -22,3 +27,6 @@ string reason           # for people: the cause with its evidence
 uint8 phase
 uint32 weld             # counts the welds since the supervisor started, from 1
 float64 position_mm     # mm, of the torch from the start of the weld
+uint8 verdict           # on that weld, or on the round seam that was last inspected
+uint32 job              # whose recipe is in use; 0 if the recipe has no table of jobs
+std_msgs/Header frame   # of the newest frame that this command reflects

@@ -100,9 +100,11 @@ class WeldProcess:
         self.truth = Truth(0.0, 0.0)
 
     def step(self, dt_s: float, trims: Trims = Trims(), stop: bool = False) -> Truth:
-        """Advances the weld. A stop puts the arc out and halts the torch for good."""
+        """Advances the weld. A stop puts the arc out and ends the weld early."""
         now, setup = self.truth.time_s + dt_s, self.setup
-        self._stopped |= stop
+        if stop and not self._stopped:
+            self._stopped = True
+            self.seconds = min(self.seconds, now + LEAD_OUT_S)
         if self._stopped or not LEAD_IN_S <= now < self.seconds - LEAD_OUT_S:
             self.truth = Truth(now, self.truth.position_mm)
             return self.truth

@@ -18,3 +18,4 @@ SENSOR_LOSSES = {
     "cell_loss": "cell",
 }
 SCENARIOS = ("good", *DEFECTS, "bead_drift", *SENSOR_LOSSES, "camera_freeze", "no_ignition")
+SENSORS = ("camera", "profiler", "microphone", "cell")

@@ -1,0 +1,64 @@
+"""Starts the monitor. The processes come from the table that `weld run` uses too."""
+
+from dataclasses import fields
+from functools import partial
+
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    OpaqueFunction,
+    Shutdown,
+    TimerAction,
+)
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+from weld_monitor.graph import RESPAWN_S, Options, processes, rviz_command
+
+
+def _node(process, respawn):
+    return Node(
+        package="weld_monitor",
+        executable=process.executable,
+        ros_arguments=process.ros_arguments,
+        output="screen",
+        on_exit=partial(_on_exit, process, respawn),
+    )
+
+
+def _on_exit(process, respawn, event, context):
+    if context.is_shutdown:
+        return None
+    if process.ends_run(event.returncode):
+        return Shutdown(reason=f"{process.executable} ended")
+    # Not launch's own respawn, which would retry a bad recipe for ever.
+    return TimerAction(period=RESPAWN_S, actions=[_node(process, respawn)]) if respawn else None
+
+
+def _start(context):
+    values = {}
+    for option in fields(Options):
+        given = LaunchConfiguration(option.name)
+        is_switch = option.type is bool
+        values[option.name] = (
+            IfCondition(given).evaluate(context) if is_switch else given.perform(context)
+        )
+    options = Options(**values)
+    actions = [_node(process, options.respawn) for process in processes(options)]
+    if options.rviz:
+        actions.append(ExecuteProcess(cmd=rviz_command(options.namespace)))
+    return actions
+
+
+def generate_launch_description():
+    arguments = [
+        DeclareLaunchArgument(
+            option.name,
+            default_value=str(option.default).lower(),
+            description=option.metadata["help"],
+        )
+        for option in fields(Options)
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=_start)])

@@ -1,0 +1,23 @@
+"""For colcon. `pip install` uses pyproject.toml at the root."""
+
+from setuptools import find_packages, setup
+
+from weld_monitor.graph import EXECUTABLES
+
+setup(
+    name="weld_monitor",
+    version="0.1.0",
+    packages=find_packages(include=["weld_monitor*"]),
+    # Humble's setuptools knows no "**".
+    package_data={"": ["py.typed", "*.html", "templates/*", "share/*/*.*", "share/*/*/*.*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/weld_monitor"]),
+        ("share/weld_monitor", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "weld = weld_monitor.cli.main:main",
+            *(f"{name} = weld_monitor.ros.main:main" for name in EXECUTABLES),
+        ]
+    },
+)

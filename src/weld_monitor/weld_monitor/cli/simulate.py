@@ -1,0 +1,45 @@
+"""weld simulate"""
+
+import argparse
+from pathlib import Path
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.errors import InputError
+from weld_monitor.sim.scenarios import SCENARIOS, SENSORS
+
+SHORTEST_S, LONGEST_S = 1.0, 7200.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "scenario", choices=SCENARIOS, metavar="SCENARIO", help=", ".join(SCENARIOS)
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="BAG")
+    parser.add_argument("--seed", type=int, default=0, help="varies light, pose, noise and fault")
+    parser.add_argument("--seconds", type=float, default=8.0, help="length of the bag")
+    parser.add_argument("--full-size", action="store_true", help="write the reference load")
+    parser.add_argument("--setup", type=int, default=0, help="another cell; `sim` fits only 0")
+    parser.add_argument("--sensors", default=",".join(SENSORS), help="default: %(default)s")
+
+
+def run(args: argparse.Namespace) -> None:
+    from weld_monitor.sim.bag import write_bag
+    from weld_monitor.sim.cell import SimulatedCell
+    from weld_monitor.sim.process import SetUp, WeldProcess
+
+    sensors = [name.strip() for name in args.sensors.lower().split(",")]
+    if not set(sensors) <= set(SENSORS):
+        raise InputError(f"--sensors is '{args.sensors}': choose from {', '.join(SENSORS)}")
+    if not SHORTEST_S <= args.seconds <= LONGEST_S:
+        raise InputError(f"--seconds is {args.seconds:g}: give {SHORTEST_S:g} to {LONGEST_S:g}")
+    if min(args.seed, args.setup) < 0:
+        raise InputError("--seed or --setup is negative: give 0 or more")
+    process = WeldProcess(args.scenario, args.seed, args.seconds, SetUp.numbered(args.setup))
+    write_bag(SimulatedCell(process, args.seed, args.full_size, sensors), args.output)
+    row = {
+        "bag": args.output,
+        "scenario": args.scenario,
+        "duration_s": args.seconds,
+        "fault_onset_s": process.fault_onset_s,
+    }
+    print_rows([row], args.json)

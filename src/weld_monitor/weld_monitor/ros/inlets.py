@@ -1,0 +1,169 @@
+"""Bounded queues into a process: from a DDS topic, or from a device's thread."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
+
+from weld_monitor.errors import InputError
+from weld_monitor.messages import audio, codec
+from weld_monitor.ros.wire import DEPTHS, NotForExecutor, message_class, qos
+from weld_monitor.topics import Flow, Topic
+
+# Enough to ride out a scheduling hiccup, few enough to keep the latency bounded in overload.
+_NEWEST_FRAMES = 4
+Drop = Callable[[Topic, Exception, int], None]
+_TOO_SLOW = InputError("messages come faster than they can be handled; lower the sensor's rate")
+_LOST = InputError("messages were lost on the way; give the publisher the Fast DDS profile")
+
+
+def _backlog(topic: Topic) -> int:
+    return _NEWEST_FRAMES if topic.flow == Flow.FRAMES else DEPTHS[topic.flow]
+
+
+class TopicInlet:
+    """A driver's topic is subscribed to once it appears, with the driver's type and reliability."""
+
+    def __init__(self, node: Node, topic: Topic, drop: Drop) -> None:
+        self.topic, self._node, self._drop = topic, node, drop
+        self._decoder = codec.Decoder(topic.kind)
+        self._matched: tuple[str, str, bool] | None = None
+        self._sequence: int | None = None
+        self._info: Any = None
+        self._one_publisher = False
+        self.type_name = codec.type_names(topic.kind)[0]
+        self.subscription: Any = None
+        if not topic.foreign:
+            self.subscription = self._subscribe(topic.name, self.type_name, reliable=True)
+
+    def _subscribe(self, name: str, type_name: str, reliable: bool) -> Any:
+        profile = qos(self.topic, publishing=False, reliable=reliable)
+        return self._node.create_subscription(
+            message_class(type_name),
+            name,
+            print,
+            profile,
+            callback_group=NotForExecutor(),
+            raw=True,
+        )
+
+    def match_publishers(self) -> None:
+        names = [self.topic.name] + [f"{self.topic.name}/compressed"] * (
+            self.topic.flow == Flow.FRAMES
+        )
+        for name in names:
+            offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
+            if offers:
+                break
+        self._one_publisher = len(offers) == 1
+        if not offers or not self.topic.foreign:
+            return
+        reliable = all(o.qos_profile.reliability == ReliabilityPolicy.RELIABLE for o in offers)
+        wanted = (name, offers[0].topic_type, reliable)
+        if wanted != self._matched:
+            self._matched = wanted
+            try:
+                self._resubscribe(*wanted)
+            except InputError as error:
+                self._drop(self.topic, error, 1)
+
+    def _resubscribe(self, name: str, type_name: str, reliable: bool) -> None:
+        for subscription in filter(None, (self.subscription, self._info)):
+            self._node.destroy_subscription(subscription)
+        self.subscription = self._info = self._sequence = None
+        if type_name not in (known := codec.type_names(self.topic.kind)):
+            raise InputError(f"it carries {type_name}; publish {' or '.join(known)}")
+        self.type_name = type_name
+        self.subscription = self._subscribe(name, type_name, reliable)
+        if type_name.startswith("audio_common_msgs/"):
+            self._info = self._subscribe(codec.info_topic(name), audio.AUDIO_INFO, reliable=False)
+
+    def _take(self, subscription: Any) -> Iterator[tuple[bytes, dict[str, Any]]]:
+        for _ in range(DEPTHS[self.topic.flow] if subscription else 0):
+            taken = subscription.handle.take_message(subscription.msg_type, True)
+            if taken is None:
+                return
+            yield taken
+
+    def drain(self) -> list[bytes]:
+        """The messages that have arrived, less the oldest if there are too many."""
+        for data, _ in self._take(self._info):
+            self.decode(data, audio.AUDIO_INFO)
+        messages = []
+        for data, details in self._take(self.subscription):
+            messages.append(data)
+            self._count_losses(details.get("publication_sequence_number"))
+        if (excess := len(messages) - _backlog(self.topic)) > 0:
+            self._drop(self.topic, _TOO_SLOW, excess)
+            del messages[:excess]
+        return messages
+
+    def _count_losses(self, sequence: int | None) -> None:
+        """Humble gives no sequence numbers, and a command is meant to replace the one before."""
+        previous, self._sequence = self._sequence, sequence
+        countable = self._one_publisher and self.topic.flow != Flow.STATE
+        if countable and sequence and previous and sequence > previous + 1:
+            self._drop(self.topic, _LOST, sequence - previous - 1)
+
+    def decode(self, data: bytes, type_name: str = "") -> Any:
+        try:
+            return self._decoder.decode(type_name or self.type_name, data)
+        except Exception as error:
+            self._drop(self.topic, error, 1)
+            return None
+
+    def standalone(self, sample: Any, data: bytes) -> tuple[str, bytes]:
+        """The message for a bag. That of audio_common cannot be read without its AudioInfo."""
+        return codec.encode(sample) if self._info else (self.type_name, data)
+
+
+class SourceInlet:
+    def __init__(
+        self,
+        topic: Topic,
+        read: Callable[[threading.Event], Iterable[Any]],
+        wake: Callable[[], None],
+        drop: Drop,
+    ) -> None:
+        self.topic, self._wake, self._drop = topic, wake, drop
+        self._queue: deque[Any] = deque(maxlen=_backlog(topic))
+        self._offered = self._accounted = 0
+        self._lock = threading.Lock()
+        self._stop = threading.Event()
+        self._failure: Exception | None = None
+        self._thread = threading.Thread(target=self._read, args=(read,), daemon=True)
+        self._thread.start()
+
+    def _read(self, read: Callable[[threading.Event], Iterable[Any]]) -> None:
+        try:
+            for sample in read(self._stop):
+                if self._stop.is_set():
+                    return
+                with self._lock:
+                    self._queue.append(sample)
+                    self._offered += 1
+                if self.topic.flow == Flow.FRAMES:
+                    self._wake()
+        except Exception as error:
+            self._failure = error
+
+    def drain(self) -> list[Any]:
+        with self._lock:
+            samples, offered = list(self._queue), self._offered
+            self._queue.clear()
+        if excess := offered - self._accounted - len(samples):
+            self._drop(self.topic, _TOO_SLOW, excess)
+        self._accounted = offered
+        if self._failure:
+            failure, self._failure = self._failure, None
+            if not offered:
+                raise failure
+            self._drop(self.topic, failure, 1)
+        return samples
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join(timeout=2.0)

@@ -1,0 +1,161 @@
+"""The bus of a live process: local delivery first, and DDS for whoever else listens."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from rclpy.duration import Duration
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from weld_monitor.bus import Bus
+from weld_monitor.messages import codec
+from weld_monitor.ros.diagnostics import Diagnostics
+from weld_monitor.ros.inlets import SourceInlet, TopicInlet
+from weld_monitor.ros.wire import NotForExecutor, message_class, qos
+from weld_monitor.samples import Header
+from weld_monitor.topics import CELL_STATE, Flow, Message, Topic
+
+_SEARCH_S = 0.1
+_SEARCHES_A_CHECK = 10
+_FAREWELL_S = 0.3
+
+
+class LiveBus(Bus):
+    """One thread handles all samples. Services come from the executor's thread, under a lock."""
+
+    survives = Exception
+
+    def __init__(self, nodes: Mapping[str, Node]) -> None:
+        super().__init__()
+        self._nodes = nodes
+        self._node = next(iter(nodes.values()))
+        self._lock = threading.Lock()
+        self._closed = False
+        self._publishers: dict[str, Any] = {}
+        self._clients: dict[str, Any] = {}
+        self._inlets: list[TopicInlet] = []
+        self._sources: list[SourceInlet] = []
+        self._urgent: list[TopicInlet] = []
+        self._wake = self._node.create_guard_condition(print, callback_group=NotForExecutor())
+        self._diagnostics = Diagnostics(self._node, self.components)
+        self._searches, self._search_s = 0, 0.0
+
+    def connect(self) -> None:
+        """Call once all components are added. What is made in this process never crosses DDS."""
+        for name, component in self.components.items():
+            node = self._nodes[name]
+            for topic in (*component.outputs, *component.sources):
+                self._advertise(node, topic)
+            for service, answer in component.services.items():
+                node.create_service(Trigger, service, partial(self._serve, answer))
+            for service in component.calls:
+                self._clients[service] = node.create_client(Trigger, service)
+            for topic, read in component.sources.items():
+                self._sources.append(SourceInlet(topic, read, self._wake.trigger, self._drop))
+        subscribed = set(self._publishers)
+        for name, component in self.components.items():
+            for topic in component.inputs:
+                if topic.name not in subscribed:
+                    subscribed.add(topic.name)
+                    self._inlets.append(TopicInlet(self._nodes[name], topic, self._drop))
+        # The cell's state is the context of all else, and frames are what the command waits for.
+        self._inlets.sort(key=lambda i: (i.topic != CELL_STATE, i.topic.flow != Flow.FRAMES))
+        urgent = {topic for component in self.components.values() for topic in component.urgent}
+        self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
+
+    def _advertise(self, node: Node, topic: Topic) -> None:
+        type_name = topic.ros_type or codec.type_names(topic.kind)[0]
+        profile = qos(topic, publishing=True)
+        self._publishers[topic.name] = node.create_publisher(
+            message_class(type_name), topic.name, profile, callback_group=NotForExecutor()
+        )
+
+    def _serve(self, answer: Callable[[float], tuple[bool, str]], _: Any, response: Any) -> Any:
+        with self._lock:
+            if not self._closed:
+                response.success, response.message = answer(time.monotonic())
+        return response
+
+    def _drop(self, topic: Topic, error: Exception, count: int) -> None:
+        self.listeners[topic.name][0][0].drop(topic, error, count)
+
+    def header(self, now_s: float) -> Header:
+        return Header(time.time_ns())
+
+    def is_watched(self, topic: Topic) -> bool:
+        return bool(self._publishers[topic.name].get_subscription_count())
+
+    def call(self, service: str) -> None:
+        if self._clients[service].service_is_ready():
+            self._clients[service].call_async(Trigger.Request())
+
+    def publish(self, topic: Topic, item: Any, now_s: float) -> None:
+        sent = topic.flow == Flow.STATE or self.is_watched(topic)
+        tap = self.tap if topic in self.recorded else None
+        if sent or tap:
+            if isinstance(item, Message):
+                type_name, data = topic.ros_type, codec.encode_fields(topic.ros_type, item)
+            else:
+                type_name, data = codec.encode(item)
+            if sent:
+                self._publishers[topic.name].publish(bytes(data))
+            if tap:
+                tap(topic.name, type_name, data, now_s)
+        self.deliver(topic, item, now_s)
+
+    def spin(self, should_stop: Callable[[], bool]) -> None:
+        period_s = min(component.period_s for component in self.components.values())
+        handle = self._node.context.handle
+        wait_set = rclpy_implementation.WaitSet(len(self._urgent), 1, 0, 0, 0, 0, handle)
+        while not (should_stop() or any(c.finished for c in self.components.values())):
+            started_s = time.monotonic()
+            with self._lock:
+                self._pass()
+            wait_set.clear_entities()
+            wait_set.add_guard_condition(self._wake.handle)
+            for inlet in self._urgent:
+                if inlet.subscription:
+                    wait_set.add_subscription(inlet.subscription.handle)
+            wait_set.wait(max(round((started_s + period_s - time.monotonic()) * 1e9), 0))
+
+    def _pass(self) -> None:
+        for source in self._sources:
+            for sample in source.drain():
+                self.publish(source.topic, sample, time.monotonic())
+        for inlet in self._inlets:
+            tap = self.tap if inlet.topic in self.recorded else None
+            for data in inlet.drain():
+                now_s = time.monotonic()
+                if (sample := inlet.decode(data)) is not None:
+                    self.deliver(inlet.topic, sample, now_s)
+                    if tap:
+                        tap(inlet.topic.name, *inlet.standalone(sample, data), now_s)
+        now_s = time.monotonic()
+        self.tick(now_s)
+        if now_s >= self._search_s:
+            self._search_s = now_s + _SEARCH_S
+            self._look_around(now_s)
+
+    def _look_around(self, now_s: float) -> None:
+        thorough = self._searches % _SEARCHES_A_CHECK == 0
+        self._searches += 1
+        for inlet in self._inlets:
+            if thorough or inlet.subscription is None:
+                inlet.match_publishers()
+        if thorough:
+            self._diagnostics.publish(self.header(now_s), now_s)
+
+    def close(self, now_s: float) -> None:
+        for source in self._sources:
+            source.close()
+        with self._lock:
+            self._closed = True
+            super().close(now_s)
+        deadline_s = time.monotonic() + _FAREWELL_S
+        for publisher in self._publishers.values():
+            left_s = max(deadline_s - time.monotonic(), 0.001)
+            publisher.wait_for_all_acked(Duration(nanoseconds=round(left_s * 1e9)))

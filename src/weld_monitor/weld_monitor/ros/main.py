@@ -1,0 +1,46 @@
+"""The entry point of every node executable, which knows itself by its name."""
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from weld_monitor.cli.main import limit_threads
+from weld_monitor.errors import InputError
+from weld_monitor.graph import BAD_INPUT, EXECUTABLES
+
+# The recorder outlives the supervisor by this much, to hear how the last weld ended.
+_LINGER_S = 0.25
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(argv or sys.argv)
+    executable = Path(arguments[0]).name
+    signalled: list[float] = []
+    # rclpy's own handlers would end the context before the last stop could go out.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: signalled.append(time.monotonic()))
+    limit_threads()
+    from weld_monitor.ros.process import hosted
+    from weld_monitor.wiring import NODES
+
+    names = EXECUTABLES[executable]
+    linger_s = _LINGER_S if "recorder" in names else 0.0
+    try:
+        with hosted({name: NODES[name].build for name in names}, arguments) as bus:
+            gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
+            bus.spin(lambda: bool(signalled) and time.monotonic() >= signalled[0] + linger_s)
+    except (InputError, OSError) as error:
+        print(f"{executable}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    finally:
+        # Python restores the default handlers as it exits, and a second Ctrl-C would then kill it.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,127 @@
+"""A simulated cell: one weld, and the samples that its sensors give of it."""
+
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from weld_monitor.decisions import Trims
+from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound
+from weld_monitor.sim.process import Truth, WeldProcess
+from weld_monitor.sim.scenarios import SENSOR_LOSSES, SENSORS
+
+STEP_S = 0.005
+RATE_HZ = 44100
+_STEPS_A_FRAME = 4
+_STEPS_A_CHUNK = 4
+_STEPS_A_CELL_STATE = 2
+_LOSS_CHANCE = 0.01
+_LONGEST_LOSS = 3
+
+
+class SimulatedCell:
+    """`full_size` gives the reference load, with no frame lost; else about 2% of frames are."""
+
+    def __init__(
+        self,
+        process: WeldProcess,
+        seed: int,
+        full_size: bool = False,
+        sensors: Collection[str] = SENSORS,
+    ) -> None:
+        from weld_monitor.sim.camera import SimCamera
+        from weld_monitor.sim.microphone import SimMicrophone
+        from weld_monitor.sim.power_source import SimPowerSource
+        from weld_monitor.sim.profiler import SimProfiler
+
+        self.process, self._sensors, self._full_size = process, sensors, full_size
+        self._part = f"sim-{seed}"
+        setup = process.setup
+        if "camera" in sensors:
+            self._camera = SimCamera(seed, setup, (1280, 1024) if full_size else (320, 256))
+        if "profiler" in sensors:
+            self._profiler = SimProfiler(seed, setup, 1280 if full_size else 320)
+        if "microphone" in sensors:
+            self._microphone = SimMicrophone(seed, setup, RATE_HZ)
+        self._power_source = SimPowerSource(seed, setup)
+        self._rng = np.random.default_rng([seed, 3])
+        self._steps = self._frames_to_lose = 0
+        self._pixels: np.ndarray | None = None
+        self._behind_torch: deque[Truth] = deque()
+        self._under_laser = Truth(0.0, 0.0)
+
+    @property
+    def clock_s(self) -> float:
+        return self._steps * STEP_S
+
+    @property
+    def finished(self) -> bool:
+        return self.process.truth.time_s >= self.process.seconds - STEP_S / 2
+
+    def step(
+        self, stamp_ns: int, trims: Trims = Trims(), stop: bool = False, wait: bool = False
+    ) -> list[Any]:
+        """The samples due now. The next call is STEP_S later; the weld stands still if `wait`."""
+        if self._steps and not wait:
+            self.process.step(STEP_S, trims, stop)
+        truth = replace(self.process.truth, time_s=self.clock_s)
+        if truth.arc_on:
+            self._behind_torch.append(truth)
+        laser_mm = truth.position_mm - self.process.setup.profiler_lag_mm
+        while self._behind_torch and self._behind_torch[0].position_mm <= laser_mm:
+            self._under_laser = self._behind_torch.popleft()
+
+        samples: list[Any] = []
+        if self._due("cell", _STEPS_A_CELL_STATE):
+            samples.append(self._cell_state(truth, Header(stamp_ns)))
+        if self._due("camera", _STEPS_A_FRAME) and not self._loses_frame():
+            if self._pixels is None or not self._suffers("camera_freeze"):
+                self._pixels = self._camera.render(truth)
+            samples.append(Frame(Header(stamp_ns, "weld_camera"), self._pixels))
+        if self._due("profiler", 1 if self._full_size else _STEPS_A_FRAME):
+            x, z = self._profiler.scan(replace(self._under_laser, time_s=truth.time_s))
+            samples.append(Profile(Header(stamp_ns, "weld_profiler"), x, z))
+        if self._due("microphone", _STEPS_A_CHUNK):
+            chunk = self._microphone.record(truth, round(_STEPS_A_CHUNK * STEP_S * RATE_HZ))
+            samples.append(Sound(Header(stamp_ns, "weld_microphone"), RATE_HZ, chunk[:, None]))
+        self._steps += 1
+        return samples
+
+    def open_loop(self, start_ns: int = 0) -> Iterator[tuple[float, Any]]:
+        """The whole weld with no one in control, as (seconds, sample)."""
+        while not self.finished:
+            now_s = self.clock_s
+            for sample in self.step(start_ns + round(now_s * 1e9)):
+                yield now_s, sample
+
+    def _suffers(self, scenario: str) -> bool:
+        onset_s = self.process.fault_onset_s or 0.0
+        return self.process.scenario == scenario and self.process.truth.time_s >= onset_s
+
+    def _due(self, sensor: str, every: int) -> bool:
+        scenario = self.process.scenario
+        lost = SENSOR_LOSSES.get(scenario) == sensor and self._suffers(scenario)
+        return self._steps % every == 0 and sensor in self._sensors and not lost
+
+    def _loses_frame(self) -> bool:
+        if self._frames_to_lose:
+            self._frames_to_lose -= 1
+        elif self._steps and not self._full_size and self._rng.random() < _LOSS_CHANCE:
+            self._frames_to_lose = int(self._rng.integers(1, _LONGEST_LOSS + 1))
+        return self._frames_to_lose > 0
+
+    def _cell_state(self, truth: Truth, header: Header) -> CellState:
+        amps, volts = self._power_source.read(truth)
+        return CellState(
+            header=header,
+            arc=Arc.ON if truth.travel_speed_mm_s else Arc.OFF,
+            job=1,
+            part=self._part,
+            seam="1",
+            current_a=amps,
+            voltage_v=volts,
+            wire_feed_m_min=truth.wire_feed_m_min,
+            travel_speed_mm_s=truth.travel_speed_mm_s,
+        )

@@ -1,0 +1,87 @@
+"""Connects the supervisor to its topics, and paces its decisions."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from weld_monitor import topics
+from weld_monitor.bus import Bus, Component
+from weld_monitor.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.evidence import Evidence
+from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.supervisor.latch_file import LatchFile
+from weld_monitor.supervisor.machine import Supervisor
+from weld_monitor.text import printable
+
+# The senses may take this long to load before their silence is worth a line in the log.
+_QUIET_START_S = 2.0
+_log = logging.getLogger(__name__)
+
+
+class SupervisorComponent(Component):
+    def __init__(self, bus: Bus, book: RecipeBook, shadow: bool, latch_path: Path | None) -> None:
+        super().__init__(bus)
+        self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
+        self._supervisor = Supervisor(book, shadow, self._latch_file and self._latch_file.saved)
+        self.urgent = [topics.EVIDENCE["vision"], topics.EVIDENCE["ring"]]
+        self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
+        for topic in topics.EVIDENCE.values():
+            urgent = topic in self.urgent
+            self.inputs[topic] = self._on_urgent if urgent else self._supervisor.on_evidence
+        self.outputs = (topics.COMMAND, topics.SUMMARY, topics.ACKNOWLEDGEMENTS)
+        self.services[topics.ACKNOWLEDGE_SERVICE] = self._acknowledge
+        self._due_s = -math.inf
+        self._first_s = math.inf
+        self._logged = ""
+        self.command = WeldCommand()
+
+    def _on_urgent(self, evidence: Evidence, now_s: float) -> None:
+        self._supervisor.on_evidence(evidence, now_s)
+        self._due_s = now_s
+
+    def _acknowledge(self, now_s: float) -> tuple[bool, str]:
+        accepted, detail = self._supervisor.acknowledge(now_s)
+        attempt = Acknowledgement(
+            self.bus.header(now_s), topics.ACKNOWLEDGE_SERVICE, accepted, detail, self.command.weld
+        )
+        self.bus.publish(topics.ACKNOWLEDGEMENTS, attempt, now_s)
+        self._due_s = now_s
+        self.tick(now_s)
+        return accepted, detail
+
+    def tick(self, now_s: float) -> None:
+        if now_s >= self._due_s:
+            # A little early, so that a wake-up after exactly one period is never passed over.
+            self._due_s = now_s + 0.9 * self.period_s
+            self._announce(*self._supervisor.decide(now_s, self.bus.header(now_s)), now_s)
+
+    def close(self, now_s: float) -> None:
+        self._announce(*self._supervisor.shut_down(self.bus.header(now_s)), now_s)
+
+    def _announce(
+        self, summaries: Sequence[WeldSummary], command: WeldCommand, now_s: float
+    ) -> None:
+        self.command = command
+        self.bus.publish(topics.COMMAND, command, now_s)
+        for summary in summaries:
+            self.bus.publish(topics.SUMMARY, summary, now_s)
+            if summary.finished:
+                _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
+        if self._latch_file:
+            self._latch_file.save(self._supervisor.latch)
+        self._log_change(now_s)
+
+    def _log_change(self, now_s: float) -> None:
+        command = self.command
+        self._first_s = min(self._first_s, now_s)
+        if now_s - self._first_s < _QUIET_START_S and command.cause in ("starting", "no_recipe"):
+            return
+        state = f"permit {command.cause}" if command.permit else f"no permit: {command.reason}"
+        if state != self._logged:
+            self._logged = state
+            _log.info("%s", printable(f"permit {command.reason}" if command.permit else state))
+
+    def describe(self) -> Mapping[str, str]:
+        facts = {"action": self.command.action.name.lower(), "recipe": self._supervisor.recipe.name}
+        return facts | ({"warning": self.command.reason} if self.command.cause else {})

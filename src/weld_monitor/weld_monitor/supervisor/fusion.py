@@ -1,0 +1,124 @@
+"""Accumulates the senses' evidence into alarms.
+
+Each sense has a CUSUM of clipped log-odds for each defect, scaled so that certainty reaches 1 in
+the defect's hold time. The levels of the senses add up, and an alarm is a sum of 1 or more.
+Adding levels, not log-odds, means that a sense that is blind to a defect cannot veto another.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from heapq import nlargest
+
+from weld_monitor.evidence import ANOMALY
+from weld_monitor.supervisor.settings import SYMPTOMS, SupervisorSettings
+
+_SURE = 0.95
+_SURE_LOG_ODDS = math.log(_SURE / (1 - _SURE))
+# At least three samples, whatever the hold and the sensor's rate.
+_LARGEST_STEP = 0.4
+_CEILING = 1.5
+_RELEASE = 0.3
+_MOST_SUPPORT = 0.5
+_SUPPORTING = frozenset((ANOMALY, *SYMPTOMS))
+# All defects that stop, taken together: for senses that agree that it is bad but not on its name.
+_POOLED = ""
+
+
+@dataclass(slots=True)
+class _Cusum:
+    level: float
+    start_mm: float
+    end_mm: float
+    defect: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    defect: str
+    senses: tuple[str, ...]
+    start_mm: float
+    end_mm: float
+    detail: str
+
+
+class Fusion:
+    def __init__(self, settings: SupervisorSettings) -> None:
+        self._settings = settings
+        self._rising: dict[str, dict[str, _Cusum]] = {}  # by defect, then by sense
+        self._raised: set[str] = set()
+
+    def add(self, sense: str, defects: Mapping[str, float], span_s: float, at_mm: float) -> None:
+        """Takes one sample's probabilities. It covers `span_s` of the weld, ending at `at_mm`."""
+        suspects = {name: p for name, p in defects.items() if p > 1 - _SURE}
+        for defect in suspects.keys() | self._rising.keys() - {_POOLED}:
+            self._step(defect, sense, defect, suspects.get(defect, 0.0), span_s, at_mm)
+        stopping = [(p, d) for d, p in suspects.items() if self._settings.reaction(d) == "stop"]
+        likeliest = nlargest(2, stopping) or [(0.0, ANOMALY)]
+        self._step(_POOLED, sense, likeliest[0][1], sum(p for p, _ in likeliest), span_s, at_mm)
+
+    def _step(
+        self, key: str, sense: str, defect: str, probability: float, span_s: float, at_mm: float
+    ) -> None:
+        cusum = self._rising.get(key, {}).get(sense)
+        if probability > 0.5:
+            if cusum is None:
+                cusum = _Cusum(0.0, at_mm, at_mm, defect, 0.0)
+                self._rising.setdefault(key, {})[sense] = cusum
+            cusum.end_mm, cusum.defect, cusum.probability = at_mm, defect, min(probability, 1.0)
+        elif cusum is None:
+            return
+        clipped = min(max(probability, 1 - _SURE), _SURE)
+        weight = math.log(clipped / (1 - clipped)) / _SURE_LOG_ODDS
+        step = min(span_s / self._settings.hold(sense, cusum.defect), _LARGEST_STEP)
+        cusum.level = min(cusum.level + weight * step, _CEILING)
+        if cusum.level <= 0:
+            del self._rising[key][sense]
+            if not self._rising[key]:
+                del self._rising[key]
+
+    def _support(self, key: str) -> dict[str, float]:
+        """The levels of other senses that find something amiss and cannot name it."""
+        if key in SYMPTOMS:
+            return {}
+        levels: dict[str, float] = {}
+        for symptom in sorted(_SUPPORTING.intersection(self._rising)):
+            for sense, cusum in self._rising[symptom].items():
+                if sense not in self._rising[key]:
+                    levels[sense] = max(levels.get(sense, 0.0), cusum.level)
+        return levels
+
+    def _score(self, key: str) -> float:
+        own = sum(cusum.level for cusum in self._rising[key].values())
+        return own + _MOST_SUPPORT * min(sum(self._support(key).values()), 1.0)
+
+    def alarms(self) -> list[Alarm]:
+        """The defects that are now established, strongest first."""
+        scores = {key: self._score(key) for key in self._rising}
+        self._raised = {
+            key
+            for key, score in scores.items()
+            if score >= 1 or (key in self._raised and self._leads(key).level > _RELEASE)
+        }
+        named = sorted(self._raised - {_POOLED}, key=lambda key: (-scores[key], key))
+        if _POOLED in self._raised and all(self._settings.reaction(d) != "stop" for d in named):
+            named.insert(0, _POOLED)
+        return [self._alarm(key) for key in named]
+
+    def _leads(self, key: str) -> _Cusum:
+        return max(self._rising[key].values(), key=lambda cusum: cusum.level)
+
+    def _alarm(self, key: str) -> Alarm:
+        cusums = dict(sorted(self._rising[key].items()))
+        witnesses = [f"{s} sees {c.defect} (p={c.probability:.2f})" for s, c in cusums.items()]
+        supporters = sorted(self._support(key))
+        witnesses += [f"{sense} finds something amiss" for sense in supporters]
+        lead = self._leads(key)
+        return Alarm(
+            defect=lead.defect,
+            senses=(*cusums, *supporters),
+            start_mm=lead.start_mm,
+            end_mm=max(cusum.end_mm for cusum in cusums.values()),
+            detail=", ".join(witnesses),
+        )

@@ -1,0 +1,242 @@
+"""The supervisor: a deterministic state machine over time-stamped evidence."""
+
+import math
+from dataclasses import dataclass, replace
+
+from weld_monitor.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
+from weld_monitor.evidence import Evidence, Status
+from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.settings import SenseSection
+from weld_monitor.supervisor.health import SensorHealth
+from weld_monitor.supervisor.ledger import describe
+from weld_monitor.supervisor.trimmer import NEUTRAL
+from weld_monitor.supervisor.weld import SENSOR_FAULT, Weld
+
+ARC_SENSES = ("vision", "bead", "sound", "electrical")
+RING = "ring"
+# The ring sense speaks once a part, so its camera reports that it is alive under this name.
+RING_CAMERA = "ring_camera"
+CELL = "cell"
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    name: str
+    reason: str
+
+
+def _sensors(recipe: Recipe) -> dict[str, SensorHealth]:
+    sections: dict[str, SenseSection] = {name: getattr(recipe, name) for name in ARC_SENSES}
+    return {
+        name: SensorHealth(name, section.required, section.timeout_s, section.doubt_s)
+        for name, section in (sections | {RING_CAMERA: recipe.ring}).items()
+        if section.enabled
+    }
+
+
+def _sound(evidence: Evidence) -> Evidence:
+    """The evidence, or a fault in its place if it holds a NaN or an impossible probability."""
+    if all(0 <= p <= 1 for p in evidence.defects.values()):
+        if math.isfinite(sum(evidence.measures.values())):
+            return evidence
+        finite = {name: x for name, x in evidence.measures.items() if math.isfinite(x)}
+        return replace(evidence, measures=finite)
+    return Evidence(evidence.header, evidence.sense, Status.BROKEN, "its result is not a number")
+
+
+class Supervisor:
+    """Give it inputs as they arrive, and call `decide` for each command. Times never go back."""
+
+    def __init__(self, book: RecipeBook, shadow: bool = False, latch: Cause | None = None) -> None:
+        self.latch = latch
+        self._book, self._shadow = book, shadow
+        self._job = 0
+        self._cell = CellState()
+        self._cell_health = SensorHealth(CELL, True, book.base.cell.timeout_s, math.inf)
+        self._joined_mid_weld = False
+        self._frame = Header()
+        self._weld: Weld | None = None
+        self._inspections: list[Evidence] = []
+        self._summaries: list[WeldSummary] = []
+        self._heartbeat = self._welds = 0
+        self._verdict = Verdict.NONE
+        self._select(0)
+
+    def _select(self, job: int) -> None:
+        self._job = job
+        self._known_job = self._book.knows(job)
+        self.recipe = self._book.recipe(job)
+        self._sensors = _sensors(self.recipe)
+        if self.recipe.cell.required or self._cell_health.ever_heard:
+            self._sensors[CELL] = self._cell_health
+
+    def on_cell(self, cell: CellState, now_s: float) -> None:
+        if not self._cell_health.ever_heard:
+            self._joined_mid_weld = cell.arc == Arc.ON
+            self._sensors[CELL] = self._cell_health
+        self._cell = cell.sane()
+        self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s, False)
+
+    def on_evidence(self, evidence: Evidence, now_s: float) -> None:
+        if evidence.job != self._job or evidence.sense == CELL:
+            return
+        evidence = _sound(evidence)
+        if evidence.sense == RING:
+            self._inspections.append(evidence)
+        elif health := self._sensors.get(evidence.sense):
+            weld = self._weld
+            judging = bool(weld and evidence.sense in ARC_SENSES and weld.can_judge(evidence.sense))
+            health.hear(evidence, now_s, judging)
+            if weld and judging:
+                weld.weigh(evidence, health.period_s)
+            if evidence.sense == "vision":
+                self._frame = evidence.header
+
+    def acknowledge(self, now_s: float) -> tuple[bool, str]:
+        """Clears the latch if its cause has gone. A refused attempt is not remembered."""
+        if self.latch is None:
+            return True, "no stop is latched"
+        if self._weld is not None or self._arc(now_s)[0] == Arc.ON:
+            return False, "the weld is not over: put the arc out first"
+        if obstacle := self._obstacle(now_s):
+            return False, obstacle.reason
+        cleared, self.latch = self.latch, None
+        return True, f"cleared {cleared.reason}"
+
+    def decide(self, now_s: float, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
+        self._follow_weld(now_s, header)
+        if self._inspections and self._weld is None:
+            self._inspect(self._inspections.pop(0), now_s, header)
+        return self._conclude(header, self.latch or self._obstacle(now_s))
+
+    def shut_down(self, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
+        if self._weld:
+            if self._weld.phase != Phase.CRATER:
+                self._weld.ledger.doubt = "monitoring ended before the weld did"
+            self._finish(self._weld, header)
+        return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
+
+    def _arc(self, now_s: float) -> tuple[Arc, Arc]:
+        """Whether the cell is welding, and whether any sense perceives an arc."""
+        views = (self._sensors[name].arc(now_s) for name in ARC_SENSES if name in self._sensors)
+        perceived = max(views, default=Arc.UNKNOWN)
+        return self._cell_health.arc(now_s) or perceived, perceived
+
+    def _obstacle(self, now_s: float) -> Cause | None:
+        """Why no weld may be made just now, apart from a latched stop."""
+        if not self._known_job and self._cell_health.ever_heard:
+            return Cause("unknown_job", f"job {self._job} is not in the recipe's table of jobs")
+        if not self._known_job:
+            return Cause("starting", "waiting for the cell's job number")
+        if self._book.untaught:
+            return Cause("no_recipe", self._book.advice(self._faults(now_s)))
+        if faults := self._faults(now_s):
+            starting = any(s.required and not s.ever_heard for s in self._sensors.values())
+            return Cause("starting" if starting else SENSOR_FAULT, faults)
+        senses = [s for name, s in self._sensors.items() if name != CELL]
+        if all(sense.fault(now_s) for sense in senses):
+            return Cause(SENSOR_FAULT, "no sense is working")
+        return None
+
+    def _faults(self, now_s: float) -> str:
+        return ", ".join(
+            filter(None, (s.fault(now_s) for s in self._sensors.values() if s.required))
+        )
+
+    def _follow_weld(self, now_s: float, header: Header) -> None:
+        signal, perceived = self._arc(now_s)
+        if self._weld and self._weld.is_over(now_s, self._cell, signal):
+            self._finish(self._weld, header)
+        if self._weld is None:
+            if (job := self._book.key(self._cell.job)) != self._job:
+                self._select(job)
+            if signal != Arc.ON:
+                self._joined_mid_weld = False
+                return
+            self._weld = self._begin(now_s)
+        weld = self._weld
+        obstacle = self._obstacle(now_s)
+        held = bool(self.latch or obstacle)
+        weld.advance(now_s, self._cell, signal, perceived, self._sensors, held)
+        if obstacle and obstacle.name != "starting" and weld.phase == Phase.MAIN:
+            weld.abort(obstacle.name, obstacle.reason)
+        if signal != Arc.ON and self._cell_health.ever_heard and self._cell_health.fault(now_s):
+            weld.abort(SENSOR_FAULT, self._cell_health.fault(now_s))
+        self._latch_stop(weld)
+        if weld.ledger.changed:
+            self._summarize(weld, header, Verdict.NONE, "")
+
+    def _latch_stop(self, weld: Weld) -> None:
+        if (stop := weld.ledger.stop) and self.latch is None:
+            self.latch = Cause(stop.cause, describe(stop))
+
+    def _begin(self, now_s: float) -> Weld:
+        self._welds += 1
+        self._verdict = Verdict.NONE
+        weld = Weld(self._welds, self.recipe, self._cell, now_s, self._shadow)
+        if self._joined_mid_weld:
+            weld.ledger.doubt = "the weld began before monitoring did"
+            self._joined_mid_weld = False
+        return weld
+
+    def _inspect(self, evidence: Evidence, now_s: float, header: Header) -> None:
+        """A round seam is a weld of its own, which begins and ends with one picture."""
+        weld = self._begin(now_s)
+        self._summarize(weld, header, Verdict.NONE, "")
+        weld.inspect(evidence)
+        self._latch_stop(weld)
+        self._finish(weld, header, required=[RING])
+
+    def _finish(self, weld: Weld, header: Header, required: list[str] | None = None) -> None:
+        if required is None:
+            required = [n for n in ARC_SENSES if n in self._sensors and self._sensors[n].required]
+        self._verdict, reason = weld.ledger.judge(required)
+        self._summarize(weld, header, self._verdict, reason)
+        self._weld = None
+        if self._shadow:
+            self.latch = None
+
+    def _summarize(self, weld: Weld, header: Header, verdict: Verdict, reason: str) -> None:
+        summary = weld.ledger.summary(header, verdict, reason, weld.duration_s, weld.position_mm)
+        self._summaries.append(summary)
+
+    def _conclude(
+        self, header: Header, stop: Cause | None
+    ) -> tuple[list[WeldSummary], WeldCommand]:
+        weld = self._weld
+        trims = weld.trimmer.trims if weld and not stop else NEUTRAL
+        cause = stop or (weld and _warning(weld)) or Cause("", "")
+        if stop and not self._shadow:
+            action = Action.STOP
+        else:
+            action = Action.CONTINUE if trims == NEUTRAL else Action.ADJUST
+        self._heartbeat = (self._heartbeat + 1) % 2**32
+        summaries, self._summaries = self._summaries, []
+        return summaries, WeldCommand(
+            header=header,
+            heartbeat=self._heartbeat,
+            action=action,
+            permit=action != Action.STOP,
+            latched=self.latch is not None and not self._shadow,
+            shadow=self._shadow,
+            trims=trims,
+            cause=cause.name,
+            reason=f"would stop: {cause.reason}" if stop and self._shadow else cause.reason,
+            phase=weld.phase if weld else Phase.IDLE,
+            weld=self._welds,
+            position_mm=weld.position_mm if weld else 0.0,
+            verdict=self._verdict,
+            job=self._job,
+            frame=self._frame,
+        )
+
+
+def _warning(weld: Weld) -> Cause | None:
+    for finding in weld.present:
+        if finding.reaction != "record" or finding.sensor_fault:
+            return Cause(finding.cause, describe(finding))
+    if weld.trimmer.trims != NEUTRAL:
+        return Cause("bead_drift", weld.trimmer.describe())
+    return None

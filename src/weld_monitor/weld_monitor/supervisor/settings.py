@@ -1,0 +1,79 @@
+"""The recipe's `supervisor` and `trims` sections."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from weld_monitor.settings import Section
+
+Reaction = Literal["record", "warn", "adjust", "stop"]
+Seconds = Annotated[float, Field(gt=0, le=600)]
+
+BEAD_DRIFT = "bead_drift"
+# Signs that the process is off, which alone do not show that the weld is bad.
+SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "arc_instability")
+_REACTIONS: dict[str, Reaction] = {BEAD_DRIFT: "adjust", **dict.fromkeys(SYMPTOMS, "warn")}
+_DEFECT_HOLDS_S = {"burn_through": 0.05}
+# Sound windows overlap, and a spatter ball spans many profiles, so their errors come in runs.
+_SENSE_HOLDS_S = {"bead": 0.25, "sound": 1.0, "electrical": 0.5}
+
+
+class SupervisorSettings(Section):
+    """How evidence becomes a command."""
+
+    reactions: dict[str, Reaction] = {}
+    """The reaction to each defect. Unless listed, `bead_drift` adjusts and the electrical
+    limits warn."""
+    default_reaction: Literal["record", "warn", "stop"] = "stop"
+    """The reaction to any other defect."""
+    hold_s: Seconds = 0.4
+    """How long one sense must be sure of a defect. Weaker evidence takes longer, and two senses
+    that agree take less."""
+    defect_holds_s: dict[str, Seconds] = {}
+    """`hold_s` for single defects. Unless listed, `burn_through` has 0.05."""
+    sense_holds_s: dict[Literal["vision", "bead", "sound", "electrical"], Seconds] = {}
+    """The least hold of each sense. Unless listed: bead 0.25, sound 1.0 and electrical 0.5."""
+    ignition_s: float = Field(0.5, ge=0, le=60)
+    """How long after the arc lights nothing is judged."""
+    crater_s: float = Field(0.2, ge=0, le=60)
+    """How long the arc must stay out for the weld to be over."""
+    no_arc_s: Seconds = 1.5
+    """How long the cell may signal an arc that no sense perceives."""
+    min_coverage: float = Field(0.8, ge=0, le=1)
+    """The share of the main phase that each required sense must judge for the weld to be ok."""
+
+    def reaction(self, defect: str) -> Reaction:
+        return self.reactions.get(defect) or _REACTIONS.get(defect, self.default_reaction)
+
+    def hold(self, sense: str, defect: str) -> float:
+        return max(
+            (_DEFECT_HOLDS_S | self.defect_holds_s).get(defect, self.hold_s),
+            {**_SENSE_HOLDS_S, **self.sense_holds_s}.get(sense, 0.0),  # type: ignore[dict-item]
+        )
+
+
+class TrimSettings(Section):
+    """Closed-loop trims. Each is off until the recipe gives it the range of the procedure."""
+
+    travel_speed_percent: float = Field(0.0, ge=0, le=50)
+    """The largest trim of travel speed, either way."""
+    wire_feed_percent: float = Field(0.0, ge=0, le=50)
+    """The largest trim of wire feed, either way."""
+    voltage_v: float = Field(0.0, ge=0, le=10)
+    """The largest trim of voltage, either way."""
+    torch_offset_mm: float = Field(0.0, ge=0, le=20)
+    """The largest sideways trim of the torch."""
+    torch_height_mm: float = Field(0.0, ge=0, le=20)
+    """The largest trim of the torch's height."""
+    slew_s: Seconds = 1.5
+    """The least time in which a trim goes from neutral to its largest."""
+    voltage_per_feed_percent_v: float = Field(0.1, ge=0, le=1)
+    """The voltage that keeps the arc's length for each percent of wire feed."""
+    response_s: float = Field(0.3, ge=0, le=60)
+    """How long robot and pool take to follow a trim. The profiler's lag is added to it."""
+    area_deadband_percent: float = Field(3.0, ge=0, le=50)
+    """The error of the bead's area at which trimming begins."""
+    position_deadband_mm: float = Field(0.25, ge=0, le=10)
+    """The error of offset or standoff at which trimming begins."""
+    remedies: dict[str, Annotated[float, Field(ge=-50, le=50)]] = {}
+    """For each other defect whose reaction is `adjust`, the change of deposit in percent."""

@@ -1,0 +1,166 @@
+"""Turns the measured bead into trims.
+
+The profiler sees each spot long after it was welded. So each loop takes from a measurement the
+trim under which that spot was welded, which leaves the disturbance, and cancels a smoothed copy of
+that. A correction that is already on its way is thus never made twice.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple
+
+from weld_monitor.decisions import Trims
+from weld_monitor.heat import heat_input_kj_mm
+from weld_monitor.recipe import Recipe
+from weld_monitor.samples import CellState
+from weld_monitor.supervisor.settings import BEAD_DRIFT
+
+NEUTRAL = Trims()
+_LEAST_SMOOTHING_S = 0.5
+_BISECTIONS = 12
+
+
+def _clamp(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+def _deposit(trims: Trims) -> float:
+    """The volume balance, as a logarithm: the bead's area goes as wire feed over travel speed."""
+    return math.log1p(trims.wire_feed_percent / 100) - math.log1p(trims.travel_speed_percent / 100)
+
+
+class _Loop:
+    def __init__(self, deadband: float) -> None:
+        self._deadband = deadband
+        self._disturbance = 0.0
+        self._engaged = False
+
+    def observe(self, error: float, applied: float, gain: float) -> None:
+        # One wild profile moves the estimate no further than a plausible one does.
+        surprise = _clamp(error - applied - self._disturbance, 8 * self._deadband or math.inf)
+        self._disturbance += gain * surprise
+        self._engaged |= abs(self._disturbance) > self._deadband
+
+    @property
+    def correction(self) -> float:
+        return -self._disturbance if self._engaged else 0.0
+
+
+class Trimmer:
+    """Lives for one weld."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings, self._bead, self._procedure = recipe.trims, recipe.bead, recipe.procedure
+        self._follows_bead = recipe.supervisor.reaction(BEAD_DRIFT) == "adjust"
+        speed = recipe.procedure.travel_speed_mm_s
+        self._delay_mm = recipe.bead.lag_mm + recipe.trims.response_s * speed
+        # Smoothing as long as the dead time keeps the loop calm when the process gain is off.
+        self._smoothing_s = max(self._delay_mm / speed, _LEAST_SMOOTHING_S)
+        self._area = _Loop(recipe.trims.area_deadband_percent / 100)
+        self._offset = _Loop(recipe.trims.position_deadband_mm)
+        self._height = _Loop(recipe.trims.position_deadband_mm)
+        self._on_the_way: deque[tuple[float, Trims]] = deque()
+        self._under_laser = NEUTRAL
+        self._untrimmed_heat: float | None = None
+        self._untrimmed_volts = math.nan
+        self.trims = NEUTRAL
+
+    def observe_bead(self, measures: Mapping[str, float], span_s: float) -> None:
+        if not self._follows_bead:
+            return
+        gain, bead, applied = min(span_s / self._smoothing_s, 1), self._bead, self._under_laser
+        if bead.area_mm2 and measures.get("area_mm2", 0) > 0:
+            error = math.log(measures["area_mm2"]) - math.log(bead.area_mm2)
+            self._area.observe(error, _deposit(applied), gain)
+        if bead.offset_mm is not None and "offset_mm" in measures:
+            error = measures["offset_mm"] - bead.offset_mm
+            self._offset.observe(error, applied.torch_offset_mm, gain)
+        if bead.standoff_mm is not None and "standoff_mm" in measures:
+            error = measures["standoff_mm"] - bead.standoff_mm
+            self._height.observe(error, applied.torch_height_mm, gain)
+
+    def advance(
+        self, dt_s: float, position_mm: float, cell: CellState, defects: Iterable[str], active: bool
+    ) -> None:
+        """Moves the trims towards their targets, or drops them at once if not `active`."""
+        if active:
+            self._track_heat(cell, dt_s)
+            remedy = sum(math.log1p(self._settings.remedies.get(d, 0) / 100) for d in defects)
+            self.trims = self._slewed(self._target(self._area.correction + remedy), dt_s)
+        else:
+            self.trims = NEUTRAL
+        if self.trims != (self._on_the_way[-1][1] if self._on_the_way else self._under_laser):
+            self._on_the_way.append((position_mm, self.trims))
+        while self._on_the_way and self._on_the_way[0][0] <= position_mm - self._delay_mm:
+            self._under_laser = self._on_the_way.popleft()[1]
+
+    def describe(self) -> str:
+        return (
+            f"untrimmed, the bead's area would be off by {math.expm1(-self._area.correction):+.0%}, "
+            f"its centre by {-self._offset.correction:+.2f} mm "
+            f"and the standoff by {-self._height.correction:+.2f} mm"
+        )
+
+    def _target(self, deposit: float) -> Trims:
+        """Shares the change between speed and feed in proportion to their ranges."""
+        limits = self._settings
+        ranges = limits.travel_speed_percent + limits.wire_feed_percent
+        feed_share = limits.wire_feed_percent / ranges if ranges else 0.0
+
+        def trims_for(change: float) -> Trims:
+            feed = _clamp(100 * math.expm1(change * feed_share), limits.wire_feed_percent)
+            speed = 100 * math.expm1(-change * (1 - feed_share))
+            return Trims(
+                _clamp(speed, limits.travel_speed_percent),
+                feed,
+                _clamp(feed * limits.voltage_per_feed_percent_v, limits.voltage_v),
+                _clamp(self._offset.correction, limits.torch_offset_mm),
+                _clamp(self._height.correction, limits.torch_height_mm),
+            )
+
+        allowed, refused = 0.0, _clamp(deposit, 2.0)
+        if not refused or self._heat_allows(trims_for(refused)):
+            return trims_for(refused)
+        for _ in range(_BISECTIONS):
+            middle = (allowed + refused) / 2
+            if self._heat_allows(trims_for(middle)):
+                allowed = middle
+            else:
+                refused = middle
+        return trims_for(allowed)
+
+    def _heat_ratio(self, trims: Trims) -> float:
+        """Takes the current as proportional to the feed, which overstates the change a little."""
+        return math.exp(_deposit(trims)) * (1 + trims.voltage_v / self._untrimmed_volts)
+
+    def _track_heat(self, cell: CellState, dt_s: float) -> None:
+        volts = cell.voltage_v - self.trims.voltage_v
+        if not (cell.current_a > 0 and volts > self._settings.voltage_v and cell.voltage_v > 0):
+            return
+        self._untrimmed_volts = volts
+        speed = cell.travel_speed_mm_s
+        if not speed > 0:
+            speed = self._procedure.travel_speed_mm_s * (1 + self.trims.travel_speed_percent / 100)
+        heat = heat_input_kj_mm(self._procedure.process, cell.voltage_v, cell.current_a, speed)
+        heat /= self._heat_ratio(self.trims)
+        previous = heat if self._untrimmed_heat is None else self._untrimmed_heat
+        self._untrimmed_heat = previous + (heat - previous) * min(dt_s / _LEAST_SMOOTHING_S, 1)
+
+    def _heat_allows(self, trims: Trims) -> bool:
+        lowest, highest = self._procedure.min_heat_input_kj_mm, self._procedure.max_heat_input_kj_mm
+        if lowest is None and highest is None:
+            return True
+        if self._untrimmed_heat is None:
+            return False
+        ratio = self._heat_ratio(trims)
+        heat = self._untrimmed_heat * ratio
+        return heat <= (highest or math.inf) if ratio > 1 else heat >= (lowest or 0)
+
+    def _slewed(self, target: Trims, dt_s: float) -> Trims:
+        if target == self.trims:
+            return target
+        share = dt_s / self._settings.slew_s
+        limits = (getattr(self._settings, name) for name in Trims.__slots__)
+        steps = zip(astuple(self.trims), astuple(target), limits, strict=True)
+        return Trims(*(_clamp(a + _clamp(b - a, top * share), top) for a, b, top in steps))

@@ -1,0 +1,166 @@
+"""One weld in progress: its phase, its place along the seam, and what is wrong with it now."""
+
+from collections.abc import Mapping
+
+from weld_monitor.decisions import Finding, Phase
+from weld_monitor.evidence import Evidence, Status
+from weld_monitor.recipe import Recipe
+from weld_monitor.samples import Arc, CellState
+from weld_monitor.supervisor.fusion import Fusion
+from weld_monitor.supervisor.health import SensorHealth
+from weld_monitor.supervisor.ledger import Ledger
+from weld_monitor.supervisor.trimmer import Trimmer
+
+SENSOR_FAULT = "sensor_fault"
+
+
+class Weld:
+    def __init__(
+        self, number: int, recipe: Recipe, cell: CellState, now_s: float, shadow: bool
+    ) -> None:
+        self._recipe, self._settings, self._shadow = recipe, recipe.supervisor, shadow
+        self._started_s = self._last_s = self._signalled_s = self._perceived_s = now_s
+        self._identity = (cell.part, cell.seam)
+        self._lit_s: float | None = None
+        self._main_from_mm: float | None = None
+        self._fusion = Fusion(recipe.supervisor)
+        self.trimmer = Trimmer(recipe)
+        self.ledger = Ledger(number, cell, shadow, recipe.supervisor.min_coverage)
+        self.phase = Phase.IGNITION
+        self.position_mm = 0.0
+        self.present: list[Finding] = []
+
+    @property
+    def duration_s(self) -> float:
+        return self._signalled_s - self._started_s
+
+    def _seen_mm(self, sense: str) -> float:
+        return self.position_mm - (self._recipe.bead.lag_mm if sense == "bead" else 0.0)
+
+    def can_judge(self, sense: str) -> bool:
+        """Whether the sense is looking at a part of the seam that the main phase welded."""
+        start = self._main_from_mm
+        return self.phase == Phase.MAIN and start is not None and self._seen_mm(sense) >= start
+
+    def weigh(self, evidence: Evidence, span_s: float) -> None:
+        judged = evidence.status == Status.OK
+        self.ledger.count(evidence.sense, judged, bool(evidence.defects))
+        if judged:
+            at_mm = self._seen_mm(evidence.sense)
+            self._fusion.add(evidence.sense, evidence.defects, span_s, at_mm)
+            if evidence.sense == "bead":
+                self.trimmer.observe_bead(evidence.measures, span_s)
+
+    def inspect(self, evidence: Evidence) -> None:
+        """Judges the whole weld on one picture, so that there is nothing to accumulate."""
+        judged = evidence.status == Status.OK
+        self.ledger.count(evidence.sense, judged, bool(evidence.defects))
+        if not judged:
+            self.ledger.doubt = evidence.detail or "the picture could not be judged"
+            return
+        senses, reaction = (evidence.sense,), self._settings.reaction
+        found = [
+            self.finding(name, f"{evidence.sense} sees {name} (p={p:.2f})", senses, reaction(name))
+            for name, p in sorted(evidence.defects.items(), key=lambda item: -item[1])
+            if p >= 0.5
+        ]
+        self.ledger.note(found, self.position_mm)
+
+    def abort(self, cause: str, reason: str) -> None:
+        """Stops the weld for a reason that says nothing about its quality."""
+        if self.ledger.stop is None:
+            self.ledger.note([self.finding(cause, reason, (), "stop", True)], self.position_mm)
+
+    def is_over(self, now_s: float, cell: CellState, signal: Arc) -> bool:
+        if signal != Arc.ON:
+            return now_s - self._signalled_s > self._settings.crater_s
+        return self._signalled_s < self._last_s and (cell.part, cell.seam) != self._identity
+
+    def advance(
+        self,
+        now_s: float,
+        cell: CellState,
+        signal: Arc,
+        perceived: Arc,
+        sensors: Mapping[str, SensorHealth],
+        held: bool,
+    ) -> None:
+        """`signal` says whether the cell is welding, `held` that it has been told not to."""
+        dt_s, self._last_s = now_s - self._last_s, now_s
+        if signal == Arc.ON:
+            self._signalled_s = now_s
+            speed = abs(cell.travel_speed_mm_s)
+            self.position_mm += dt_s * (speed if speed >= 0 else self._programmed_speed())
+        if perceived != Arc.OFF:
+            self._perceived_s = now_s
+            if self._lit_s is None:
+                self._lit_s = now_s
+        self.phase = self._phase(now_s, signal)
+        if self.phase == Phase.MAIN and self._main_from_mm is None:
+            self._main_from_mm = self.position_mm
+
+        self.present = self._defects(now_s)
+        if self.phase != Phase.CRATER:
+            self.present += self._missing_arc(now_s) + self._sensor_faults(now_s, sensors)
+        self.ledger.note(self.present, self.position_mm)
+
+        faulty = held or self.ledger.stop or any(f.sensor_fault for f in self.present)
+        active = self.phase == Phase.MAIN and not (faulty or self._shadow)
+        adjusted = (f.cause for f in self.present if f.reaction == "adjust")
+        self.trimmer.advance(dt_s, self.position_mm, cell, adjusted, active)
+
+    def _programmed_speed(self) -> float:
+        trim = self.trimmer.trims.travel_speed_percent
+        return self._recipe.procedure.travel_speed_mm_s * (1 + trim / 100)
+
+    def _phase(self, now_s: float, signal: Arc) -> Phase:
+        length_mm = self._recipe.procedure.seam_length_mm
+        if signal != Arc.ON or (length_mm and self.position_mm >= length_mm):
+            return Phase.CRATER
+        if self._lit_s is None or now_s - self._lit_s < self._settings.ignition_s:
+            return Phase.IGNITION
+        return Phase.MAIN
+
+    def finding(
+        self,
+        cause: str,
+        detail: str,
+        senses: tuple[str, ...],
+        reaction: str,
+        sensor_fault: bool = False,
+    ) -> Finding:
+        """A finding at the torch, now."""
+        at_mm, time_s = self.position_mm, self._last_s - self._started_s
+        return Finding(cause, sensor_fault, senses, reaction, at_mm, at_mm, time_s, detail)
+
+    def _defects(self, now_s: float) -> list[Finding]:
+        time_s, reaction = now_s - self._started_s, self._settings.reaction
+        return [
+            Finding(
+                a.defect,
+                False,
+                a.senses,
+                reaction(a.defect),
+                a.start_mm,
+                a.end_mm,
+                time_s,
+                a.detail,
+            )
+            for a in self._fusion.alarms()
+        ]
+
+    def _missing_arc(self, now_s: float) -> list[Finding]:
+        if now_s - self._perceived_s <= self._settings.no_arc_s:
+            return []
+        cause = "no_ignition" if self._lit_s is None else "arc_lost"
+        detail = "the cell signals an arc that no sense perceives"
+        return [self.finding(cause, detail, (), "stop")]
+
+    def _sensor_faults(self, now_s: float, sensors: Mapping[str, SensorHealth]) -> list[Finding]:
+        # A recording may begin with the arc, before a sense has had time for its first result.
+        starting = now_s - self._started_s < self._settings.ignition_s
+        return [
+            self.finding(SENSOR_FAULT, fault, (name,), "stop" if s.required else "record", True)
+            for name, s in sensors.items()
+            if (fault := s.fault(now_s)) and (s.ever_heard or not starting)
+        ]

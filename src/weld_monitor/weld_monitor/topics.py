@@ -1,0 +1,70 @@
+"""Every topic. Names are relative, so a namespace moves a whole cell."""
+
+import importlib
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from weld_monitor.recipe import Recipe
+from weld_monitor.samples import CellState, Frame, Profile, Sound
+
+
+class Flow(Enum):
+    FRAMES = "the newest few"
+    STREAM = "every message"
+    STATE = "every message, and the last one for a late subscriber"
+
+
+class Message(dict[str, Any]):
+    """A standard ROS message, as nested dicts and lists."""
+
+
+def imported(path: str) -> Any:
+    """What "module.Name" names in this package. A process imports only the senses that it runs."""
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(f"weld_monitor.{module}"), name)
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    carries: str
+    flow: Flow = Flow.STREAM
+    # Published by someone else's driver, whose message type and reliability must be matched.
+    foreign: bool = False
+    # The standard type of a topic that carries `Message`s.
+    ros_type: str = ""
+
+    @property
+    def kind(self) -> type:
+        kind: type = imported(self.carries)
+        return kind
+
+
+CELL_STATE = Topic("weld/cell_state", "samples.CellState", foreign=True)
+IMAGE = Topic("weld/image", "samples.Frame", Flow.FRAMES)
+REGIONS = Topic("weld/regions", "samples.Regions", Flow.FRAMES)
+DEFECTS = Topic("weld/defects", "vision.classifier.DefectClassification")
+BEAD = Topic("weld/bead", "bead.sense.BeadGeometry")
+ARC_SOUND = Topic("weld/arc_sound", "sound.sense.ArcSound")
+RING = Topic("weld/ring", "ring.sense.RingInspection")
+EVIDENCE = {
+    sense: Topic(f"weld/evidence/{sense}", "evidence.Evidence")
+    for sense in ("vision", "bead", "sound", "electrical", "ring")
+}
+COMMAND = Topic("weld/command", "decisions.WeldCommand", Flow.STATE)
+SUMMARY = Topic("weld/summary", "decisions.WeldSummary")
+ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", "decisions.Acknowledgement")
+
+ACKNOWLEDGE_SERVICE = "weld/acknowledge"
+INSPECT_SERVICE = "weld/inspect_ring"
+
+
+def sensor_topics(recipe: Recipe) -> dict[type, Topic]:
+    """The topics that the cell provides, by the class of their samples."""
+    return {
+        Frame: Topic(recipe.camera.topic, "samples.Frame", Flow.FRAMES, foreign=True),
+        Profile: Topic(recipe.bead.topic, "samples.Profile", foreign=True),
+        Sound: Topic(recipe.sound.topic, "samples.Sound", foreign=True),
+        CellState: CELL_STATE,
+    }
