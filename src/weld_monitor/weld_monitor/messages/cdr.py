@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from rosbags.interfaces import Msgdef, Nodetype
+from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
@@ -43,8 +43,8 @@ def _source(type_name: str) -> str | None:
 
 
 @cache
-def definition(type_name: str) -> Msgdef[Any]:
-    """Registers a type, and those within it, when it is first needed."""
+def definition(type_name: str) -> Any:
+    """A type's rosbags Msgdef. It is registered, with those within it, when first needed."""
     with _registering:
         if type_name not in STORE.fielddefs:
             source = _source(type_name)

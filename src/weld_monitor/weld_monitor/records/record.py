@@ -1,0 +1,147 @@
+"""A weld's record on disk: a folder with record.json, its traces and its evidence frames."""
+
+import gzip
+import itertools
+import re
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from weld_monitor.decisions import Finding, Trims
+from weld_monitor.errors import InputError
+
+RECORD_FILE = "record.json"
+TRACES_FILE = "traces.jsonl.gz"
+BAGS_FOLDER = "bags"
+RECIPES_FOLDER = "recipes"
+STEP_S = 0.1
+# The start of every name that `folder_name` gives.
+FOLDER_NAME = re.compile(r"\d{8}T\d{6}Z_weld\d+")
+
+
+class Source(BaseModel):
+    """A recipe, or a model or other file that it names."""
+
+    name: str
+    sha256: str | None
+
+
+class Command(BaseModel):
+    time_s: float
+    position_mm: float
+    action: str
+    permit: bool
+    latched: bool
+    trims: Trims
+    cause: str
+    reason: str
+
+
+class Attempt(BaseModel):
+    """An acknowledgement, accepted or not."""
+
+    time_s: float
+    source: str
+    accepted: bool
+    detail: str
+
+
+class Picture(BaseModel):
+    file: str = Field(pattern=r"^frame-\d+\.jpg$")
+    time_s: float
+    position_mm: float
+    caption: str
+
+
+class Record(BaseModel):
+    """Times count from `started`. Until `finished`, the result is `not_decidable`."""
+
+    format_version: Literal[1] = 1
+    started: datetime
+    weld: int
+    job: int
+    part: str
+    seam: str
+    shadow: bool
+    finished: bool
+    result: Literal["ok", "not_ok", "not_decidable"]
+    reason: str
+    duration_s: float
+    length_mm: float
+    stop_s: float | None
+    stop_mm: float | None
+    findings: tuple[Finding, ...]
+    degraded: tuple[str, ...]
+    commands: tuple[Command, ...]
+    acknowledgements: tuple[Attempt, ...]
+    means: dict[str, dict[str, float]]  # by sense and measure, over the main phase
+    frames: tuple[Picture, ...]
+    recipe: Source
+    models: dict[str, Source]  # by recipe key
+    lag_mm: dict[str, float]  # how far behind the torch each sense looks
+    z_down: bool  # of the profiles in the traces
+    bag: str | None
+    gaps: tuple[str, ...]  # what could not be kept
+
+
+class SenseStep(BaseModel):
+    """The means of one sense's evidence. `judged` is the share of it that had a verdict."""
+
+    judged: float
+    defects: dict[str, float]
+    measures: dict[str, float]
+
+
+class Step(BaseModel):
+    """One line of the traces: a tenth of a second of the weld."""
+
+    time_s: float
+    position_mm: float
+    phase: str
+    trims: dict[str, float] = {}
+    senses: dict[str, SenseStep] = {}
+    mel_db: list[int] = []
+    profile_mm: list[tuple[float, float]] = []
+
+
+def folder_name(started: datetime, weld: int, part: str) -> str:
+    """Safe on any file system, whatever the part is called."""
+    label = re.sub(r"[^A-Za-z0-9]+", "-", part[:200]).strip("-")[:40]
+    return f"{started:%Y%m%dT%H%M%S}Z_weld{weld:04d}_{label}".rstrip("_")
+
+
+def make_new_folder(wanted: Path) -> Path:
+    """Adds a number to the name if it is taken."""
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    folder, numbers = wanted, itertools.count(2)
+    while True:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            folder = wanted.with_name(f"{wanted.name}_{next(numbers)}")
+        else:
+            return folder
+
+
+def read_record(folder: Path) -> Record:
+    try:
+        return Record.model_validate_json((folder / RECORD_FILE).read_bytes())
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "content"
+        raise InputError(
+            f"{folder / RECORD_FILE}: {place}: {first['msg']}; restore the file or move it away"
+        ) from None
+
+
+def read_steps(folder: Path) -> Iterator[Step]:
+    """As far as the traces go: a crash may have cut them, and a full disk left them out."""
+    try:
+        with gzip.open(folder / TRACES_FILE) as lines:
+            yield from map(Step.model_validate_json, lines)
+    except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error, ValidationError):
+        return

@@ -1,0 +1,200 @@
+"""Records each weld's raw messages as a bag, from a little before its arc."""
+
+import errno
+import shutil
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from weld_monitor.bags.reader import METADATA_FILE
+from weld_monitor.bags.writer import BagWriter
+from weld_monitor.messages.audio import AUDIO_INFO
+from weld_monitor.messages.cdr import Buffer
+from weld_monitor.records.record import FOLDER_NAME, make_new_folder
+from weld_monitor.records.settings import RecordSettings
+from weld_monitor.records.worker import Warnings, Worker
+
+# Each is about two seconds of raw 1.3 MP frames at 50 fps.
+PRE_ROLL_LIMIT_BYTES = 128 * 2**20
+QUEUE_LIMIT_BYTES = 128 * 2**20
+# So that a replay too sees the weld end.
+POST_ROLL_S = 0.25
+_BATCH_BYTES, _BATCH_S = 2**19, 0.1
+_FLUSH_S = 0.5
+_RECORD_OVERHEAD_BYTES = 64  # of a message in an MCAP file, with its index entry
+_END_BYTES = 2**16  # kept back for a file's summary
+
+Entry = tuple[float, str, str, Buffer]  # arrival time, topic, type, data
+
+
+@dataclass
+class Take:
+    """What became of one weld's bag."""
+
+    name: str
+    epoch_ns: int  # the wall clock at arrival time zero
+    folder: Path | None = None
+    dropped: int = 0
+    trouble: str = ""
+
+    def gaps(self) -> list[str]:
+        slow = f"the bag lacks {self.dropped} messages: the disk was too slow"
+        return [gap for gap in (self.trouble, self.dropped and slow) if gap]
+
+
+class _Shelf:
+    """The folder of bags, and the one being written. Only the worker's thread uses it."""
+
+    def __init__(self, folder: Path, settings: RecordSettings, warnings: Warnings) -> None:
+        self._folder, self._settings, self._warnings = folder, settings, warnings
+        self._sizes: dict[Path, int] = {}  # of the finished bags
+        self._writer: BagWriter | None = None
+        self._take: Take | None = None
+        self._flushed_s = 0.0
+        self._stored_bytes = self.used_bytes = 0
+
+    def _survey(self) -> None:
+        """Users move bags away to make room. Bags under other names are theirs, and left alone."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        ours = (p for p in sorted(self._folder.iterdir()) if FOLDER_NAME.match(p.name))
+        self._sizes = {
+            bag: self._sizes.get(bag) or sum(file.stat().st_size for file in bag.glob("*.mcap"))
+            for bag in ours
+            if bag.is_dir() and not bag.is_symlink()
+        }
+        self._stored_bytes = sum(self._sizes.values())
+
+    def _delete_oldest(self) -> None:
+        bag = next(iter(self._sizes))
+        self._stored_bytes -= self._sizes.pop(bag)
+        for file in (bag / f"{bag.name}_0.mcap", bag / METADATA_FILE):
+            file.unlink(missing_ok=True)
+        with suppress(OSError):  # it stays if the user has put labels there
+            bag.rmdir()
+
+    def _make_room(self, size_bytes: int) -> None:
+        settings = self._settings
+        current_bytes = self._writer.size_bytes if self._writer else 0
+        allowed_bytes = settings.quota_gb * 1e9 - current_bytes - size_bytes - _END_BYTES
+        while settings.delete_oldest and self._stored_bytes > allowed_bytes >= 0:
+            self._delete_oldest()
+        self.used_bytes = self._stored_bytes + current_bytes
+        if self._stored_bytes > allowed_bytes:
+            remedy = "move bags away, or set records.quota_gb or records.delete_oldest"
+            raise OSError(
+                errno.EDQUOT, f"the quota of {settings.quota_gb:g} GB is used up; {remedy}"
+            )
+        if shutil.disk_usage(self._folder).free - size_bytes < settings.min_free_gb * 1e9:
+            raise OSError(errno.ENOSPC, f"under {settings.min_free_gb:g} GB is free; make room")
+
+    def write(self, take: Take, entries: list[Entry], size_bytes: int) -> None:
+        if take.trouble:
+            return
+        try:
+            if take is not self._take:
+                self.close()
+                self._take, self._flushed_s = take, -float("inf")
+                self._survey()
+            self._make_room(size_bytes)
+            if self._writer is None:
+                take.folder = make_new_folder(self._folder / take.name)
+                self._writer = BagWriter(take.folder)
+            for now_s, topic, type_name, data in entries:
+                self._writer.write(topic, type_name, take.epoch_ns + round(now_s * 1e9), data)
+            if entries[-1][0] - self._flushed_s >= _FLUSH_S:
+                self._flushed_s = entries[-1][0]
+                self._writer.flush()
+        except OSError as error:
+            what = "the bag is cut short" if take.folder else "no bag was recorded"
+            take.trouble = f"{what}: {error.strerror}"
+            self._warnings.add(f"recording of bags has stopped: {error.strerror}")
+            with suppress(OSError):
+                self.close()
+
+    def close(self) -> None:
+        writer, self._writer = self._writer, None
+        if writer:
+            writer.close()
+
+
+class Recording:
+    """Holds messages by reference, and hands them to its own thread in batches."""
+
+    def __init__(
+        self, folder: Path, settings: RecordSettings, warnings: Warnings, synchronous: bool
+    ) -> None:
+        self._settings, self._warnings = settings, warnings
+        self._shelf = _Shelf(folder, settings, warnings)
+        self._worker = Worker("bags", QUEUE_LIMIT_BYTES, warnings, synchronous)
+        self._recent: deque[Entry] = deque()
+        self._recent_bytes = 0
+        self._descriptions: dict[str, Buffer] = {}  # AudioInfo comes only every 5 s
+        self._batch: list[Entry] = []
+        self._batch_bytes = 0
+        self._take: Take | None = None
+        self._ends_s: float | None = None
+        self.dropped = 0
+
+    @property
+    def used_bytes(self) -> int:
+        return self._shelf.used_bytes
+
+    def add(self, topic: str, type_name: str, data: Buffer, now_s: float) -> None:
+        entry = (now_s, topic, type_name, data)
+        if type_name == AUDIO_INFO:
+            self._descriptions[topic] = data
+        if self._ends_s is not None and now_s > self._ends_s:
+            self._stop()
+        if self._take:
+            self._append(entry)
+        recent = self._recent
+        recent.append(entry)
+        self._recent_bytes += len(data)
+        since_s = now_s - self._settings.pre_roll_s
+        while recent and (recent[0][0] < since_s or self._recent_bytes > PRE_ROLL_LIMIT_BYTES):
+            self._recent_bytes -= len(recent.popleft()[3])
+
+    def _append(self, entry: Entry) -> None:
+        self._batch.append(entry)
+        self._batch_bytes += len(entry[3]) + _RECORD_OVERHEAD_BYTES
+        if self._batch_bytes >= _BATCH_BYTES or entry[0] - self._batch[0][0] >= _BATCH_S:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        take, batch, size_bytes = self._take, self._batch, self._batch_bytes
+        self._batch, self._batch_bytes = [], 0
+        if not (take and batch) or take.trouble:
+            return
+        job = partial(self._shelf.write, take, batch, size_bytes)
+        if not self._worker.submit(job, size_bytes):
+            take.dropped += len(batch)
+            self.dropped += len(batch)
+            self._warnings.add("bags are losing messages: the disk is too slow")
+
+    def start(self, name: str, epoch_ns: int, not_before_s: float) -> Take:
+        """The pre-roll leaves out what came before `not_before_s`: the previous weld's arc."""
+        self._stop()
+        take = self._take = Take(name, epoch_ns)
+        if earlier := [entry for entry in self._recent if entry[0] > not_before_s]:
+            infos = self._descriptions.items()
+            earlier[:0] = [(earlier[0][0], topic, AUDIO_INFO, data) for topic, data in infos]
+        self._batch = earlier
+        self._batch_bytes = sum(len(entry[3]) + _RECORD_OVERHEAD_BYTES for entry in earlier)
+        self._hand_over()
+        return take
+
+    def finish(self, now_s: float) -> None:
+        self._hand_over()
+        self._ends_s = now_s + POST_ROLL_S
+
+    def _stop(self) -> None:
+        if self._take:
+            self._hand_over()
+            self._worker.submit(self._shelf.close, essential=True)
+        self._take = self._ends_s = None
+
+    def close(self) -> None:
+        self._stop()
+        self._worker.close()

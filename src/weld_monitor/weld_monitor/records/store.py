@@ -1,0 +1,185 @@
+"""Writes records so that neither a crash nor a full disk loses one. It runs on a worker."""
+
+import errno
+import gzip
+import math
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from weld_monitor import paths
+from weld_monitor.decisions import WeldSummary
+from weld_monitor.recipe import Recipe
+from weld_monitor.records import record as layout
+from weld_monitor.records.provenance import Provenance, provenance
+from weld_monitor.records.record import Attempt, Command, Picture, Record, Step
+from weld_monitor.records.recording import Take
+from weld_monitor.records.traces import short
+from weld_monitor.records.worker import Warnings
+
+_RESERVE_FILE, _RESERVE_BYTES = ".reserve", 2**21
+_MAX_UNSAVED = 1000
+
+
+@dataclass(eq=False)
+class WeldFolder:
+    """One weld's files. Only the store changes it."""
+
+    wanted: Path
+    started: datetime
+    recipe: Recipe
+    take: Take | None
+    path: Path | None = None
+    lines: list[str] = field(default_factory=list)
+    frames: set[str] = field(default_factory=set)
+    totals: dict[tuple[str, str], list[float]] = field(
+        default_factory=lambda: defaultdict(lambda: [0.0, 0])
+    )
+    gaps: dict[str, None] = field(default_factory=dict)
+    is_listed: bool = False
+
+
+@dataclass(frozen=True)
+class Account:
+    """What is known of a weld at one moment."""
+
+    summary: WeldSummary
+    commands: tuple[Command, ...]
+    acknowledgements: tuple[Attempt, ...]
+    frames: tuple[Picture, ...]
+    gaps: tuple[str, ...]
+    is_over: bool
+
+
+class Store:
+    """If `live`, it holds back disk space that it frees for records when none is left.
+
+    Records that cannot be written even then wait in memory for `retry`.
+    """
+
+    def __init__(self, root: Path, min_free_gb: float, warnings: Warnings, live: bool) -> None:
+        self._root, self._min_free_gb, self._warnings, self._live = (
+            root,
+            min_free_gb,
+            warnings,
+            live,
+        )
+        self._provenances: dict[int, tuple[Recipe, Provenance]] = {}
+        self.unsaved: dict[WeldFolder, Account] = {}
+        self.written: list[Path] = []
+        self.count = 0
+
+    def provenance(self, recipe: Recipe) -> Provenance:
+        if id(recipe) not in self._provenances:
+            self._provenances[id(recipe)] = recipe, provenance(recipe)
+        return self._provenances[id(recipe)][1]
+
+    def add_step(self, weld: WeldFolder, make: Callable[[], Step]) -> None:
+        step = make()
+        weld.lines.append(step.model_dump_json(exclude_defaults=True) + "\n")
+        if step.phase == "main":
+            for sense, said in step.senses.items():
+                for name, value in said.measures.items():
+                    total = weld.totals[sense, name]
+                    total[0] += value
+                    total[1] += 1
+
+    def add_frame(self, weld: WeldFolder, name: str, make: Callable[[], bytes | None]) -> None:
+        if (content := make()) and self._add_detail(weld, name, content):
+            weld.frames.add(name)
+
+    def _folder(self, weld: WeldFolder) -> Path:
+        weld.path = weld.path or layout.make_new_folder(weld.wanted)
+        return weld.path
+
+    def _has_room(self) -> bool:
+        return shutil.disk_usage(self._root).free >= self._min_free_gb * 1e9
+
+    def _add_detail(self, weld: WeldFolder, name: str, content: bytes) -> bool:
+        """Traces and frames give way to results when the disk runs short."""
+        if weld.gaps:  # after a failed write, nothing more in the traces could be read
+            return False
+        try:
+            folder = self._folder(weld)
+            if not self._has_room():
+                raise OSError(errno.ENOSPC, f"under {self._min_free_gb:g} GB is free; make room")
+            with (folder / name).open("ab") as file:
+                file.write(content)
+        except OSError as error:
+            weld.gaps[f"traces and frames are missing: {error.strerror}"] = None
+            self._warnings.add(f"records lack their traces and frames: {error.strerror}")
+        return not weld.gaps
+
+    def save(self, weld: WeldFolder, account: Account) -> None:
+        if lines := "".join(weld.lines):
+            weld.lines.clear()
+            # Gzip members can be appended, and one that is cut spoils none before it.
+            self._add_detail(weld, layout.TRACES_FILE, gzip.compress(lines.encode(), 3, mtime=0))
+        if account.is_over and len(self.unsaved) < _MAX_UNSAVED:
+            self.unsaved[weld] = account
+        try:
+            self._write(weld, account)
+        except OSError as error:
+            reserve = self._root / _RESERVE_FILE
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT) or not reserve.exists():
+                raise
+            reserve.unlink()
+            self._warnings.add("the disk is full, and records are using their reserve; make room")
+            self._write(weld, account)
+
+    def retry(self) -> None:
+        for weld, account in list(self.unsaved.items()):
+            self.save(weld, account)
+
+    def _write(self, weld: WeldFolder, account: Account) -> None:
+        folder, record = self._folder(weld), self._record(weld, account)
+        paths.write_atomically(
+            folder / layout.RECORD_FILE, record.model_dump_json(indent=1).encode()
+        )
+        self.unsaved.pop(weld, None)
+        if account.is_over and not weld.is_listed:
+            weld.is_listed = True
+            self.count += 1
+            self.written.append(folder)
+            if self._live:
+                del self.written[:-1000]
+        for name in weld.frames - {picture.file for picture in account.frames}:
+            weld.frames.remove(name)
+            (folder / name).unlink(missing_ok=True)
+        recipe = self._root / layout.RECIPES_FOLDER / f"{record.recipe.sha256}.json"
+        if not recipe.exists():
+            paths.write_atomically(recipe, self.provenance(weld.recipe).text)
+        reserve = self._root / _RESERVE_FILE
+        if self._live and not reserve.exists() and self._has_room():
+            with suppress(OSError):
+                paths.write_atomically(reserve, bytes(_RESERVE_BYTES))
+
+    def _record(self, weld: WeldFolder, account: Account) -> Record:
+        told: dict[str, Any] = {
+            each.name: getattr(account.summary, each.name) for each in fields(WeldSummary)
+        }
+        for name in ("stop_s", "stop_mm"):
+            told[name] = told[name] if math.isfinite(told[name]) else None
+        means: dict[str, dict[str, float]] = defaultdict(dict)
+        for (sense, name), (total, count) in weld.totals.items():
+            means[sense][name] = short(total / count)
+        take, origin = weld.take, self.provenance(weld.recipe)
+        return Record(
+            **told,
+            started=weld.started,
+            commands=account.commands,
+            acknowledgements=account.acknowledgements,
+            means=means,
+            frames=tuple(picture for picture in account.frames if picture.file in weld.frames),
+            recipe=origin.recipe,
+            models=origin.models,
+            lag_mm={"bead": weld.recipe.bead.lag_mm},
+            z_down=weld.recipe.bead.z_down,
+            bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
+            gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),
+        )

@@ -1,0 +1,64 @@
+"""Condenses what the senses said into steps of a tenth of a second."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from weld_monitor.decisions import WeldCommand
+from weld_monitor.evidence import Evidence, Status
+from weld_monitor.records.record import SenseStep, Step
+from weld_monitor.samples import Profile
+
+_PROFILE_POINTS = 200
+
+
+def short(value: float) -> float:
+    """Five digits are more than any sensor gives, and halve the size of the traces."""
+    return float(f"{value:.5g}")
+
+
+def _means(mappings: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    values = defaultdict(list)
+    for mapping in mappings:
+        for name, value in mapping.items():
+            if math.isfinite(value):
+                values[name].append(value)
+    return {name: short(sum(column) / len(column)) for name, column in values.items()}
+
+
+def _sense_step(evidence: Sequence[Evidence]) -> SenseStep:
+    judged = [each for each in evidence if each.status == Status.OK]
+    return SenseStep(
+        judged=round(len(judged) / len(evidence), 2),
+        defects=_means(each.defects for each in judged),
+        measures=_means(each.measures for each in evidence),
+    )
+
+
+def _outline(profile: Profile) -> list[tuple[float, float]]:
+    every = len(profile.x) // _PROFILE_POINTS + 1
+    return np.column_stack([profile.x[::every], profile.z[::every]]).round(2).tolist()
+
+
+def condense(
+    time_s: float,
+    command: WeldCommand,
+    evidence: Sequence[Evidence],
+    mel_db: np.ndarray | None,
+    profile: Profile | None,
+) -> Step:
+    by_sense = defaultdict(list)
+    for each in evidence:
+        by_sense[each.sense].append(each)
+    return Step(
+        time_s=round(time_s, 3),
+        position_mm=round(command.position_mm, 2),
+        phase=command.phase.name.lower(),
+        trims={name: short(value) for name, value in asdict(command.trims).items() if value},
+        senses={sense: _sense_step(group) for sense, group in by_sense.items()},
+        mel_db=[] if mel_db is None or not np.isfinite(mel_db).all() else mel_db.round().tolist(),
+        profile_mm=_outline(profile) if profile else [],
+    )

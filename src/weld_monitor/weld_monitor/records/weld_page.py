@@ -1,0 +1,188 @@
+"""The report of one weld."""
+
+import base64
+import itertools
+import math
+from array import array
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from weld_monitor import pages
+from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
+from weld_monitor.records.record import STEP_S, Record, Step, read_steps
+
+_TEMPLATE = Path(__file__).with_name("weld.html")
+_SENSE_ORDER = ("vision", "bead", "electrical", "sound", "ring")
+_TRIMS = "trims"
+_MAP_LEFT, _MAP_RIGHT = 90, 1000
+_SECTIONS = 4
+# In rising order of what must stay visible where a long seam is drawn small.
+_STATES = ("none", "blanked", "clear", "unjudged", "suspect")
+# A sense with ten results a second may miss a step. That is no gap.
+_HOLD_S = 2.5 * STEP_S
+
+
+@dataclass
+class _Traces:
+    """The steps as columns, up to the end of the arc."""
+
+    time_s: array = field(default_factory=lambda: array("d"))
+    position_mm: array = field(default_factory=lambda: array("d"))
+    in_main: array = field(default_factory=lambda: array("d"))
+    # By sense and measure: step numbers and values, alternating.
+    series: dict[tuple[str, str], array] = field(
+        default_factory=lambda: defaultdict(lambda: array("d"))
+    )
+    mel_db: list[np.ndarray] = field(default_factory=list)
+    profiles: list[tuple[float, np.ndarray]] = field(default_factory=list)
+
+    def add(self, step: Step) -> None:
+        values = {(_TRIMS, name): value for name, value in step.trims.items()}
+        for sense, said in step.senses.items():
+            values |= {(sense, name): value for name, value in said.measures.items()}
+            suspect = max(said.defects.values(), default=0) >= 0.5
+            state = "suspect" if suspect else "clear" if said.judged >= 0.5 else "unjudged"
+            values[sense, ""] = _STATES.index(state)
+        if step.mel_db:
+            values["", "mel"] = len(self.mel_db)
+            self.mel_db.append(np.array(step.mel_db, np.float32))
+        if step.profile_mm:
+            self.profiles.append((step.position_mm, np.array(step.profile_mm)))
+        for key, value in values.items():
+            self.series[key].extend((len(self.time_s), value))
+        self.time_s.append(step.time_s)
+        self.position_mm.append(step.position_mm)
+        self.in_main.append(step.phase == "main")
+
+    def column(self, sense: str, name: str) -> np.ndarray:
+        """A value for each step, or NaN. A trim that is not listed is zero."""
+        numbers, values = np.reshape(self.series[sense, name], (-1, 2)).T
+        time_s = np.asarray(self.time_s)
+        latest = np.searchsorted(numbers, np.arange(len(time_s)), "right") - 1
+        age_s = time_s - time_s[numbers.astype(int)[latest]]
+        hold_s, missing = (0, 0.0) if sense == _TRIMS else (_HOLD_S, math.nan)
+        return np.where((latest >= 0) & (age_s <= hold_s), values[latest], missing)
+
+
+class _Page:
+    """Everything is drawn along the seam, or along time if the torch did not travel."""
+
+    def __init__(self, record: Record, traces: _Traces) -> None:
+        self._record, self._traces = record, traces
+        self.along_seam = record.length_mm > 0
+        self.x_label = "mm along the seam" if self.along_seam else "s"
+        self._span = 0.0, record.length_mm or max(record.duration_s, STEP_S)
+        self.map_axis = Axis(*self._span, _MAP_LEFT, _MAP_RIGHT)
+        found = {sense for sense, _ in traces.series} - {"", _TRIMS}
+        self._senses = [s for s in dict.fromkeys((*_SENSE_ORDER, *sorted(found))) if s in found]
+
+    def _x(self, sense: str) -> np.ndarray:
+        if not self.along_seam:
+            return np.asarray(self._traces.time_s)
+        return np.asarray(self._traces.position_mm) - self._record.lag_mm.get(sense, 0)
+
+    def _at_each_pixel(self, sense: str, values: np.ndarray, axis: Axis) -> np.ndarray:
+        """The highest of the values that fall on each pixel; NaN past the last step."""
+        x = self._x(sense)
+        edges = np.linspace(axis.low, axis.high, int(axis.end - axis.start) + 1)[:-1]
+        # A step tells of the stretch that ends at it.
+        return np.fmax.reduceat(np.append(values, math.nan), np.searchsorted(x, edges, "right"))
+
+    def lanes(self) -> dict[str, list[tuple[int, int, str]]]:
+        """For each sense, stretches of the seam map as left edge, width and state."""
+        in_main = np.asarray(self._traces.in_main, bool)
+        lanes: dict[str, list[tuple[int, int, str]]] = {}
+        main_from = self._x("")[in_main.argmax()] if in_main.any() else math.inf
+        for sense in self._senses:
+            states = self._traces.column(sense, "")
+            counts = in_main & (self._x(sense) >= main_from)
+            states = np.where(counts | np.isnan(states), states, _STATES.index("blanked"))
+            pixels = np.nan_to_num(self._at_each_pixel(sense, states, self.map_axis)).astype(int)
+            lanes[sense], left = [], _MAP_LEFT
+            for state, run in itertools.groupby(pixels.tolist()):
+                width = len(list(run))
+                lanes[sense].append((left, width, _STATES[state]))
+                left += width
+        return lanes
+
+    def charts(self) -> dict[str, list[Chart]]:
+        charts: dict[str, list[Chart]] = {sense: [] for sense in (*self._senses, _TRIMS)}
+        for sense, name in list(self._traces.series):
+            if sense and name:
+                x, y = self._x(sense), self._traces.column(sense, name)
+                x, y = x[x >= 0], y[x >= 0]
+                if np.nan_to_num(y).any() and len(x) > 1:
+                    lines = {name: thinned(x, y)}
+                    charts[sense].append(chart(title_of(name), self.x_label, lines, self._span))
+        return charts
+
+    def spectrogram(self) -> str:
+        mel_db = self._traces.mel_db
+        if not mel_db or len({len(bands) for bands in mel_db}) > 1:
+            return ""
+        from weld_monitor.sound.picture import spectrogram_image
+
+        numbers = self._at_each_pixel("sound", self._traces.column("", "mel"), self.map_axis)
+        levels = np.array([*mel_db, mel_db[0] * math.nan])[
+            np.nan_to_num(numbers, nan=-1).astype(int)
+        ]
+        return pages.image_uri(spectrogram_image(levels, len(levels)).repeat(3, axis=0))
+
+    def sections(self, z_down: bool) -> Chart | None:
+        """A few profiles, spread along the weld, with the bead pointing up."""
+        lag_mm = self._record.lag_mm.get("bead", 0)
+        seen = [(mm - lag_mm, points) for mm, points in self._traces.profiles if mm >= lag_mm]
+        if not seen:
+            return None
+        chosen = (seen[i] for i in np.linspace(len(seen) - 1, 0, _SECTIONS).astype(int)[::-1])
+        lines: dict[str, list[Point]] = {}
+        for mm, points in chosen:
+            z = (points[:, 1] - np.median(points[:, 1])) * (-1 if z_down else 1)
+            lines[f"{mm:.0f} mm"] = thinned(points[:, 0], z)
+        y_span = span_of(z for line in lines.values() for _, z in line)
+        return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
+
+
+def _frames(folder: Path, record: Record) -> list[dict[str, object]]:
+    return [
+        {
+            **picture.model_dump(),
+            "uri": f"data:image/jpeg;base64,{base64.b64encode(path.read_bytes()).decode()}",
+        }
+        for picture in record.frames
+        if (path := folder / picture.file).is_file()
+    ]
+
+
+def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
+    rows: list[tuple[float, float | None, str, str]] = []
+    for heard in record.acknowledgements:
+        what = "acknowledged" if heard.accepted else "acknowledgement refused"
+        rows.append((heard.time_s, None, what, f"through {heard.source}: {heard.detail}"))
+    for command in record.commands:
+        trims = [f"{title_of(name)}: {x:+.2f}" for name, x in asdict(command.trims).items() if x]
+        what = command.action + ", latched" * command.latched
+        why = "; ".join(filter(None, [command.reason, *trims]))
+        rows.append((command.time_s, command.position_mm, what, why))
+    return sorted(rows, key=lambda row: row[0])
+
+
+def render_weld(folder: Path, record: Record) -> str:
+    traces = _Traces()
+    for step in read_steps(folder):
+        if step.time_s <= record.duration_s + STEP_S:
+            traces.add(step)
+    page = _Page(record, traces)
+    return pages.render(
+        _TEMPLATE,
+        record=record,
+        page=page,
+        charts=page.charts(),
+        sections=page.sections(record.z_down),
+        frames=_frames(folder, record),
+        decisions=_decisions(record),
+        title_of=title_of,
+    )
