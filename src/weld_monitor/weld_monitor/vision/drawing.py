@@ -28,6 +28,7 @@ def draw_regions(
             height, width = region.pixels.shape[:2]
             place = picture[region.y : region.y + height, region.x : region.x + width]
             place[:] = bgr_copy(region.pixels)
+    captioned = np.zeros(picture.shape[:2], bool)
     for index, name in enumerate(dict.fromkeys(region.name for region in regions)):
         colour = _COLOURS[index % len(_COLOURS)]
         crops = [region for region in regions if region.name == name]
@@ -39,6 +40,9 @@ def draw_regions(
         height += descent + 2
         x = max(min(crops[0].x, picture.shape[1] - width - 4), 0)
         y = max(crops[0].y - height, 0)
+        while captioned[y : y + height, x : x + width].any():
+            y += height
+        captioned[y : y + height, x : x + width] = True
         cv2.rectangle(picture, (x, y, width + 4, height), colour, cv2.FILLED)
         baseline = (x + 2, y + height - descent)
         cv2.putText(picture, caption, baseline, _FONT, scale, (0, 0, 0), line, cv2.LINE_AA)

@@ -2,11 +2,14 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageSequence, UnidentifiedImageError
 
 from weld_monitor.errors import InputError
 from weld_monitor.samples import Frame, Header
@@ -20,7 +23,7 @@ VIDEO_SUFFIXES = frozenset(
 )
 MAX_FILES = 2_000_000
 MAX_NESTING = 32
-MAX_IMAGE_BYTES = 8 * MAX_PIXELS
+_MAX_IMAGE_BYTES = 8 * MAX_PIXELS
 _AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
 
 
@@ -28,7 +31,7 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
     """Frames as deep as they were stored. `frame_id` is the file; stamps count from its start."""
     for file in frame_files(path):
         if file.suffix.lower() in IMAGE_SUFFIXES:
-            yield Frame(Header(0, str(file)), read_image(file))
+            yield from (Frame(Header(0, str(file)), pixels) for pixels in _pages(file))
         else:
             # FFmpeg takes a while to load, and most runs never need it.
             from weld_monitor.vision.video import file_frames
@@ -53,18 +56,36 @@ def frame_files(path: str | Path) -> list[Path]:
     return files
 
 
-def read_image(path: Path) -> np.ndarray:
-    """Grey or BGR pixels, as deep as they were stored."""
-    if path.stat().st_size > MAX_IMAGE_BYTES:
-        raise InputError(f"'{path}' is over {MAX_IMAGE_BYTES:,} bytes: give a smaller image")
-    try:
-        pixels = cv2.imdecode(np.fromfile(path, np.uint8), _AS_STORED)
-    except cv2.error:
-        pixels = None
+def _pages(path: Path) -> Iterator[np.ndarray]:
+    """OpenCV decodes, as it keeps 16-bit colour. Pillow reads the header first, and TIFF stacks."""
+    with path.open("rb") as file:
+        try:
+            with suppress(UnidentifiedImageError):  # such as float colour, which OpenCV may know
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    image = Image.open(file)
+                check_size(*image.size, f"'{path}'")
+                if image.format == "TIFF" and getattr(image, "is_animated", False):
+                    yield from _stack(image)
+                    return
+                image.verify()
+            length = min(path.stat().st_size, _MAX_IMAGE_BYTES)
+            pixels = cv2.imdecode(np.fromfile(path, np.uint8, length), _AS_STORED)
+        except Image.DecompressionBombError:
+            raise InputError(f"'{path}' has over {MAX_PIXELS:,} pixels: shrink it") from None
+        except (OSError, SyntaxError, TypeError, ValueError, cv2.error):
+            pixels = None
     if pixels is None:
         raise InputError(f"'{path}' is damaged or not an image: replace or remove it")
-    check_size(pixels.shape[1], pixels.shape[0], f"'{path}'")
-    return pixels
+    yield pixels
+
+
+def _stack(image: Image.Image) -> Iterator[np.ndarray]:
+    size = image.size
+    for page in ImageSequence.Iterator(image):
+        if page.size == size:  # any other page is a thumbnail
+            is_grey = Image.getmodebase(page.mode) == "L" and len(page.getbands()) == 1
+            yield np.array(page) if is_grey else np.array(page.convert("RGB"))[..., ::-1].copy()
 
 
 def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:

@@ -46,7 +46,8 @@ def propose_regions(frames: Iterable[Frame]) -> dict[str, RegionSettings]:
     reach = (bottom - top) / 2
     transfer = np.array([(left, top - reach), (right, top + reach)])
     margin = np.array([[-_MARGIN], [_MARGIN]])
-    boxes = {"metal_transfer": transfer, "arc": arc + margin, "pool_and_bead": pool + margin}
+    # A pool's tail is often darker than its surroundings, so it gets room to spare.
+    boxes = {"metal_transfer": transfer, "arc": arc + margin, "pool_and_bead": pool + 3 * margin}
     return {name: _region(box, usual_arc, follow) for name, box in boxes.items()}
 
 

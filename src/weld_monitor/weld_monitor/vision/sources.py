@@ -5,26 +5,28 @@ import os
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from weld_monitor.errors import InputError
 from weld_monitor.samples import Frame, Header
 from weld_monitor.vision.camera_settings import CameraSettings
-from weld_monitor.vision.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
+from weld_monitor.vision.files import frame_files, read_frames
 
-__all__ = ["IMAGE_SUFFIXES", "VIDEO_SUFFIXES", "live_frames", "read_frames"]
+__all__ = ["live_frames", "read_frames"]
 
 FOLDER_RATE_HZ = 50.0
 RETRY_S = 0.5
 _FRAME_ID = "camera"
+Report = Callable[[str], object]
 _log = logging.getLogger(__name__)
 
 
 def live_frames(
     settings: CameraSettings,
     stop: threading.Event,
-    report: Callable[[str], object] = _log.warning,
+    report: Report = _log.warning,
 ) -> Iterator[Frame]:
     """Frames at the source's pace, stamped by the wall clock, until `stop` is set or a file ends.
 
@@ -34,7 +36,7 @@ def live_frames(
     while not stop.is_set():
         recorded = _is_recording(settings.source)
         try:
-            for frame in _play(settings, stop) if recorded else _connect(settings, stop):
+            for frame in _play(settings, stop, report) if recorded else _connect(settings, stop):
                 if stop.is_set():
                     return
                 reported = ""
@@ -51,7 +53,8 @@ def live_frames(
 
 
 def _is_recording(source: str) -> bool:
-    return bool(source) and (os.path.isfile(source) or os.path.isdir(source))  # noqa: PTH112, PTH113
+    # Unlike Path's, these do not raise on a pipeline that is longer than a file name may be.
+    return os.path.isfile(source) or os.path.isdir(source)  # noqa: PTH112, PTH113
 
 
 def _connect(settings: CameraSettings, stop: threading.Event) -> Iterator[Frame]:
@@ -74,20 +77,30 @@ def _connect(settings: CameraSettings, stop: threading.Event) -> Iterator[Frame]
     )
 
 
-def _play(settings: CameraSettings, stop: threading.Event) -> Iterator[Frame]:
-    due_s = time.monotonic()
+def _play(settings: CameraSettings, stop: threading.Event, report: Report) -> Iterator[Frame]:
+    due_s, previous = time.monotonic(), Header()
     period_s = 1 / (settings.rate_hz or FOLDER_RATE_HZ)
-    while True:
-        previous = Header()
-        for frame in read_frames(settings.source):
-            step_ns = frame.header.stamp_ns - previous.stamp_ns
-            if not settings.rate_hz and frame.header.frame_id == previous.frame_id and step_ns > 0:
-                period_s = step_ns / 1e9
-            previous = frame.header
-            # After a hold-up it goes on from now: a camera does not catch up in a burst.
-            due_s = max(due_s + period_s, time.monotonic())
-            if stop.wait(due_s - time.monotonic()):
-                return
-            yield frame
-        if not settings.loop:
+    for frame in _recorded_frames(settings, report):
+        step_ns = frame.header.stamp_ns - previous.stamp_ns
+        if not settings.rate_hz and frame.header.frame_id == previous.frame_id and step_ns > 0:
+            period_s = step_ns / 1e9
+        previous = frame.header
+        # After a hold-up it goes on from now: a camera does not catch up in a burst.
+        due_s = max(due_s + period_s, time.monotonic())
+        if stop.wait(due_s - time.monotonic()):
             return
+        yield frame
+
+
+def _recorded_frames(settings: CameraSettings, report: Report) -> Iterator[Frame]:
+    """A damaged file is reported and left out, like a frame that a camera loses."""
+    files = deque(frame_files(settings.source))
+    while files:
+        file = files.popleft()
+        try:
+            yield from read_frames(file)
+        except InputError as error:
+            report(str(error))
+        else:
+            if settings.loop:
+                files.append(file)

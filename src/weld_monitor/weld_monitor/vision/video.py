@@ -15,11 +15,16 @@ from weld_monitor.vision.camera_settings import CameraSettings
 from weld_monitor.vision.pixels import MAX_PIXELS, check_size
 
 _OPEN_AND_READ_TIMEOUT_S = (5.0, 2.0)
+# FFmpeg would also follow playlists to other files, and show a text file as a video.
+_FILE_FORMATS = (
+    "asf,avi,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,yuv4mpegpipe,"
+    "bmp_pipe,image2,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+)
 
 
 def file_frames(path: Path) -> Iterator[Frame]:
+    options = {"protocol_whitelist": "file", "format_whitelist": _FILE_FORMATS}
     # The prefix keeps a name with a colon from being taken for a URL.
-    options = {"protocol_whitelist": "file"}
     return _frames(f"file:{path}", str(path), "give an image or a video", options=options)
 
 
