@@ -19,7 +19,7 @@ from mcap.records import Channel, Schema
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Warn
 from weld_monitor.errors import InputError
 
-_MAGIC = b"\x89MCAP0\r\n"
+MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _CHUNK = struct.Struct("<Q8xQII")  # first log time, unpacked size, CRC, length of the codec's name
@@ -45,7 +45,7 @@ class McapFile:
         self._channels: dict[int, tuple[str, str]] = {}
         self._blocks: list[_Block] = []
         with path.open("rb", buffering=512) as file:
-            if not _MAGIC.startswith(file.read(len(_MAGIC))):
+            if not MAGIC.startswith(file.read(len(MAGIC))):
                 raise InputError(f"{path.name} is not an MCAP file; give a bag that ROS recorded")
             try:
                 finished = self._survey(file)
@@ -62,7 +62,7 @@ class McapFile:
 
     def _survey(self, file: BinaryIO) -> bool:
         """Steps from record to record, and tells whether the file has its end."""
-        offset, end = len(_MAGIC), self._path.stat().st_size
+        offset, end = len(MAGIC), self._path.stat().st_size
         while offset + _RECORD.size <= end:
             file.seek(offset)
             opcode, length = _RECORD.unpack(file.read(_RECORD.size))

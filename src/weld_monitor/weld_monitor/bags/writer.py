@@ -1,20 +1,18 @@
 """Writes rosbag2 folders in MCAP, with the definition of each message type."""
 
 import io
-from collections import Counter
 from pathlib import Path
 
-from mcap.writer import CompressionType, Writer
 from ruamel.yaml import YAML
 
 from weld_monitor import paths
+from weld_monitor.bags.mcap_writer import McapWriter
 from weld_monitor.bags.reader import METADATA_FILE
 from weld_monitor.errors import InputError
 from weld_monitor.messages import cdr
 
 # Humble's version, which later distributions read too.
 _METADATA_VERSION = 5
-_CHUNK_BYTES = 2**19
 
 
 class BagWriter:
@@ -26,47 +24,31 @@ class BagWriter:
             raise InputError(f"{folder} already exists; remove it or choose another name")
         self.folder.mkdir(parents=True, exist_ok=True)
         self._path = self.folder / f"{self.folder.resolve().name.lstrip('.')}_0.mcap"
-        self._file = self._path.open("xb")
-        # Camera noise barely compresses, and compressing or summing it costs more than the write.
-        self._writer = Writer(self._file, _CHUNK_BYTES, CompressionType.NONE, enable_crcs=False)
-        self._writer.start("ros2")
-        self._schemas: dict[str, int] = {}
+        self._file = self._path.open("xb", buffering=2**16)
+        self._writer = McapWriter(self._file)
         self._channels: dict[tuple[str, str], int] = {}
-        self._counts: Counter[int] = Counter()
-        self._span_ns: tuple[int, int] | None = None
 
     @property
     def size_bytes(self) -> int:
-        return self._file.tell()
+        return self._writer.size_bytes
 
     def write(self, topic: str, type_name: str, time_ns: int, data: cdr.Buffer) -> None:
-        channel = self._channels.get((topic, type_name)) or self._add_channel(topic, type_name)
-        self._writer.add_message(channel, time_ns, data, time_ns)  # type: ignore[arg-type]
-        self._counts[channel] += 1
-        first, last = self._span_ns or (time_ns, time_ns)
-        self._span_ns = min(first, time_ns), max(last, time_ns)
-
-    def _add_channel(self, topic: str, type_name: str) -> int:
-        if type_name not in self._schemas:
+        """`data` is held by reference until the next flush."""
+        if (topic, type_name) not in self._channels:
             cdr.definition(type_name)
             text, _ = cdr.STORE.generate_msgdef(type_name, ros_version=2)
-            self._schemas[type_name] = self._writer.register_schema(
-                type_name, "ros2msg", text.encode()
-            )
-        channel = self._channels[topic, type_name] = self._writer.register_channel(
-            topic, "cdr", self._schemas[type_name], {"offered_qos_profiles": ""}
-        )
-        return channel
+            self._channels[topic, type_name] = self._writer.add_channel(topic, type_name, text)
+        self._writer.add_message(self._channels[topic, type_name], time_ns, data)
 
     def flush(self) -> None:
         self._writer.flush()
 
     def _metadata(self) -> bytes:
-        first, last = self._span_ns or (0, 0)
+        first, last = self._writer.span_ns
         extent = {
             "starting_time": {"nanoseconds_since_epoch": first},
             "duration": {"nanoseconds": last - first},
-            "message_count": self._counts.total(),
+            "message_count": self._writer.counts.total(),
         }
         topics = [
             {
@@ -76,7 +58,7 @@ class BagWriter:
                     "serialization_format": "cdr",
                     "offered_qos_profiles": "",
                 },
-                "message_count": self._counts[channel],
+                "message_count": self._writer.counts[channel],
             }
             for (topic, type_name), channel in self._channels.items()
         ]

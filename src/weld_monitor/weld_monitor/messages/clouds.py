@@ -1,5 +1,6 @@
 """Laser profiles as PointCloud2: metres on the wire, x along the line."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _PointField: Any = cdr.STORE.types["sensor_msgs/msg/PointField"]
 _XYZ = [_PointField(name, 4 * index, _FLOAT32, 1) for index, name in enumerate("xyz")]
 
 
-def _column_mm(cloud: Any, name: str, row_step: int) -> np.ndarray:
+def _column(cloud: Any, name: str, row_step: int) -> np.ndarray:
     field = next((field for field in cloud.fields if field.name == name), None)
     if field is None or field.datatype not in _CODES:
         raise InputError(f"a cloud has no float field '{name}'; publish x and z in metres")
@@ -26,7 +27,7 @@ def _column_mm(cloud: Any, name: str, row_step: int) -> np.ndarray:
     column: np.ndarray = np.ndarray(
         (cloud.height, cloud.width), dtype, cloud.data, field.offset, (row_step, cloud.point_step)
     )
-    return column.astype(np.float64).reshape(-1) * _MM_PER_M
+    return column
 
 
 def profile_from_cloud(cloud: Any) -> Profile:
@@ -40,10 +41,15 @@ def profile_from_cloud(cloud: Any) -> Profile:
             f"a cloud of {cloud.width}x{cloud.height} points has only {len(cloud.data)} bytes; "
             "check the profiler's driver"
         )
+    points = np.empty((2, cloud.height, cloud.width))
     with np.errstate(invalid="ignore", over="ignore"):
-        x, z = _column_mm(cloud, "x", row_step), _column_mm(cloud, "z", row_step)
-        found = np.isfinite(x + z)
-    return Profile(header, x, z) if found.all() else Profile(header, x[found], z[found])
+        points[0], points[1] = _column(cloud, "x", row_step), _column(cloud, "z", row_step)
+        points *= _MM_PER_M
+        x, z = points[0].ravel(), points[1].ravel()
+        if math.isfinite(x @ z):  # the quickest proof that no point is lost
+            return Profile(header, x, z)
+    found = np.isfinite(x) & np.isfinite(z)
+    return Profile(header, x[found], z[found])
 
 
 def cloud_from_profile(profile: Profile) -> Any:

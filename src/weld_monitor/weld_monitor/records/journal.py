@@ -37,7 +37,8 @@ class Journal:
         """Weld numbers begin again when the supervisor does."""
         known = self.summary
         same = (summary.weld, summary.part, summary.seam) == (known.weld, known.part, known.seam)
-        return same and summary.duration_s >= known.duration_s and not self.is_over
+        opens = not (summary.duration_s or summary.findings or summary.finished)
+        return same and not (opens or self.is_over)
 
     def note_summary(self, summary: WeldSummary, now_s: float) -> tuple[Finding, ...]:
         """Returns the new findings."""

@@ -117,6 +117,8 @@ class Recorder:
             facts["bags_gb"] = f"{self._recording.used_bytes / 1e9:.2f}"
             facts["quota_gb"] = f"{self._settings.quota_gb:g}"
             facts["dropped_from_bags"] = str(self._recording.dropped)
+        if unsaved := len(self._store.unsaved):
+            facts["unsaved_records"] = str(unsaved)
         if warnings := self._warnings.current():
             facts["warning"] = "; ".join(warnings)
         return facts if self._enabled else {"records": "off"}

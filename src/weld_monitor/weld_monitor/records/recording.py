@@ -10,7 +10,6 @@ from pathlib import Path
 
 from weld_monitor.bags.reader import METADATA_FILE
 from weld_monitor.bags.writer import BagWriter
-from weld_monitor.messages.audio import AUDIO_INFO
 from weld_monitor.messages.cdr import Buffer
 from weld_monitor.records.record import FOLDER_NAME, make_new_folder
 from weld_monitor.records.settings import RecordSettings
@@ -22,9 +21,9 @@ QUEUE_LIMIT_BYTES = 128 * 2**20
 # So that a replay too sees the weld end.
 POST_ROLL_S = 0.25
 _BATCH_BYTES, _BATCH_S = 2**19, 0.1
-_FLUSH_S = 0.5
 _RECORD_OVERHEAD_BYTES = 64  # of a message in an MCAP file, with its index entry
-_END_BYTES = 2**16  # kept back for a file's summary
+# Kept back for a file's schemas and summary.
+_END_BYTES, _END_SHARE = 2**16, 0.01
 
 Entry = tuple[float, str, str, Buffer]  # arrival time, topic, type, data
 
@@ -52,7 +51,6 @@ class _Shelf:
         self._sizes: dict[Path, int] = {}  # of the finished bags
         self._writer: BagWriter | None = None
         self._take: Take | None = None
-        self._flushed_s = 0.0
         self._stored_bytes = self.used_bytes = 0
 
     def _survey(self) -> None:
@@ -77,7 +75,9 @@ class _Shelf:
     def _make_room(self, size_bytes: int) -> None:
         settings = self._settings
         current_bytes = self._writer.size_bytes if self._writer else 0
-        allowed_bytes = settings.quota_gb * 1e9 - current_bytes - size_bytes - _END_BYTES
+        allowed_bytes = (
+            settings.quota_gb * 1e9 - (current_bytes + size_bytes) * (1 + _END_SHARE) - _END_BYTES
+        )
         while settings.delete_oldest and self._stored_bytes > allowed_bytes >= 0:
             self._delete_oldest()
         self.used_bytes = self._stored_bytes + current_bytes
@@ -95,7 +95,7 @@ class _Shelf:
         try:
             if take is not self._take:
                 self.close()
-                self._take, self._flushed_s = take, -float("inf")
+                self._take = take
                 self._survey()
             self._make_room(size_bytes)
             if self._writer is None:
@@ -103,9 +103,7 @@ class _Shelf:
                 self._writer = BagWriter(take.folder)
             for now_s, topic, type_name, data in entries:
                 self._writer.write(topic, type_name, take.epoch_ns + round(now_s * 1e9), data)
-            if entries[-1][0] - self._flushed_s >= _FLUSH_S:
-                self._flushed_s = entries[-1][0]
-                self._writer.flush()
+            self._writer.flush()
         except OSError as error:
             what = "the bag is cut short" if take.folder else "no bag was recorded"
             take.trouble = f"{what}: {error.strerror}"
@@ -130,7 +128,6 @@ class Recording:
         self._worker = Worker("bags", QUEUE_LIMIT_BYTES, warnings, synchronous)
         self._recent: deque[Entry] = deque()
         self._recent_bytes = 0
-        self._descriptions: dict[str, Buffer] = {}  # AudioInfo comes only every 5 s
         self._batch: list[Entry] = []
         self._batch_bytes = 0
         self._take: Take | None = None
@@ -143,8 +140,6 @@ class Recording:
 
     def add(self, topic: str, type_name: str, data: Buffer, now_s: float) -> None:
         entry = (now_s, topic, type_name, data)
-        if type_name == AUDIO_INFO:
-            self._descriptions[topic] = data
         if self._ends_s is not None and now_s > self._ends_s:
             self._stop()
         if self._take:
@@ -177,11 +172,8 @@ class Recording:
         """The pre-roll leaves out what came before `not_before_s`: the previous weld's arc."""
         self._stop()
         take = self._take = Take(name, epoch_ns)
-        if earlier := [entry for entry in self._recent if entry[0] > not_before_s]:
-            infos = self._descriptions.items()
-            earlier[:0] = [(earlier[0][0], topic, AUDIO_INFO, data) for topic, data in infos]
-        self._batch = earlier
-        self._batch_bytes = sum(len(entry[3]) + _RECORD_OVERHEAD_BYTES for entry in earlier)
+        self._batch = [entry for entry in self._recent if entry[0] > not_before_s]
+        self._batch_bytes = sum(len(entry[3]) + _RECORD_OVERHEAD_BYTES for entry in self._batch)
         self._hand_over()
         return take
 

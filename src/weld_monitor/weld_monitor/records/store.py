@@ -82,8 +82,8 @@ class Store:
     def add_step(self, weld: WeldFolder, make: Callable[[], Step]) -> None:
         step = make()
         weld.lines.append(step.model_dump_json(exclude_defaults=True) + "\n")
-        if step.phase == "main":
-            for sense, said in step.senses.items():
+        for sense, said in step.senses.items():
+            if step.phase == "main" or sense == "ring":
                 for name, value in said.measures.items():
                     total = weld.totals[sense, name]
                     total[0] += value
@@ -120,8 +120,14 @@ class Store:
             weld.lines.clear()
             # Gzip members can be appended, and one that is cut spoils none before it.
             self._add_detail(weld, layout.TRACES_FILE, gzip.compress(lines.encode(), 3, mtime=0))
-        if account.is_over and len(self.unsaved) < _MAX_UNSAVED:
-            self.unsaved[weld] = account
+        try:
+            self._write_with_reserve(weld, account)
+        except OSError:
+            if account.is_over and (weld in self.unsaved or len(self.unsaved) < _MAX_UNSAVED):
+                self.unsaved[weld] = account
+            raise
+
+    def _write_with_reserve(self, weld: WeldFolder, account: Account) -> None:
         try:
             self._write(weld, account)
         except OSError as error:

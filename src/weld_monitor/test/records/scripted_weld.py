@@ -1,0 +1,97 @@
+"""Plays the senses and the supervisor to a recorder. As a program, it welds until it is killed."""
+
+import itertools
+import math
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from weld_monitor.decisions import Acknowledgement, Action, Finding, Phase, WeldCommand, WeldSummary
+from weld_monitor.evidence import Evidence, Status
+from weld_monitor.messages.codec import encode
+from weld_monitor.recipe import Recipe
+from weld_monitor.records.recorder import Recorder
+from weld_monitor.samples import Frame, Header, Moment, Profile
+from weld_monitor.sound.sense import ArcSound
+
+EPOCH_NS = 1_800_000_000 * 10**9  # 2027-01-15 08:00:00 UTC
+SPEED_MM_S = 10
+X_MM = np.linspace(-10, 10, 50)
+
+
+def recipe(**records):
+    return Recipe.model_validate({"name": "lap", "records": {"min_free_gb": 0, **records}})
+
+
+class Cell:
+    def __init__(self, recorder, frame_shape=(24, 32)):
+        self.recorder, self.ticks, self.welds = recorder, 0, 0
+        self.pixels = np.full(frame_shape, 90, np.uint8)
+        self.command = WeldCommand(action=Action.CONTINUE, permit=True)
+
+    @property
+    def header(self):
+        return Header(EPOCH_NS + self.ticks * 20_000_000)
+
+    def tell(self, *items):
+        for item in items:
+            self.recorder.observe(item, Moment(self.ticks / 50))
+
+    def tick(self, suspicion=0.01):
+        self.ticks += 1
+        frame = Frame(self.header, self.pixels)
+        self.recorder.record("/image_raw", *encode(frame), Moment(self.ticks / 50))
+        self.tell(
+            frame,
+            Evidence(self.header, "vision", Status.OK, defects={"burn_through": suspicion}),
+            Profile(self.header, X_MM, 100 - 2 * np.exp(-(X_MM**2) / 8)),
+            Evidence(self.header, "bead", Status.OK, measures={"width_mm": 8.0, "a": math.nan}),
+            Evidence(self.header, "sound", Status.OK, measures={"level_db": -20.0}),
+            ArcSound(self.header, 0.0, True, mel_db=np.linspace(-60, -20, 40)),
+            self.command,
+        )
+
+    def wait(self, seconds):
+        for _ in range(round(50 * seconds)):
+            self.tick()
+
+    def weld(self, seconds=2.0, part="P1", stop_s=None, finish=True):
+        self.welds += 1
+        summary = WeldSummary(
+            self.header, self.welds, 7, part, "S2", False, False, "not_decidable", "", 0.0, 0.0
+        )
+        self.command = WeldCommand(action=Action.CONTINUE, permit=True, weld=self.welds)
+        self.tell(summary)
+        for tick in range(1, round(50 * seconds) + 1):
+            time_s, mm = tick / 50, tick / 50 * SPEED_MM_S
+            self.command = replace(self.command, phase=Phase.MAIN, position_mm=mm)
+            summary = replace(summary, header=self.header, duration_s=time_s, length_mm=mm)
+            self.tick(0.9 if stop_s and time_s > stop_s - 0.2 else 0.01)
+            if time_s == stop_s:
+                found = Finding(
+                    "burn_through", False, ("vision",), "stop", mm - 2, mm, time_s, part
+                )
+                summary = replace(summary, findings=(found,), stop_s=time_s, stop_mm=mm)
+                self.command = replace(
+                    self.command, action=Action.STOP, permit=False, latched=True, cause=found.cause
+                )
+                self.tell(self.command, summary)
+        if finish:
+            self.command = replace(self.command, phase=Phase.IDLE, position_mm=0.0)
+            self.tell(replace(summary, finished=True, result="not_ok" if stop_s else "ok"))
+
+    def acknowledge(self):
+        self.command = WeldCommand(action=Action.CONTINUE, permit=True, weld=self.welds)
+        self.tell(
+            Acknowledgement(self.header, "service", True, "cleared", self.welds), self.command
+        )
+
+
+if __name__ == "__main__":
+    cell = Cell(Recorder(recipe(bags=True), sys.argv[1]), (100, 100))
+    for number in itertools.count():
+        cell.weld(stop_s=1.0 if number % 2 else None)
+        cell.wait(0.4)
+        if cell.recorder.written:
+            print(cell.recorder.written[-1], flush=True)

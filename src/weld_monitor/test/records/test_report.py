@@ -1,0 +1,103 @@
+import csv
+import re
+
+import numpy as np
+import pytest
+from records.scripted_weld import Cell, recipe
+
+from weld_monitor.errors import InputError
+from weld_monitor.records.charts import thinned
+from weld_monitor.records.recorder import Recorder
+from weld_monitor.records.report import write_reports
+
+
+@pytest.fixture
+def cell(tmp_path):
+    return Cell(Recorder(recipe(), tmp_path / "records", synchronous=True))
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_command_writes_reports_an_index_and_tables(weld, cell):
+    cell.weld()
+    cell.weld(4, stop_s=3.0)
+    root = cell.recorder.folder
+    assert weld("report", root, "--json").rows[0]["index"] == str(root / "index.html")
+    good, bad = table(root / "welds.csv")
+    assert (good["result"], good["stop_mm"], good["bead.width_mm"]) == ("ok", "", "8.0")
+    assert (bad["result"], bad["stop_mm"], bad["causes"]) == ("not_ok", "30.0", "burn_through")
+    assert [row["start_mm"] for row in table(root / "findings.csv")] == ["28.0"]
+    assert f'href="./{bad["report"]}"' in (root / "index.html").read_text()
+    page = (root / bad["report"]).read_text()
+    for part in ("seam map", "width, mm", "sections", "spectrogram", "stop, latched", "<img"):
+        assert part in page
+    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
+
+
+def test_the_seam_map_shows_where_a_sense_saw_the_defect(cell):
+    cell.weld(4, stop_s=3.0)
+    write_reports(cell.recorder.folder)
+    page = (cell.recorder.written[0] / "report.html").read_text()
+    [left] = re.findall(r'<rect class="suspect" x="(\d+)"', page)
+    assert (int(left) - 90) / 910 * 40 == pytest.approx(28, abs=1)
+
+
+@pytest.mark.parametrize(
+    "part", ["<script>alert(1)</script>", '"><b>', "=1+1", "../../out", "{{ 7*7 }}", "Naht Ü\n\0"]
+)
+def test_a_part_name_stays_text(tmp_path, cell, part):
+    cell.weld(part=part, stop_s=1.0)
+    root, [folder] = cell.recorder.folder, cell.recorder.written
+    pages = write_reports(root).read_text() + (folder / "report.html").read_text()
+    assert list(tmp_path.iterdir()) == [root] and folder.parent == root
+    assert re.fullmatch(r"[\w-]+", folder.name, re.ASCII)
+    assert "<script" not in pages and '"><b>' not in pages
+    assert ("7*7" in pages) == ("7*7" in part)
+    if "\0" not in part:
+        for name in ("welds.csv", "findings.csv"):
+            assert table(root / name)[0]["part"] == "'" * (part[0] == "=") + part
+
+
+def test_only_new_or_changed_records_are_rendered_again(cell):
+    cell.weld()
+    cell.weld(stop_s=1.0)
+    write_reports(cell.recorder.folder)
+    first, second = (folder / "report.html" for folder in cell.recorder.written)
+    inode = first.stat().st_ino
+    cell.acknowledge()
+    write_reports(cell.recorder.folder)
+    assert first.stat().st_ino == inode
+    assert "acknowledged" in second.read_text()
+
+
+def test_damaged_files_cost_only_themselves(cell):
+    cell.weld()
+    cell.weld()
+    first, second = cell.recorder.written
+    (first / "record.json").write_text('{"format_version": 2}')
+    traces = second / "traces.jsonl.gz"
+    traces.write_bytes(traces.read_bytes()[:-30])
+    assert f"{first.name}/record.json: format_version" in write_reports(first.parent).read_text()
+    assert (second / "report.html").exists()
+
+
+def test_a_users_own_file_is_not_overwritten(cell):
+    cell.weld()
+    (cell.recorder.folder / "welds.csv").write_text("mine")
+    with pytest.raises(InputError, match="move it away"):
+        write_reports(cell.recorder.folder)
+
+
+def test_no_records_is_one_line(weld):
+    outcome = weld("report")
+    assert outcome.code == 2 and "no weld records" in outcome.err
+
+
+def test_a_long_line_keeps_its_peak_when_thinned():
+    y = np.zeros(50_000)
+    y[31_234] = 5
+    points = thinned(np.arange(len(y)), y)
+    assert len(points) <= 400 and max(y for _, y in points) == 5
