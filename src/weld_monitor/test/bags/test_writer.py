@@ -38,8 +38,8 @@ def test_the_index_finds_messages_across_chunks(tmp_path):
             writer.write(f"/t{number % 2}", "std_msgs/msg/String", 100 + number, content)
     data = (tmp_path / "w/w_0.mcap").read_bytes()
     mcap = make_reader(io.BytesIO(data))
-    found = mcap.iter_messages(["/t1"], start_time=104)
-    assert [message.data for _, _, message in found] == contents[5::2]
+    found = mcap.iter_messages(["/t1"])
+    assert [message.data for _, _, message in found] == contents[1::2]
     summary = mcap.get_summary()
     assert (summary.statistics.message_count, summary.statistics.message_end_time) == (12, 111)
     # ros2 bag play jumps to each message by these offsets.

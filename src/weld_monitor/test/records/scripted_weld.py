@@ -21,7 +21,7 @@ X_MM = np.linspace(-10, 10, 50)
 
 
 def recipe(**records):
-    return Recipe.model_validate({"name": "lap", "records": {"min_free_gb": 0, **records}})
+    return Recipe.model_validate({"name": "lap", "records": {"min_free_gb": 0.01, **records}})
 
 
 class Cell:

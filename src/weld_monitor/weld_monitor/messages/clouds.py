@@ -12,21 +12,27 @@ from weld_monitor.samples import Profile
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
 _MM_PER_M = 1000.0
 _FLOAT32, _FLOAT64 = 7, 8
-_CODES = {_FLOAT32: "f4", _FLOAT64: "f8"}
+_DTYPES = {
+    (datatype, order == ">"): np.dtype(order + code)
+    for datatype, code in ((_FLOAT32, "f4"), (_FLOAT64, "f8"))
+    for order in "<>"
+}
 _PointField: Any = cdr.STORE.types["sensor_msgs/msg/PointField"]
 _XYZ = [_PointField(name, 4 * index, _FLOAT32, 1) for index, name in enumerate("xyz")]
 
 
-def _column(cloud: Any, name: str, row_step: int) -> np.ndarray:
-    field = next((field for field in cloud.fields if field.name == name), None)
-    if field is None or field.datatype not in _CODES:
+def _column_mm(cloud: Any, name: str, row_step: int) -> np.ndarray:
+    for field in cloud.fields:
+        if field.name == name and (field.datatype, cloud.is_bigendian) in _DTYPES:
+            break
+    else:
         raise InputError(f"a cloud has no float field '{name}'; publish x and z in metres")
-    dtype = np.dtype((">" if cloud.is_bigendian else "<") + _CODES[field.datatype])
+    dtype = _DTYPES[field.datatype, cloud.is_bigendian]
     if field.offset + dtype.itemsize > cloud.point_step:
         raise InputError(f"a cloud's field '{name}' lies outside its point; check the driver")
-    column: np.ndarray = np.ndarray(
-        (cloud.height, cloud.width), dtype, cloud.data, field.offset, (row_step, cloud.point_step)
-    )
+    shape, strides = (cloud.height, cloud.width), (row_step, cloud.point_step)
+    column = np.ndarray(shape, dtype, cloud.data, field.offset, strides).astype(np.float64).ravel()
+    column *= _MM_PER_M
     return column
 
 
@@ -41,12 +47,9 @@ def profile_from_cloud(cloud: Any) -> Profile:
             f"a cloud of {cloud.width}x{cloud.height} points has only {len(cloud.data)} bytes; "
             "check the profiler's driver"
         )
-    points = np.empty((2, cloud.height, cloud.width))
     with np.errstate(invalid="ignore", over="ignore"):
-        points[0], points[1] = _column(cloud, "x", row_step), _column(cloud, "z", row_step)
-        points *= _MM_PER_M
-        x, z = points[0].ravel(), points[1].ravel()
-        if math.isfinite(x @ z):  # the quickest proof that no point is lost
+        x, z = _column_mm(cloud, "x", row_step), _column_mm(cloud, "z", row_step)
+        if math.isfinite(x.dot(z)):  # the quickest proof that no point is lost
             return Profile(header, x, z)
     found = np.isfinite(x) & np.isfinite(z)
     return Profile(header, x[found], z[found])

@@ -187,7 +187,8 @@ class Recorder:
             journal = self._begin(summary, now_s)
         for finding in journal.note_summary(summary, now_s):
             occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING
-            self._photograph(journal, occasion, f"when {finding.cause} was found", now_s)
+            caption = f"on finding {finding.cause} at {finding.start_mm:.1f} mm"
+            self._photograph(journal, occasion, caption, now_s)
         if summary.finished:
             if self._is_ring() and not journal.album.pictures:
                 self._photograph(journal, Occasion.ROUTINE, "", now_s)

@@ -1,6 +1,7 @@
 """Records each weld's raw messages as a bag, from a little before its arc."""
 
 import errno
+import math
 import shutil
 from collections import deque
 from contextlib import suppress
@@ -52,6 +53,7 @@ class _Shelf:
         self._writer: BagWriter | None = None
         self._take: Take | None = None
         self._stored_bytes = self.used_bytes = 0
+        self._full_at_bytes = math.inf
 
     def _survey(self) -> None:
         """Users move bags away to make room. Bags under other names are theirs, and left alone."""
@@ -81,11 +83,15 @@ class _Shelf:
         while settings.delete_oldest and self._stored_bytes > allowed_bytes >= 0:
             self._delete_oldest()
         self.used_bytes = self._stored_bytes + current_bytes
-        if self._stored_bytes > allowed_bytes:
+        # Once one bag has been cut, the little room that is left would only give stumps.
+        if self._stored_bytes > allowed_bytes or self._stored_bytes >= self._full_at_bytes:
+            if not settings.delete_oldest:
+                self._full_at_bytes = self.used_bytes or math.inf
             remedy = "move bags away, or set records.quota_gb or records.delete_oldest"
             raise OSError(
                 errno.EDQUOT, f"the quota of {settings.quota_gb:g} GB is used up; {remedy}"
             )
+        self._full_at_bytes = math.inf
         if shutil.disk_usage(self._folder).free - size_bytes < settings.min_free_gb * 1e9:
             raise OSError(errno.ENOSPC, f"under {settings.min_free_gb:g} GB is free; make room")
 

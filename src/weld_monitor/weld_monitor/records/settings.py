@@ -25,7 +25,7 @@ class RecordSettings(Section):
     """The most that all bags together may take. Recording stops there, with a warning."""
     delete_oldest: bool = False
     """Whether to delete the oldest bags to keep within the quota. Records are never deleted."""
-    min_free_gb: float = Field(default=1.0, ge=0, le=1e6)
+    min_free_gb: float = Field(default=1.0, ge=0.01, le=1e6)
     """With less free disk space than this, only the result of each weld is kept."""
 
     def root(self) -> Path:

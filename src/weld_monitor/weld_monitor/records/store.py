@@ -41,7 +41,12 @@ class WeldFolder:
         default_factory=lambda: defaultdict(lambda: [0.0, 0])
     )
     gaps: dict[str, None] = field(default_factory=dict)
+    main_from_mm: float = math.inf
     is_listed: bool = False
+
+    @property
+    def lag_mm(self) -> dict[str, float]:
+        return {"bead": self.recipe.bead.lag_mm}
 
 
 @dataclass(frozen=True)
@@ -82,8 +87,11 @@ class Store:
     def add_step(self, weld: WeldFolder, make: Callable[[], Step]) -> None:
         step = make()
         weld.lines.append(step.model_dump_json(exclude_defaults=True) + "\n")
+        if step.phase == "main":
+            weld.main_from_mm = min(weld.main_from_mm, step.position_mm)
         for sense, said in step.senses.items():
-            if step.phase == "main" or sense == "ring":
+            seen_mm = step.position_mm - weld.lag_mm.get(sense, 0)
+            if (step.phase == "main" and seen_mm >= weld.main_from_mm) or sense == "ring":
                 for name, value in said.measures.items():
                     total = weld.totals[sense, name]
                     total[0] += value
@@ -184,7 +192,7 @@ class Store:
             frames=tuple(picture for picture in account.frames if picture.file in weld.frames),
             recipe=origin.recipe,
             models=origin.models,
-            lag_mm={"bead": weld.recipe.bead.lag_mm},
+            lag_mm=weld.lag_mm,
             z_down=weld.recipe.bead.z_down,
             bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
             gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),

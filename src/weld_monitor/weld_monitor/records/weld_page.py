@@ -12,22 +12,31 @@ import numpy as np
 
 from weld_monitor import pages
 from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
-from weld_monitor.records.record import STEP_S, Record, Step, read_steps
+from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
 
 _TEMPLATE = Path(__file__).with_name("weld.html")
 _SENSE_ORDER = ("vision", "bead", "electrical", "sound", "ring")
+_LEADING = ("width_mm", "height_mm", "area_mm2")
 _TRIMS = "trims"
 _MAP_LEFT, _MAP_RIGHT = 90, 1000
 _SECTIONS = 4
 # In rising order of what must stay visible where a long seam is drawn small.
-_STATES = ("none", "blanked", "clear", "unjudged", "suspect")
+_STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect")
 # A sense with ten results a second may miss a step. That is no gap.
 _HOLD_S = 2.5 * STEP_S
 
 
+def _state(said: SenseStep) -> str:
+    if max(said.defects.values(), default=0) >= 0.5:
+        return "suspect"
+    if said.judged < 0.5:
+        return "unjudged"
+    return "clear" if said.defects else "measured"
+
+
 @dataclass
 class _Traces:
-    """The steps as columns, up to the end of the arc."""
+    """The steps as columns. The measure "" is a sense's state, and the sense "" is the page's own."""
 
     time_s: array = field(default_factory=lambda: array("d"))
     position_mm: array = field(default_factory=lambda: array("d"))
@@ -43,9 +52,7 @@ class _Traces:
         values = {(_TRIMS, name): value for name, value in step.trims.items()}
         for sense, said in step.senses.items():
             values |= {(sense, name): value for name, value in said.measures.items()}
-            suspect = max(said.defects.values(), default=0) >= 0.5
-            state = "suspect" if suspect else "clear" if said.judged >= 0.5 else "unjudged"
-            values[sense, ""] = _STATES.index(state)
+            values[sense, ""] = _STATES.index(_state(said))
         if step.mel_db:
             values["", "mel"] = len(self.mel_db)
             self.mel_db.append(np.array(step.mel_db, np.float32))
@@ -110,7 +117,7 @@ class _Page:
 
     def charts(self) -> dict[str, list[Chart]]:
         charts: dict[str, list[Chart]] = {sense: [] for sense in (*self._senses, _TRIMS)}
-        for sense, name in list(self._traces.series):
+        for sense, name in sorted(self._traces.series, key=lambda key: key[1] not in _LEADING):
             if sense and name:
                 x, y = self._x(sense), self._traces.column(sense, name)
                 x, y = x[x >= 0], y[x >= 0]
@@ -139,8 +146,9 @@ class _Page:
             return None
         chosen = (seen[i] for i in np.linspace(len(seen) - 1, 0, _SECTIONS).astype(int)[::-1])
         lines: dict[str, list[Point]] = {}
+        plate_mm = np.median(seen[0][1][:, 1])
         for mm, points in chosen:
-            z = (points[:, 1] - np.median(points[:, 1])) * (-1 if z_down else 1)
+            z = (points[:, 1] - plate_mm) * (-1 if z_down else 1)
             lines[f"{mm:.0f} mm"] = thinned(points[:, 0], z)
         y_span = span_of(z for line in lines.values() for _, z in line)
         return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
