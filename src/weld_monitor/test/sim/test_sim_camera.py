@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ def test_with_the_arc_off_it_is_dim_and_never_repeats():
     camera = SimCamera(1)
     frames = [camera.render(Truth(0, 0)) for _ in range(20)]
     assert np.max(frames) < 40
-    assert all(difference(*pair) > 0.5 for pair in zip(frames, frames[1:], strict=False))
+    assert all(difference(*pair) > 0.5 for pair in pairwise(frames))
 
 
 def test_mild_burn_through_is_plain_at_once_and_mild_lack_of_penetration_is_not():

@@ -8,6 +8,7 @@ import numpy as np
 from weld_monitor.samples import Region
 from weld_monitor.vision.camera_settings import WHOLE_TABLE, RegionSettings
 from weld_monitor.vision.pixels import grey, grid
+from weld_monitor.vision.preprocessing import shrink
 
 _ARC_GRID = 96
 _ARC_CORE = 0.8  # of the way from the frame's darkest level to its brightest
@@ -38,7 +39,7 @@ def contours(pixels: np.ndarray) -> np.ndarray:
     height, width = pixels.shape[:2]
     scale = _CONTOUR_SIDE / max(height, width)
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    small = grey(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+    small = grey(shrink(pixels, *size))
     # The gain is capped, so that the noise of a dark crop does not become contours.
     small = cv2.convertScaleAbs(small, alpha=255 / max(int(small.max()), 96))
     edges = cv2.Canny(cv2.GaussianBlur(small, (3, 3), 0), *_CANNY_THRESHOLDS, L2gradient=True)

@@ -9,8 +9,8 @@ import numpy as np
 from weld_monitor.errors import InputError
 from weld_monitor.vision.pixels import grid
 
-_INTEGER_WHITES = tuple(2.0**bits - 1 for bits in range(10, 34, 2))
-_FLOAT_WHITES = (1.0, 255.0, *_INTEGER_WHITES)
+_INTEGER_WHITES = tuple(2**bits - 1 for bits in range(10, 34, 2))
+_FLOAT_WHITES = (1, 255, *_INTEGER_WHITES)
 _FLOAT_OVERSHOOT = 1.5  # filtered float frames ring a little above their white
 _HOT_PIXELS = 3
 _SETTLING_FRAMES = 5
@@ -46,11 +46,11 @@ class ToneMap:
         return _bend(pixels, self.white, self._gamma)
 
     def _learn_white(self, pixels: np.ndarray) -> float:
-        peak = float(np.partition(grid(pixels, 96), -1 - _HOT_PIXELS, axis=None)[-1 - _HOT_PIXELS])
-        whites = _INTEGER_WHITES
+        view, whites = grid(pixels, 96), _INTEGER_WHITES
         if pixels.dtype != np.uint16:
-            whites, peak = _FLOAT_WHITES, peak / _FLOAT_OVERSHOOT
-        needed = next((white for white in whites if peak <= white), peak)
+            view, whites = view / _FLOAT_OVERSHOOT, _FLOAT_WHITES
+        fitting = (white for white in whites if np.count_nonzero(view > white) <= _HOT_PIXELS)
+        needed = next(fitting, whites[-1])
         self._recent_whites.append(needed)
         if len(self._recent_whites) == _SETTLING_FRAMES:
             self._settled_white = max(self._settled_white, min(self._recent_whites))

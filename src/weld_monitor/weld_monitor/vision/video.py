@@ -40,7 +40,7 @@ def device_frames(settings: CameraSettings) -> Iterator[Frame]:
 
 
 def stream_frames(url: str) -> Iterator[Frame]:
-    options = {"rtsp_transport": "tcp", "fflags": "nobuffer", "flags": "low_delay"}
+    options = {"rtsp_transport": "tcp", "fflags": "nobuffer", "fpsprobesize": "0"}
     without_secrets = re.sub(r"(?<=//).*@|\?.*", "", url)
     remedy = "check the camera's address and password"
     return _frames(url, without_secrets, remedy, options=options, timeout=_OPEN_AND_READ_TIMEOUT_S)
@@ -58,6 +58,8 @@ def _frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[Frame]
                     empty = False
                     stamp_ns = max(round((picture.time or 0) * 1e9), 0)
                     yield Frame(Header(stamp_ns, name), _pixels(picture, converter))
+    except av.ExitError:
+        raise InputError(f"'{name}' does not answer: {remedy}") from None
     except av.FFmpegError as error:
         raise InputError(f"cannot read '{name}' ({error.strerror}): {remedy}") from None
     if empty:
