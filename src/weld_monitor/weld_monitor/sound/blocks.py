@@ -22,7 +22,7 @@ _OVERFLOW = 1e5  # above integer samples cast to float, below what overflows a f
 class Block:
     """`samples` is BLOCK long, or empty with a `fault`. `clipped` is a share of the samples.
 
-    `pinned` says that the signal stayed at full scale for milliseconds, which mimics crackle.
+    `pinned` says that the signal often stuck at full scale for a millisecond, as crackle does not.
     """
 
     header: Header
@@ -34,6 +34,23 @@ class Block:
     fault: str = ""
 
 
+def select_channel(sound: Sound, channel: int | None) -> np.ndarray:
+    """The samples of one channel or of all, as columns. Refuses what cannot be analysed."""
+    if not MIN_RATE_HZ <= sound.rate_hz <= MAX_RATE_HZ:
+        raise InputError(
+            f"sound at {sound.rate_hz} Hz: record at {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz"
+        )
+    if sound.samples.ndim != 2 or not 1 <= sound.samples.shape[1] <= 64:
+        raise InputError(f"sound shaped {sound.samples.shape}: send 1 to 64 channels")
+    if channel is None:
+        return sound.samples
+    if channel >= sound.samples.shape[1]:
+        raise InputError(
+            f"the sound has no channel {channel}: choose 0 to {sound.samples.shape[1] - 1}"
+        )
+    return sound.samples[:, channel : channel + 1]
+
+
 class Blocker:
     """Where a block ends depends only on the count of samples, never on the chunking."""
 
@@ -43,7 +60,7 @@ class Blocker:
         self._blocks = 0
 
     def cut(self, sound: Sound) -> Iterator[Block]:
-        samples = self._channels_of(sound)
+        samples = select_channel(sound, self._channel)
         if (sound.rate_hz, samples.shape[1]) != self._format:
             self._restart(sound.rate_hz, samples.shape[1])
         used = 0
@@ -61,22 +78,6 @@ class Blocker:
                 used * 10**9 // sound.rate_hz
             )
             yield self._finish(Header(stamp_ns, sound.header.frame_id), self._raw[:size])
-
-    def _channels_of(self, sound: Sound) -> np.ndarray:
-        if not MIN_RATE_HZ <= sound.rate_hz <= MAX_RATE_HZ:
-            raise InputError(
-                f"sound at {sound.rate_hz} Hz: record at {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz"
-            )
-        if sound.samples.ndim != 2 or not 1 <= sound.samples.shape[1] <= 64:
-            raise InputError(f"sound shaped {sound.samples.shape}: send 1 to 64 channels")
-        if self._channel is None:
-            return sound.samples
-        if self._channel >= sound.samples.shape[1]:
-            raise InputError(
-                f"the sound has no channel {self._channel}: "
-                f"choose 0 to {sound.samples.shape[1] - 1}"
-            )
-        return sound.samples[:, self._channel : self._channel + 1]
 
     def _restart(self, rate_hz: int, channels: int) -> None:
         self._format = (rate_hz, channels)
@@ -106,8 +107,8 @@ class Blocker:
 def _clipping(magnitude: np.ndarray) -> tuple[float, bool]:
     # Float sound may pass full scale unharmed: only samples that gather there are clipped.
     at_limit = (np.abs(magnitude - 1) <= 0.02).any(axis=1)
-    spells = at_limit[: len(at_limit) // 40 * 40].reshape(40, -1).all(axis=1)
-    return float(at_limit.mean()), bool(spells.any())
+    spells = at_limit[: len(at_limit) // 100 * 100].reshape(100, -1).all(axis=1)
+    return float(at_limit.mean()), bool(spells.mean() > 0.1)
 
 
 class _Resampler:

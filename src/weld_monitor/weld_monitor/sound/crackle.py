@@ -26,6 +26,8 @@ def _filter_bank(narrow: bool) -> tuple[np.ndarray, np.ndarray]:
     spans = ((1, 2), (3, 4), (6, 7)) if narrow else ((1, 2), (4, 8), (10, 14))
     low, middle, high = ((first <= bins) & (bins <= last) for first, last in spans)
     bands = np.tile([low, middle, high, middle | high], 2)
+    # White noise comes out equally loud in each band.
+    bands = bands / (bands @ (np.diff(filters, axis=0) ** 2).sum(axis=0))[:, None]
     return filters.astype(np.float32), bands.astype(np.float32)
 
 

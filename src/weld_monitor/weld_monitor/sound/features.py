@@ -11,7 +11,6 @@ from weld_monitor.sound.crackle import (
     BROAD,
     ENVELOPE_RATE_HZ,
     Envelope,
-    crackle,
     find_clicks,
     rhythm,
 )
@@ -25,9 +24,7 @@ BLOCK_MS = ENVELOPE_RATE_HZ // BLOCKS_PER_S
 class Features:
     # Of the newest block:
     level_db: float
-    power: np.ndarray
     mel_db: np.ndarray
-    crackle: float
     # Of the context:
     f0_hz: float
     hnr_db: float
@@ -64,9 +61,7 @@ class Analyser:
         short_circuit_hz, regularity = rhythm(clicks)
         return Features(
             level_db=10 * math.log10(float(samples @ samples) / len(samples) + SILENCE),
-            power=power,
             mel_db=10 * np.log10(MEL_FILTERS @ power + SILENCE),
-            crackle=0.0 if block.pinned else crackle(self._envelopes[-1]),
             f0_hz=f0_hz,
             hnr_db=hnr_db,
             short_circuit_hz=short_circuit_hz,

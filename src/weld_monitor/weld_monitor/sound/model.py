@@ -1,5 +1,6 @@
-"""Runs a model of sliding windows, whether trained on labels or taught from good welds."""
+"""Runs a sound model, whether trained on labels or taught from good welds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -24,12 +25,17 @@ class Verdict:
     probabilities: dict[str, float] = field(default_factory=dict)
 
 
-class WindowModel:
-    def __init__(self, model: Model, settings: InferenceSettings) -> None:
-        if model.card.preprocessing != WINDOW_PREPROCESSING:
+class SoundModel:
+    def __init__(
+        self,
+        model: Model,
+        settings: InferenceSettings,
+        preprocessing: Mapping[str, object] = WINDOW_PREPROCESSING,
+    ) -> None:
+        if model.card.preprocessing != preprocessing:
             raise InputError(
-                f"the model '{model.card.name}' does not judge sliding windows: "
-                "make one with 'weld train audio --method window'"
+                f"the model '{model.card.name}' does not take this version's "
+                f"{preprocessing['input']}s of sound: train one with 'weld train audio'"
             )
         self.card = model.card
         self.engine = open_engine(model, settings)

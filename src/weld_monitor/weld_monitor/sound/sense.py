@@ -14,8 +14,8 @@ from weld_monitor.samples import Arc, Header, Moment, Sound
 from weld_monitor.sound.blocks import BLOCKS_PER_S
 from weld_monitor.sound.descriptor import describe
 from weld_monitor.sound.gaps import GapWatch
-from weld_monitor.sound.model import TASK, Verdict, WindowModel
-from weld_monitor.sound.spectrum import MEL_BANDS
+from weld_monitor.sound.model import TASK, SoundModel, Verdict
+from weld_monitor.sound.spectrum import MEL_BANDS, PERIODIC_HNR_DB
 from weld_monitor.sound.windows import MOST_CLIPPED, Window, WindowStream
 
 SENSE = "sound"
@@ -50,17 +50,20 @@ class SoundSense:
         self._lost_s = 0.0
         self._recent: deque[ArcSound] = deque(maxlen=_PICTURE_S * BLOCKS_PER_S)
         name = recipe.sound.model
-        self._model = WindowModel(load_model(name, TASK), recipe.inference) if name else None
+        self._model = SoundModel(load_model(name, TASK), recipe.inference) if name else None
 
     def process(self, sound: Sound, moment: Moment) -> list[Evidence | ArcSound]:
+        return [result for pair in self.hear(sound, moment) for result in pair]
+
+    def hear(self, sound: Sound, moment: Moment) -> list[tuple[Evidence, ArcSound]]:
         told = moment.cell.arc if self._settings.arc_from_cell else Arc.UNKNOWN
         windows = list(self._windows.push(sound, None if told == Arc.UNKNOWN else told == Arc.ON))
         self._lost_s += self._gaps.lost_s(sound, moment.now_s)
-        results: list[Evidence | ArcSound] = []
+        results = []
         for window in windows:
-            heard = self._hear(window)
+            heard = self._judge(window)
             self._recent.append(heard)
-            results += (self._evidence(window, heard), heard)
+            results.append((self._evidence(window, heard), heard))
             self._lost_s = 0.0
         return results
 
@@ -74,13 +77,14 @@ class SoundSense:
             return {"model": "none"}
         return {"model": self._model.card.name, "backend": self._model.engine.name}
 
-    def _hear(self, window: Window) -> ArcSound:
+    def _judge(self, window: Window) -> ArcSound:
         block, features = window.block, window.features
         if features is None:
             return ArcSound(block.header, block.end_s, window.arc_on)
         verdict = Verdict(UNKNOWN if window.arc_on else NO_ARC)
         if self._model and window.steady and not self._lost_s:
             verdict = self._model.judge(describe(features))
+        periodic = features.hnr_db > PERIODIC_HNR_DB
         return ArcSound(
             header=block.header,
             end_s=block.end_s,
@@ -89,7 +93,7 @@ class SoundSense:
             probabilities=verdict.probabilities,
             anomaly_score=verdict.anomaly_score,
             level_db=features.level_db,
-            f0_hz=features.f0_hz,
+            f0_hz=features.f0_hz if window.arc_on or periodic else math.nan,
             hnr_db=features.hnr_db,
             short_circuit_hz=features.short_circuit_hz if window.arc_on else math.nan,
             regularity=features.regularity if window.arc_on else math.nan,

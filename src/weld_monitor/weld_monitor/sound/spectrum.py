@@ -16,7 +16,7 @@ SILENCE = 1e-14  # keeps logarithms finite
 _OVERSAMPLING = 4
 _LAG_RATE_HZ = RATE_HZ * _OVERSAMPLING
 _SHORTEST, _LONGEST = (round(_LAG_RATE_HZ / hz) for hz in reversed(PITCH_RANGE_HZ))
-_LEAST_PERIODIC = 0.12  # noise alone reaches about 0.08
+PERIODIC_HNR_DB = -8.5  # white noise reaches about -11
 
 
 def hann(length: int) -> np.ndarray:
@@ -69,7 +69,7 @@ class Spectrogram:
 
 
 def pitch(power: np.ndarray) -> tuple[float, float]:
-    """F0 in Hz (NaN without a period) and HNR in dB, by autocorrelation, from a power spectrum."""
+    """F0 in Hz and HNR in dB, by autocorrelation, from a power spectrum."""
     tapered = _autocorrelation(power * _ABOVE_RUMBLE + SILENCE)
     tapered /= tapered[0]
     inner = tapered[_SHORTEST:-1]
@@ -87,5 +87,4 @@ def pitch(power: np.ndarray) -> tuple[float, float]:
             period /= parts
             break
     share = min(peak, 0.9999)
-    f0_hz = _LAG_RATE_HZ / period if share >= _LEAST_PERIODIC else math.nan
-    return f0_hz, 10 * math.log10(share / (1 - share))
+    return _LAG_RATE_HZ / period, 10 * math.log10(share / (1 - share))

@@ -39,7 +39,7 @@ class WindowStream:
                 continue
             self._faulty_blocks = 0
             features = self._analyser.analyse(block)
-            self._arc.update(features)
+            self._arc.update(features, block.pinned)
             on = self._arc.on if arc_on is None else arc_on
             self._steady_blocks = self._steady_blocks + 1 if on else 0
             fading = arc_on is None and self._arc.fading

@@ -1,0 +1,106 @@
+"""weld electrical"""
+
+import argparse
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
+from weld_monitor.electrical.log import ASSUMED_RATE_HZ, Log, Phase, find_phases, read_log
+from weld_monitor.electrical.meter import HEAT_INPUT, INSTABILITY
+from weld_monitor.electrical.settings import RANGES
+from weld_monitor.electrical.teacher import ElectricalTeacher
+from weld_monitor.errors import InputError
+from weld_monitor.evidence import Status
+from weld_monitor.recipe import Recipe
+from weld_monitor.text import printable
+
+_MEASURES = (*RANGES, HEAT_INPUT, INSTABILITY)
+_COLUMNS = ("source", "first_row", "last_row", "start_s", "end_s", *_MEASURES, "result", "findings")
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("logs", nargs="+", type=Path, metavar="CSV", help="with columns of current and voltage")
+    add("--recipe", metavar="NAME_OR_FILE", help="whose limits and procedure apply")
+    add("--good", nargs="+", type=Path, default=[], metavar="CSV", help="learn limits from these")
+    add("--rate", type=float, metavar="HZ", help="rows a second, for logs without times")
+    add("--speed", type=float, metavar="MM_S", help="travel speed, for logs without one")
+    add_plot_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_plot_options(args, len(args.logs))
+    for option, value, most in (("rate", args.rate, 1e6), ("speed", args.speed, 1e3)):
+        if value is not None and not 0.01 <= value <= most:
+            raise InputError(f"--{option} is {value:g}: give 0.01 to {most:g}")
+    recipe = _recipe(args)
+    panels, rows, untimed = [], [], False
+    for path in args.logs:
+        log = read_log(path, args.rate)
+        phases = find_phases(log, recipe)
+        rows += [{"source": path, **row} for row in _rows(log, phases)]
+        untimed |= not log.timed
+        if args.plot:
+            panels.append((str(path), (log, phases)))
+    if untimed:
+        _log.warning("no time column: taking %g rows a second; set it with --rate", ASSUMED_RATE_HZ)
+    print_rows(rows, args.json, _COLUMNS)
+    if args.plot:
+        from weld_monitor.electrical.plot import HEIGHT_INCHES, draw
+
+        write_plot(args.plot, panels, draw, HEIGHT_INCHES)
+
+
+def _recipe(args: argparse.Namespace) -> Recipe:
+    recipe = Recipe()
+    if args.recipe:
+        from weld_monitor.recipe_file import load_recipe
+
+        recipe = load_recipe(args.recipe)
+    if args.speed:
+        procedure = recipe.procedure.model_copy(update={"travel_speed_mm_s": args.speed})
+        recipe = recipe.model_copy(update={"procedure": procedure})
+    return _taught(recipe, args.good, args.rate) if args.good else recipe
+
+
+def _taught(recipe: Recipe, paths: Sequence[Path], rate_hz: float | None) -> Recipe:
+    teacher, sources = ElectricalTeacher(recipe), []
+    for path in paths:
+        log = read_log(path, rate_hz)
+        for phase in find_phases(log, recipe):
+            for cell, moment in log.samples(phase.main_rows):
+                teacher.study(len(sources), cell, moment)
+            sources.append(path)
+    taught = teacher.conclude(Path())
+    if "enabled" in taught.settings:
+        raise InputError("the --good logs hold fewer than two arcs: give two, or better five")
+    for path, oddness in zip(sources, taught.oddness, strict=False):
+        if oddness > 1:
+            _log.warning("%s", printable(f"{path}: unlike the other good welds, so left out"))
+    return recipe.model_copy(
+        update={"electrical": recipe.electrical.model_copy(update=taught.settings)}
+    )
+
+
+def _rows(log: Log, phases: list[Phase]) -> Iterator[dict[str, Any]]:
+    if not phases:
+        yield dict.fromkeys(_COLUMNS[1:]) | {"result": "no_arc", "findings": []}
+    for phase in phases:
+        measures = phase.measures()
+        defects = sorted({defect for defect, *_ in phase.findings()})
+        judged = sum(e.status == Status.OK and bool(e.defects) for _, e in phase.evidence)
+        decided = judged > 0.9 * len(phase.evidence)
+        yield {
+            "first_row": phase.first + 1,
+            "last_row": phase.last + 1,
+            "start_s": log.times_s[phase.first] if log.timed else math.nan,
+            "end_s": log.times_s[phase.last] if log.timed else math.nan,
+            **{name: measures.get(name) for name in _MEASURES},
+            "result": "not_ok" if defects else "ok" if decided else "not_decidable",
+            "findings": defects,
+        }

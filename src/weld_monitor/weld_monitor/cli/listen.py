@@ -1,0 +1,88 @@
+"""weld listen"""
+
+import argparse
+import logging
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
+from weld_monitor.errors import InputError
+from weld_monitor.recipe import Recipe
+from weld_monitor.sound.findings import fault_of, stretches
+from weld_monitor.sound.listening import Heard, listen
+from weld_monitor.sound.sense import MEASURES
+from weld_monitor.sound.sources import is_microphone
+from weld_monitor.text import printable
+
+_COLUMNS = ("t", "arc_on", "level_db", "f0_hz", "hnr_db", "short_circuit_hz", "label")
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("audio", nargs="+", help="a sound file, a bag, or mic or mic:NAME to listen until Ctrl-C")
+    add("--model", help="a shipped model or a folder; without one, an arc's label is unknown")
+    add("--recipe", metavar="NAME_OR_FILE", help="take the model and the channel from a recipe")
+    add("--channel", type=int, choices=range(64), metavar="N", help="default: their mean")
+    add("--topic", help="the audio topic of a bag")
+    add("--findings", action="store_true", help="print the arcs, alarms and faults, not windows")
+    add_plot_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_plot_options(args, len(args.audio))
+    live = any(map(is_microphone, args.audio))
+    if live and (args.plot or args.findings):
+        raise InputError("--plot and --findings need sound that ends: give a file or a bag")
+    if live:
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    recipe = _recipe(args)
+    panels: list[tuple[str, list[Heard]]] = []
+    rows = (row for source in args.audio for row in _rows(source, recipe, args, panels))
+    columns = None if args.findings else ("source",) * (len(args.audio) > 1) + _COLUMNS
+    print_rows(rows, args.json, columns)
+    if args.plot:
+        from weld_monitor.sound.plot import HEIGHT_INCHES, draw
+
+        write_plot(args.plot, panels, draw, HEIGHT_INCHES)
+
+
+def _recipe(args: argparse.Namespace) -> Recipe:
+    recipe = Recipe()
+    if args.recipe:
+        from weld_monitor.recipe_file import load_recipe
+
+        recipe = load_recipe(args.recipe)
+    given = {key: value for key in ("model", "channel") if (value := vars(args)[key]) is not None}
+    return recipe.model_copy(update={"sound": recipe.sound.model_copy(update=given)})
+
+
+def _rows(
+    source: str, recipe: Recipe, args: argparse.Namespace, panels: list[tuple[str, list[Heard]]]
+) -> Iterator[dict[str, Any]]:
+    kept: list[Heard] = []
+    warned = False
+    for evidence, heard in listen(source, recipe, args.topic):
+        fault = fault_of(evidence)
+        if fault and not warned:
+            _log.warning("%s", printable(f"{source}: at {heard.end_s:g} s, {fault}"))
+            warned = True
+        if args.plot or args.findings:
+            kept.append((evidence, heard))
+        if not args.findings:
+            yield {
+                "source": source,
+                "t": heard.end_s,
+                "arc_on": heard.arc_on,
+                **{name: getattr(heard, name) for name in MEASURES},
+                "label": heard.label,
+                "probabilities": heard.probabilities,
+                "fault": fault,
+            }
+    if args.findings:
+        yield from ({"source": source, **asdict(stretch)} for stretch in stretches(kept))
+    if args.plot:
+        panels.append((source, kept))

@@ -1,0 +1,114 @@
+"""weld train audio: recordings in, a model folder out."""
+
+import argparse
+import importlib.util
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.errors import InputError
+from weld_monitor.evidence import GOOD
+from weld_monitor.inference.model import CARD_FILE, Card
+from weld_monitor.labels import Span
+from weld_monitor.progress import progress
+from weld_monitor.sound.model import TASK
+from weld_monitor.sound.recording import load_recording
+from weld_monitor.sound.teacher import Lesson, teach_model
+from weld_monitor.text import printable
+from weld_monitor.training.audio.examples import Example, recording_examples, window_examples
+from weld_monitor.training.audio.spans import find_spans
+
+Welds = dict[Path, list[Span]]
+_TRIALS = {"window": 4, "paper": 30}
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", nargs="+", type=Path, help="a folder of class folders, bags, or good recordings")
+    add("-o", "--output", type=Path, required=True, help="the model's folder")
+    add("--force", action="store_true", help="replace a model that is there")
+    add(
+        "--method",
+        choices=("window", "anomaly", "paper"),
+        help="window: names defects live (the default with labels); anomaly: learns good welds "
+        "alone (the default without); paper: judges whole recordings",
+    )
+    add("--classifier", nargs="+", default=["svc"], help="for paper: svc, rf and so on, or all")
+    add("--trials", type=int, help="of each Optuna search; default: 4 for window, 30 for paper")
+    add("--folds", type=int, default=5, help="outer folds; default: %(default)s")
+    add("--good", default=GOOD, metavar="CLASS", help="the class of good welds")
+    add("--all-arc", action="store_true", help="take the arc as burning, even if it is not heard")
+    add("--topic", help="the audio topic of bags")
+    add("--channel", type=int, choices=range(64), metavar="N", help="default: their mean")
+    add = parser.add_argument_group("card").add_argument
+    add("--simulated", action="store_true", help="the sound is simulated")
+    add("--about", default="", help="what the data is")
+    add("--credit", default="", help="who recorded and labelled it")
+    add("--licence", default="", help="the model's licence")
+
+
+def run(args: argparse.Namespace) -> None:
+    folder: Path = args.output
+    if folder.is_file():
+        raise InputError(f"'{folder}' is a file: give a folder for the model")
+    if (folder / CARD_FILE).exists() and not args.force:
+        raise InputError(f"'{folder}' holds a model: give another folder, or --force")
+    if not (3 <= args.folds <= 1000 and 0 <= (args.trials or 0) <= 10_000):
+        raise InputError("--folds or --trials is out of range: give 3 to 1000, and 0 to 10000")
+    welds = find_spans(args.data, args.good)
+    labels = {span.label for spans in welds.values() for span in spans}
+    args.method = args.method or ("anomaly" if labels == {GOOD} else "window")
+    card = Card(
+        name=folder.resolve().name,
+        task=TASK,
+        simulated=args.simulated,
+        data=args.about,
+        credit=args.credit,
+        licence=args.licence,
+    )
+    learn = _teach if args.method == "anomaly" else _train
+    print_rows([{"model": folder, **row} for row in learn(args, welds, card)], args.json)
+
+
+def _examples(args: argparse.Namespace, welds: Welds) -> Iterator[tuple[Path, list[Example]]]:
+    arc_on = args.all_arc or None
+    for seed, (path, spans) in progress(enumerate(welds.items()), "listening", len(welds)):
+        recording = load_recording(path, args.topic, args.channel)
+        if args.method == "paper":
+            found = list(recording_examples(recording, spans, arc_on))
+        else:
+            found = list(window_examples(recording, spans, seed, arc_on))
+        for label in sorted({span.label for span in spans} - {e.label for e in found}):
+            _log.warning("%s", printable(f"{path}: no steady arc is heard in its '{label}' part"))
+        yield path, found
+
+
+def _teach(args: argparse.Namespace, welds: Welds, card: Card) -> list[dict[str, Any]]:
+    good = {path: [s for s in spans if s.label == GOOD] for path, spans in welds.items()}
+    lessons = {
+        path: Lesson([e.clean for e in found], [e.noisy for e in found if e.noisy is not None])
+        for path, found in _examples(args, {path: own for path, own in good.items() if own})
+    }
+    oddness = teach_model(list(lessons.values()), args.output, card)
+    return [
+        {"weld": path, "windows": len(lesson.clean), "oddness": odd, "used": odd <= 1}
+        for (path, lesson), odd in zip(lessons.items(), oddness, strict=True)
+    ]
+
+
+def _train(args: argparse.Namespace, welds: Welds, card: Card) -> list[dict[str, Any]]:
+    if not all(map(importlib.util.find_spec, ("sklearn", "optuna", "skl2onnx"))):
+        raise InputError("training needs more packages: pip install 'weld-monitor[fit]'")
+    from weld_monitor.training.audio.classifiers import NETWORK, PAPER_CLASSIFIERS
+    from weld_monitor.training.audio.train import train
+
+    names = list(PAPER_CLASSIFIERS if "all" in args.classifier else dict.fromkeys(args.classifier))
+    if not set(names) <= set(PAPER_CLASSIFIERS):
+        raise InputError(f"unknown --classifier: choose from {', '.join(PAPER_CLASSIFIERS)}, all")
+    examples = (example for _, found in _examples(args, welds) for example in found)
+    trials = _TRIALS[args.method] if args.trials is None else args.trials
+    names = names if args.method == "paper" else [NETWORK]
+    return train(examples, names, args.output, card, trials, args.folds)

@@ -1,0 +1,107 @@
+"""Nested cross-validation by weld: Optuna chooses settings without ever seeing the test fold."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import optuna
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import balanced_accuracy_score
+
+from weld_monitor.evaluation.folds import folds_by_run
+from weld_monitor.evaluation.scores import Predictions
+from weld_monitor.progress import progress
+from weld_monitor.sound.novelty import Clouds, distance_limit
+from weld_monitor.training.audio import classifiers
+from weld_monitor.training.audio.examples import LEAST_WELDS, Examples
+
+_INNER_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Fitted:
+    name: str
+    settings: dict[str, Any]
+    pipeline: Any
+    inner_score: float
+    clouds: Clouds
+    limit: float
+
+    def unknown(self, descriptions: np.ndarray) -> np.ndarray:
+        return self.clouds.distances(descriptions) > self.limit
+
+
+@dataclass(frozen=True)
+class Search:
+    """`trials` of 0 keeps the defaults. `least_spread` is that of `Clouds.fit`."""
+
+    examples: Examples
+    least_spread: np.ndarray
+    trials: int
+    seed: int = 0
+
+    def fit(self, name: str, rows: np.ndarray) -> Fitted:
+        labels, runs = self.examples.labels[rows], self.examples.runs[rows]
+        folds = [(rows[a], rows[b]) for a, b in folds_by_run(labels, runs, _INNER_FOLDS, self.seed)]
+        scarcest = min(len(set(runs[labels == label])) for label in set(labels))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # passes are limited on purpose
+            settings, score = self._tune(name, folds, self.trials * (scarcest >= LEAST_WELDS))
+            pipeline = classifiers.fit(name, settings, *self.examples.to_learn(rows))
+        left_out = [self._clouds(a).distances(self.examples.to_learn(b)[0]) for a, b in folds]
+        limit = distance_limit(np.concatenate(left_out))
+        return Fitted(name, settings, pipeline, score, self._clouds(rows), limit)
+
+    def cross_validate(self, names: list[str], folds: int) -> dict[str, Predictions]:
+        """Each classifier's, and under `chosen` those of the best by each fold's inner score."""
+        examples, count = self.examples, len(self.examples.labels)
+        shown = ["chosen", *names] if len(names) > 1 else names
+        probabilities = {name: np.zeros((count, len(examples.classes))) for name in shown}
+        unknown = np.zeros(count, bool)
+        splits = folds_by_run(examples.labels, examples.runs, folds, self.seed)
+        for train, test in progress(splits, "cross-validating"):
+            fitted = {name: self.fit(name, train) for name in names}
+            fitted["chosen"] = best(list(fitted.values()))
+            unknown[test] = fitted["chosen"].unknown(examples.clean[test])
+            for name in shown:
+                probabilities[name][test] = fitted[name].pipeline.predict_proba(
+                    examples.clean[test]
+                )
+        return {
+            name: Predictions(examples.classes, examples.labels, own, examples.runs, unknown)
+            for name, own in probabilities.items()
+        }
+
+    def _tune(
+        self, name: str, folds: list[tuple[np.ndarray, np.ndarray]], trials: int
+    ) -> tuple[dict[str, Any], float]:
+        def score(settings: dict[str, Any]) -> float:
+            called = [
+                classifiers.fit(
+                    name, settings, *self.examples.to_learn(train), calibrated=False
+                ).predict(self.examples.clean[test])
+                for train, test in folds
+            ]
+            truth = np.concatenate([self.examples.labels[test] for _, test in folds])
+            return balanced_accuracy_score(truth, np.concatenate(called))
+
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        sampler = optuna.samplers.TPESampler(seed=self.seed)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        space = classifiers.search_space(name)
+        tried: list[tuple[dict[str, Any], float]] = [({}, score({}))]
+        for _ in range(trials if space else 0):
+            trial = study.ask(space)
+            tried.append((trial.params, score(trial.params)))
+            study.tell(trial, tried[-1][1])
+        return max(tried, key=lambda pair: pair[1])
+
+    def _clouds(self, rows: np.ndarray) -> Clouds:
+        descriptions, labels = self.examples.to_learn(rows)
+        classes = [descriptions[labels == label].astype(float) for label in np.unique(labels)]
+        return Clouds.fit(classes, self.least_spread)
+
+
+def best(candidates: list[Fitted]) -> Fitted:
+    return max(candidates, key=lambda fitted: fitted.inner_score)
