@@ -47,7 +47,7 @@ class Buffer:
     def __init__(self, host: int, device: int, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self.host, self.device = host, device
         memory = (ctypes.c_uint8 * (math.prod(shape) * dtype.itemsize)).from_address(host)
-        self.array = np.frombuffer(memory, dtype).reshape(shape)
+        self.array = np.frombuffer(memoryview(memory), dtype).reshape(shape)
 
 
 def _release(cuda: Cuda, owned: list[tuple[str, Any]]) -> None:

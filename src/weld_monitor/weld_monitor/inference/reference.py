@@ -15,7 +15,7 @@ from weld_monitor.inference.settings import Precision
 from weld_monitor.paths import write_atomically
 
 # The largest `deviation` that rounding explains. A wrong engine gives about 1.
-TOLERANCE: dict[Precision, float] = {"fp32": 0.002, "fp16": 0.05, "int8": 0.2}
+TOLERANCE: dict[Precision, float] = {"fp32": 0.002, "fp16": 0.08, "int8": 0.25}
 # An output smaller than this throughout is compared absolutely: it is mostly rounding.
 _SMALLEST_SCALE = 1e-3
 

@@ -21,5 +21,5 @@ class InferenceSettings(Section):
     precision: Literal["auto"] | Precision = "auto"
     """The first variant to try, of int8, fp16 and fp32 in that order. `auto` is fp16 on TensorRT
     and fp32 on the CPU."""
-    threads: int = Field(1, ge=1, le=64)
+    threads: int = Field(default=1, ge=1, le=64)
     """CPU threads for each model in ONNX Runtime."""

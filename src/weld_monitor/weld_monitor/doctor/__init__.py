@@ -1,0 +1,1 @@
+"""Checks of the machine, the models and the sensors, each with its remedy."""

@@ -1,0 +1,121 @@
+"""Judges what a sensor sent in a few seconds: rate, loss, QoS and clock skew."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from weld_monitor.doctor.diagnosis import Diagnosis, cause_and_remedy
+
+_MOST_LOSS = 0.01
+# A step between stamps this much longer than usual is no longer jitter.
+_GAP = 1.75
+_MOST_SKEW_S = 0.1
+# A larger message travels in fragments, and best effort drops all of it when one is lost.
+_DATAGRAM_BYTES = 64_000
+_RELIABLE = "make the driver publish reliably, or start it with config/fastdds.xml (docs/jetson.md)"
+
+
+@dataclass(frozen=True)
+class Sensor:
+    name: str
+    topic: str
+    kind: type
+    timeout_s: float
+    required: bool
+
+
+@dataclass
+class Heard:
+    """Times are in seconds by the wall clock. `reliable` has an entry for each publisher."""
+
+    source: str
+    reliable: list[bool] = field(default_factory=list)
+    arrivals: list[float] = field(default_factory=list)
+    stamps: list[float] = field(default_factory=list)
+    largest_bytes: int = 0
+    end: float = 0.0
+    fault: str = ""
+
+
+def _rate(sensor: Sensor, heard: Heard) -> Diagnosis:
+    rate_hz = (len(heard.arrivals) - 1) / max(heard.arrivals[-1] - heard.arrivals[0], 1e-9)
+    silence_s = float(np.diff([*heard.arrivals, heard.end]).max())
+    check, measures = f"{sensor.name} rate", {"rate_hz": rate_hz, "silence_s": silence_s}
+    detail = f"{rate_hz:.1f} Hz from {heard.source}, longest silence {silence_s:.3f} s"
+    if silence_s > sensor.timeout_s:
+        remedy = (
+            f"over {sensor.timeout_s:g} s is a sensor fault: raise the sensor's rate, or "
+            "timeout_s in the recipe"
+        )
+        return Diagnosis(check, "fail" if sensor.required else "warning", detail, remedy, measures)
+    return Diagnosis(check, "ok", detail, measures=measures)
+
+
+def _quality_of_service(sensor: Sensor, heard: Heard) -> Diagnosis:
+    check, detail = f"{sensor.name} QoS", "reliable" if all(heard.reliable) else "best effort"
+    if len(heard.reliable) > 1:
+        remedy = "their samples get mixed: stop all but one, or give each cell a namespace"
+        return Diagnosis(check, "warning", f"{len(heard.reliable)} publishers", remedy)
+    if not heard.reliable[0] and heard.largest_bytes > _DATAGRAM_BYTES:
+        detail += f", with messages of {heard.largest_bytes / 1000:.0f} kB"
+        return Diagnosis(check, "warning", detail, _RELIABLE)
+    return Diagnosis(check, "ok", detail)
+
+
+def _loss(sensor: Sensor, stamps: np.ndarray) -> Diagnosis:
+    """ROS messages have no sequence number, so loss is what the stamps' usual step leaves out."""
+    steps = np.diff(stamps)
+    # From the short end, since half of the steps may span a lost sample.
+    usual = np.percentile(steps, 25)
+    for _ in range(3):
+        usual = np.median(steps[steps <= _GAP * usual])
+    lost = float(np.sum(np.round(steps[steps > _GAP * usual] / usual) - 1))
+    loss = lost / (lost + len(stamps))
+    check, detail, measures = f"{sensor.name} loss", f"{loss:.1%} by its stamps", {"loss": loss}
+    if loss > _MOST_LOSS:
+        return Diagnosis(check, "warning", detail, f"check its cable; {_RELIABLE}", measures)
+    return Diagnosis(check, "ok", detail, measures=measures)
+
+
+def _skew(sensor: Sensor, heard: Heard) -> Diagnosis:
+    skew_s = float(np.median(np.subtract(heard.arrivals, heard.stamps)))
+    detail = (
+        f"stamps are {abs(skew_s):.3f} s {'behind' if skew_s >= 0 else 'ahead of'} this machine"
+    )
+    check, measures = f"{sensor.name} clock", {"skew_s": skew_s}
+    if abs(skew_s) > _MOST_SKEW_S:
+        remedy = (
+            "synchronise its clock by NTP or PTP (37 s is TAI against UTC); "
+            "if that is right, its samples come this late, and so would a stop"
+        )
+        return Diagnosis(check, "warning", detail, remedy, measures)
+    return Diagnosis(check, "ok", detail, measures=measures)
+
+
+def check_sensor(sensor: Sensor, heard: Heard) -> Iterator[Diagnosis]:
+    if heard.fault or len(heard.arrivals) < 2:
+        if heard.fault:
+            detail, remedy = cause_and_remedy(heard.fault)
+        elif heard.reliable or heard.source != sensor.topic:
+            detail = f"{heard.source} is there, but sent {len(heard.arrivals)} samples"
+            remedy = "check the sensor's cable and trigger, and any firewall between the hosts"
+        else:
+            detail = f"nothing publishes {sensor.topic}"
+            remedy = (
+                "start its driver on this ROS_DOMAIN_ID, or correct or disable it in the recipe"
+            )
+        yield Diagnosis(sensor.name, "fail" if sensor.required else "warning", detail, remedy)
+        return
+    yield _rate(sensor, heard)
+    if not heard.reliable:
+        return  # The monitor reads this device itself.
+    yield _quality_of_service(sensor, heard)
+    stamps = np.array(heard.stamps)
+    if len(stamps) and (np.diff(stamps) > 0).all():
+        yield _loss(sensor, stamps)
+        yield _skew(sensor, heard)
+    else:
+        detail = "stamps are missing, stand still or go back, so loss and skew are not known"
+        remedy = "the monitor goes by arrival; for these checks, have the driver stamp each sample"
+        yield Diagnosis(f"{sensor.name} clock", "warning", detail, remedy)

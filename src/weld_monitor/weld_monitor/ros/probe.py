@@ -1,0 +1,144 @@
+"""Listens to a cell for `weld doctor`, and publishes nothing."""
+
+import contextlib
+import functools
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import rclpy
+from rclpy.exceptions import NameValidationException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from weld_monitor.errors import InputError
+
+# The health check runs all day, so it imports neither the codec nor the recipe.
+if TYPE_CHECKING:
+    from weld_monitor.doctor.sensors import Heard, Sensor
+
+_COMMAND_TOPIC = "weld/command"
+_POLL_S = 0.05
+_DEPTH = 50
+
+
+def _note(heard: "Heard", type_name: str, data: bytes) -> None:
+    from weld_monitor.messages import cdr, codec
+
+    arrival = time.time()
+    try:
+        # One sample shows whether the monitor can read this driver. audio_common's needs a second
+        # topic for that.
+        if not heard.arrivals and not type_name.startswith("audio_common_msgs/"):
+            codec.decode(type_name, data)
+            arrival = time.time()
+        header = getattr(cdr.deserialise(type_name, data), "header", None)
+    except InputError as error:
+        heard.fault = str(error)
+        return
+    heard.arrivals.append(arrival)
+    heard.stamps.append(cdr.header_from(header).stamp_ns / 1e9 if header else 0.0)
+    heard.largest_bytes = max(heard.largest_bytes, len(data))
+
+
+class Probe:
+    def __init__(self, node: Any, executor: Any) -> None:
+        self._node, self._executor = node, executor
+
+    def heartbeat_moves(self, seconds: float) -> bool:
+        """Returns as soon as it has moved."""
+        from weld_msgs.msg import WeldCommand
+
+        beats: set[int] = set()
+        subscription = self._node.create_subscription(
+            WeldCommand,
+            _COMMAND_TOPIC,
+            lambda command: beats.add(command.heartbeat),
+            # Best effort, so that a slow check can never hold the supervisor up.
+            QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT),
+        )
+        deadline = time.monotonic() + seconds
+        while len(beats) < 2 and time.monotonic() < deadline:
+            self._executor.spin_once(_POLL_S)
+        self._node.destroy_subscription(subscription)
+        return len(beats) >= 2
+
+    def listen(self, sensors: Sequence["Sensor"], seconds: float) -> list["Heard"]:
+        """Takes each topic as reliably as its publisher offers it, as the monitor does."""
+        from weld_monitor.doctor.sensors import Heard
+
+        records = [Heard(sensor.topic) for sensor in sensors]
+        deadline, next_look = time.monotonic() + seconds, 0.0
+        while sensors and (now := time.monotonic()) < deadline:
+            if now >= next_look:
+                next_look = now + _POLL_S
+                for sensor, heard in zip(sensors, records, strict=True):
+                    self._look_for(sensor, heard)
+            self._executor.spin_once(_POLL_S)
+        for heard in records:
+            heard.end = time.time()
+        return records
+
+    def _look_for(self, sensor: "Sensor", heard: "Heard") -> None:
+        from weld_monitor.messages.codec import type_names
+        from weld_monitor.samples import Frame
+
+        subscribed = bool(heard.reliable)
+        others = [f"{sensor.topic}/compressed"] if sensor.kind is Frame else []
+        for topic in [heard.source] if subscribed else [sensor.topic, *others]:
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            if len(publishers) > len(heard.reliable):
+                offers = (publisher.qos_profile.reliability for publisher in publishers)
+                heard.source = topic
+                heard.reliable = [offer == ReliabilityPolicy.RELIABLE for offer in offers]
+                if not subscribed:
+                    self._subscribe(heard, publishers[0].topic_type, type_names(sensor.kind))
+                return
+
+    def _subscribe(self, heard: "Heard", type_name: str, readable: Sequence[str]) -> None:
+        from weld_monitor.ros.wire import message_class
+
+        if type_name not in readable:
+            heard.fault = f"{heard.source} carries {type_name}; give a topic of {readable[0]}"
+            return
+        try:
+            carried = message_class(type_name)
+        except InputError as error:
+            heard.fault = str(error)
+            return
+        policy = (
+            ReliabilityPolicy.RELIABLE if all(heard.reliable) else ReliabilityPolicy.BEST_EFFORT
+        )
+        self._node.create_subscription(
+            carried,
+            heard.source,
+            functools.partial(_note, heard, type_name),
+            QoSProfile(depth=_DEPTH, reliability=policy),
+            raw=True,
+        )
+
+
+@contextlib.contextmanager
+def open_probe(namespace: str) -> Iterator[Probe]:
+    with contextlib.ExitStack() as stack:
+        context = rclpy.Context()
+        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+        stack.callback(context.try_shutdown)
+        try:
+            node = rclpy.create_node(
+                f"weld_doctor_{os.getpid()}",
+                context=context,
+                namespace=namespace,
+                enable_rosout=False,
+                start_parameter_services=False,
+            )
+            stack.callback(node.destroy_node)
+            executor = SingleThreadedExecutor(context=context)
+            executor.add_node(node)
+            stack.callback(executor.shutdown)
+            yield Probe(node, executor)
+        except NameValidationException as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"{cause} correct the namespace or the recipe's topic") from None
