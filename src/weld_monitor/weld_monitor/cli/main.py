@@ -32,6 +32,7 @@ COMMANDS = {
     "train audio": "train a classifier of arc sound",
     "train geometry": "fit a model of the weld's hidden section",
     "evaluate": "cross-validate a classifier of frames, by weld run",
+    "engine calibrate": "make the FP16 and INT8 variants of an image model",
     "engine build": "build the TensorRT engines of models",
     "engine check": "compare engines with the models' reference outputs",
     "engine bench": "time engines beside ONNX Runtime",
