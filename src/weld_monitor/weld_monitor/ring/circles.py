@@ -3,6 +3,7 @@
 Pixel centres lie on whole coordinates. Angles run from +x towards +y, so clockwise on screen.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +11,10 @@ import cv2
 import numpy as np
 
 ANGLES = 360
-_SEARCH_RAYS = 72
+_RAYS = 72
+_MIN_POINTS = 9
 _EDGES_PER_RAY = 10
-_MAX_CIRCLES = 10
+_MAX_CIRCLES = 6  # of each slope
 # Centres are tried on a grid this fine and this far, in radial steps.
 _GRID_STEP, SEARCH_REACH = 2, 40
 _ON_CIRCLE_STEPS = 2.0
@@ -55,29 +57,31 @@ def unwrap(image: np.ndarray, x: float, y: float, radii: np.ndarray, count: int)
     return cv2.resize(polar.astype(np.float32), (len(radii), count), interpolation=cv2.INTER_AREA)
 
 
-def in_view(circle: Circle, shape: tuple[int, ...]) -> np.ndarray:
-    """For each of the ANGLES, whether the circle lies inside the image there."""
-    cos, sin = directions(ANGLES)
+def in_view(circle: Circle, shape: tuple[int, ...], count: int = ANGLES) -> np.ndarray:
+    """For each of `count` angles, whether the circle lies inside the image there."""
+    cos, sin = directions(count)
     xs, ys = circle.x + circle.radius * cos, circle.y + circle.radius * sin
     return (xs >= 0) & (ys >= 0) & (xs <= shape[1] - 1) & (ys <= shape[0] - 1)
 
 
-def robust_fit(design: np.ndarray, values: np.ndarray, floor: float) -> np.ndarray:
+def robust_fit(design: np.ndarray, values: np.ndarray, floor: float, rounds: int = 5) -> np.ndarray:
     """Least squares that gives up on outliers. Residuals under `floor` are never outliers."""
     weights = np.ones(len(values))
-    for _ in range(6):
+    ridge = 1e-6 * np.eye(design.shape[1])  # keeps points in a line solvable
+    for _ in range(rounds):
         weighted = design.T * weights
-        solution = np.linalg.lstsq(weighted @ design, weighted @ values, rcond=None)[0]
+        solution = np.linalg.solve(weighted @ design + ridge, weighted @ values)
         errors = np.abs(values - design @ solution)
-        weights = np.clip(1 - (errors / max(6 * np.median(errors), floor)) ** 2, 0, 1) ** 2
+        usual = np.partition(errors, len(errors) // 2)[len(errors) // 2]
+        weights = np.maximum(1 - (errors / max(6 * usual, floor, 1e-9)) ** 2, 0) ** 2
     return solution
 
 
-def fit_circle(x: float, y: float, dx: np.ndarray, dy: np.ndarray) -> Circle:
+def fit_circle(x: float, y: float, dx: np.ndarray, dy: np.ndarray, rounds: int = 5) -> Circle:
     """The circle through points given relative to (x, y), which is near its centre."""
     squares = dx.astype(float) ** 2 + dy.astype(float) ** 2
     design = np.column_stack([2 * dx, 2 * dy, np.ones(len(dx))])
-    a, b, c = robust_fit(design, squares, floor=0.5 * np.sqrt(squares.mean()))
+    a, b, c = robust_fit(design, squares, 0.5 * np.sqrt(squares.mean()), rounds)
     return Circle(float(x + a), float(y + b), float(np.sqrt(max(c + a * a + b * b, 0))))
 
 
@@ -113,53 +117,69 @@ def common_centre(image: np.ndarray) -> tuple[float, float]:
     return 2.0 * column, 2.0 * row
 
 
-def find_edges(levels: np.ndarray, x: float, y: float, step: float, steps: int) -> list[Edge]:
-    """The circular edges round about (x, y) in an image of log brightness, strongest first.
+def find_edges(
+    levels: np.ndarray, x: float, y: float, step: float, steps: int, faintest: float
+) -> list[Edge]:
+    """The circular edges round about (x, y) in an image of log brightness.
 
     Each edge point votes for every centre and radius that it fits. The winner takes its points
-    away, so that circles which merely touch a strong edge do not follow it.
+    away, so that circles which merely touch a strong edge do not follow it. The search ends
+    below the votes of the faintest edge that covers the share `faintest` of its circle.
     """
-    polar = unwrap(levels, x, y, np.arange(steps) * step, 4 * _SEARCH_RAYS)
-    polar = cv2.blur(polar, (1, 3))[1::4]
-    slopes = cv2.Sobel(polar, cv2.CV_32F, 1, 0, ksize=1) / 2
+    ray, dx, dy, slope = _edge_points(unwrap(levels, x, y, np.arange(steps) * step, 4 * _RAYS))
+    least = faintest * _RAYS * np.sqrt(_MIN_SLOPE)
+    edges = []
+    for side in (slope > 0, slope < 0):
+        for circle, points in _vote(dx[side], dy[side], np.sqrt(np.abs(slope[side])), least):
+            found = Circle(x + circle.x * step, y + circle.y * step, circle.radius * step)
+            coverage = len(np.unique(ray[side][points])) / _RAYS
+            edges.append(Edge(found, float(slope[side][points].mean()), coverage))
+    return edges
+
+
+def _edge_points(polar: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The ray, place and slope of the steepest points along every fourth ray."""
+    slopes = cv2.Sobel(cv2.blur(polar, (1, 3))[1::4], cv2.CV_32F, 1, 0, ksize=1) / 2
     size = np.abs(slopes)
+    noise = 2.5 * np.median(size)
     size[size < cv2.dilate(size, np.ones((1, 3), np.uint8))] = 0
     size[size < np.sort(size, axis=1)[:, [-_EDGES_PER_RAY]]] = 0
-    ray, place = np.nonzero(size > max(_MIN_SLOPE, 2.5 * np.median(np.abs(slopes))))
-    cos, sin = directions(4 * _SEARCH_RAYS)
-    dx, dy = (axis[1::4][ray] * place.astype(np.float32) for axis in (cos, sin))
-    slope = slopes[ray, place]
-    weights, bins = np.sqrt(np.abs(slope)), steps + SEARCH_REACH + 2
-    grid_x, grid_y = _centre_grid()
-    distances = np.sqrt((dx[:, None] - grid_x) ** 2 + (dy[:, None] - grid_y) ** 2)
-    cells = (distances + 0.5).astype(np.int32) + np.arange(len(grid_x), dtype=np.int32) * 2 * bins
-    cells += (slope > 0)[:, None] * np.int32(bins)
-    votes = np.zeros((len(grid_x) * 2, bins), np.float32)
-    np.add.at(votes.reshape(-1), cells.ravel(), np.repeat(weights, len(grid_x)))
+    ray, place = np.nonzero(size > max(_MIN_SLOPE, noise))
+    dx, dy = (axis[1::4][ray] * place.astype(np.float32) for axis in directions(len(polar)))
+    return ray, dx, dy, slopes[ray, place]
 
-    edges = []
-    free = np.ones(len(ray), bool)
+
+def _vote(
+    dx: np.ndarray, dy: np.ndarray, weights: np.ndarray, least: float
+) -> Iterator[tuple[Circle, np.ndarray]]:
+    if len(dx) < _MIN_POINTS:
+        return
+    grid_x, grid_y = _centre_grid()
+    cells = (cv2.magnitude(dx[:, None] - grid_x, dy[:, None] - grid_y) + 0.5).astype(np.intp)
+    bins = int(cells.max()) + 2
+    cells += np.arange(len(grid_x)) * bins
+
+    def tally(points: np.ndarray) -> np.ndarray:
+        each = np.repeat(weights[points].astype(float), len(grid_x))
+        counts = np.bincount(cells[points].ravel(), each, len(grid_x) * bins)
+        return counts.astype(np.float32).reshape(-1, bins)
+
+    free = np.ones(len(dx), bool)
+    votes = tally(free)
     for _ in range(_MAX_CIRCLES):
-        smooth = cv2.sepFilter2D(votes, -1, np.array([0.7, 1, 0.7]), np.ones(1))
-        centre, rising, radius = np.unravel_index(smooth.argmax(), (len(grid_x), 2, bins))
-        circle = Circle(grid_x[centre], grid_y[centre], float(radius))
-        alike = free & ((slope > 0) == rising)
-        points = alike & _near(circle, dx, dy)
-        if points.sum() < 0.12 * _SEARCH_RAYS:
-            break
-        design = np.column_stack([2 * dx, 2 * dy, np.ones(len(dx))])[points]
-        a, b, c = np.linalg.lstsq(design, (dx * dx + dy * dy)[points], rcond=None)[0]
-        if np.hypot(a - circle.x, b - circle.y) < 2 * _GRID_STEP:
-            circle = Circle(a, b, np.sqrt(c + a * a + b * b))
-            points |= alike & _near(circle, dx, dy)
+        smooth = cv2.filter2D(votes, -1, np.array([[0.7, 1, 0.7]], np.float32))
+        centre, radius = np.unravel_index(smooth.argmax(), smooth.shape)
+        circle = Circle(float(grid_x[centre]), float(grid_y[centre]), float(radius))
+        points = free & _near(circle, dx, dy)
+        if smooth[centre, radius] < least or points.sum() < _MIN_POINTS:
+            return
+        fitted = fit_circle(0, 0, dx[points], dy[points], rounds=1)
+        if fitted.distance_to(circle) < 2 * _GRID_STEP:
+            circle = fitted
+            points |= free & _near(circle, dx, dy)
+        yield circle, points
         free &= ~points
-        np.subtract.at(
-            votes.reshape(-1), cells[points].ravel(), np.repeat(weights[points], len(grid_x))
-        )
-        found = Circle(x + circle.x * step, y + circle.y * step, circle.radius * step)
-        coverage = len(np.unique(ray[points])) / _SEARCH_RAYS
-        edges.append(Edge(found, float(np.median(slope[points])), coverage))
-    return edges
+        votes -= tally(points)
 
 
 def _near(circle: Circle, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:

@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 
 from weld_monitor.ring import circles
-from weld_monitor.ring.circles import ANGLES, Circle, Edge
+from weld_monitor.ring.circles import Circle, Edge
 
 _SEARCH_SIDE = 256
 _MAX_SEARCH_SIDE = 1024
 _STEPS_IN_PART = 160
-_MIN_PART_RADIUS = 16
+_RIM_ANGLES = 120
+_SHARP_RIM_PX = 0.15
+_MIN_PART_RADIUS = 24
 _MIN_PART_COVERAGE = 0.7
 # The seam's least contrast, as a difference of log brightness averaged round the part.
 _MIN_CONTRAST = 0.02
@@ -38,7 +40,7 @@ def find_part(grey: np.ndarray, expected: Callable[[float], bool]) -> Circle | N
     steps = int(0.6 * min(levels.shape)) + circles.SEARCH_REACH // 2
     whole = [
         edge
-        for edge in circles.find_edges(levels, x, y, 1.0, steps)
+        for edge in circles.find_edges(levels, x, y, 1.0, steps, faintest=0.5)
         if edge.coverage >= _MIN_PART_COVERAGE and edge.circle.radius >= _MIN_PART_RADIUS
     ]
     outermost = None
@@ -58,7 +60,7 @@ def find_band(grey: np.ndarray, part: Circle, seam_radius: float | None) -> Band
     step = rim.radius / _STEPS_IN_PART
     edges = [
         edge
-        for edge in circles.find_edges(levels, rim.x, rim.y, step, _STEPS_IN_PART - 2)
+        for edge in circles.find_edges(levels, rim.x, rim.y, step, _STEPS_IN_PART - 2, faintest=0.35)
         if edge.circle.radius + edge.circle.distance_to(rim) < rim.radius - max(3, 3 * step)
     ]
     best, best_score = None, 0.0
@@ -115,22 +117,28 @@ def _band(inner: Edge, outer: Edge, edges: list[Edge], rim: Circle, scale: float
     )
 
 
-def _trace_rim(grey: np.ndarray, rim: Circle, slope: float, scale: float) -> Circle | None:
-    cos, sin = circles.directions(ANGLES)
-    seen = circles.in_view(Circle(rim.x, rim.y, rim.radius + 2), grey.shape)
+def _trace_rim(grey: np.ndarray, guess: Circle, slope: float, scale: float) -> Circle | None:
+    seen = circles.in_view(Circle(guess.x, guess.y, guess.radius + 2), grey.shape, _RIM_ANGLES)
     if seen.mean() < _MIN_PART_COVERAGE:
         return None
-    # A chamfer makes two edges. The wide pass centres on both, and the narrow ones follow one.
-    wide = 4 * scale + 2
-    for reach in (wide, 2.5, 2.5):
-        radii = rim.radius + np.arange(-1.5 * wide, 1.5 * wide, 0.5)
-        polar = circles.unwrap(grey, rim.x, rim.y, radii, ANGLES) * np.float32(np.sign(slope))
-        place = 3 * wide if reach == wide else _outermost_peak(np.diff(polar[seen].mean(axis=0)))
-        steady = cv2.blur(polar, (1, 5))
-        found = radii[0] + 0.5 * circles.refine_edge(steady, np.full(ANGLES, place), 2 * reach)
-        xs, ys = (rim.x + found * cos)[seen], (rim.y + found * sin)[seen]
-        rim = circles.fit_circle(rim.x, rim.y, xs - rim.x, ys - rim.y)
-    misfit = np.median(np.abs(np.hypot(xs - rim.x, ys - rim.y) - rim.radius))
+    cos, sin = circles.directions(_RIM_ANGLES)
+    wide = max(4 * scale + 2, 0.05 * guess.radius)
+
+    def follow(rim: Circle, *reaches: float) -> tuple[float, Circle]:
+        for reach in reaches:
+            radii = rim.radius + np.arange(-1.5 * wide, 1.5 * wide, 0.5)
+            polar = circles.unwrap(grey, rim.x, rim.y, radii, _RIM_ANGLES) * np.sign(slope)
+            place = 3 * wide if reach == wide else _outermost_peak(np.diff(polar[seen].mean(0)))
+            found = circles.refine_edge(polar, np.full(_RIM_ANGLES, place), 2 * reach)
+            found = radii[0] + 0.5 * found
+            xs, ys = (rim.x + found * cos)[seen], (rim.y + found * sin)[seen]
+            rim = circles.fit_circle(rim.x, rim.y, xs - rim.x, ys - rim.y)
+        return float(np.median(np.abs(np.hypot(xs - rim.x, ys - rim.y) - rim.radius))), rim
+
+    misfit, rim = follow(guess, max(3, 1.5 * scale), 3)
+    if misfit > _SHARP_RIM_PX:
+        # The guess may straddle the two edges of a chamfer. Wide passes centre on both.
+        misfit, rim = min((misfit, rim), follow(guess, wide, wide, 3, 3), key=lambda fit: fit[0])
     return rim if misfit < max(1.0, 0.004 * rim.radius) else None
 
 

@@ -67,7 +67,7 @@ class View:
 
 
 _IN_MM = [f.name.removesuffix("_mm") for f in fields(RingInspection) if f.name.endswith("_mm")]
-_MEASURES = ("offset", "width", "min_width", "max_width", "continuity", "anomaly_score")
+_MEASURES = ("offset", "width_", "min_width", "max_width", "continuity", "anomaly_score")
 
 
 def look_at(pixels: np.ndarray, recipe: Recipe) -> View:

@@ -7,7 +7,7 @@ from weld_monitor.errors import InputError
 from weld_monitor.evidence import Evidence, Status
 from weld_monitor.samples import Frame, Header
 from weld_monitor.station import Station
-from weld_monitor.supervisor.machine import RING, RING_CAMERA
+from weld_monitor.supervisor.sensors import RING, RING_CAMERA
 from weld_monitor.topics import INSPECT_SERVICE
 
 
