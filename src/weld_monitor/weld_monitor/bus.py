@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
 from typing import Any
@@ -78,7 +78,7 @@ class Bus:
         self.listeners: dict[str, list[tuple[Component, Handler]]] = defaultdict(list)
         # Takes the bytes of the topics in `recorded`, for a bag.
         self.tap: Callable[[str, str, bytes, float], None] | None = None
-        self.recorded: Sequence[Topic] = ()
+        self.recorded: Collection[Topic] = ()
 
     def add(self, name: str, component: Component) -> None:
         self.components[name] = component

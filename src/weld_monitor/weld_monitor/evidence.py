@@ -11,6 +11,8 @@ GOOD = "good"
 UNKNOWN = "unknown"
 # Not like the good welds, with no name for it. It corroborates any defect that another sense names.
 ANOMALY = "anomaly"
+# The camera's way of saying that no arc burns.
+BLACK = "the image is black"
 
 
 class Status(IntEnum):

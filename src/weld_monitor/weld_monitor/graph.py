@@ -74,7 +74,7 @@ def processes(options: Options) -> list[Process]:
         "rehearsal": options.sim or bool(options.bag),
     }
     table: dict[str, Mapping[str, object]] = {"supervisor": {}}
-    table |= dict.fromkeys([COMPOSED] if options.composed else EXECUTABLES[COMPOSED], {})
+    table |= {name: {} for name in ([COMPOSED] if options.composed else EXECUTABLES[COMPOSED])}
     if options.modbus:
         table["cell_gateway"] = {}
     if options.bag:

@@ -1,8 +1,6 @@
 """Label files: which stretch of which bag shows what."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Any
 
 from weld_monitor.errors import InputError
 from weld_monitor.tables import Column, read_table
+from weld_monitor.text import snake_case
 
 LABEL_FILE = "labels.csv"
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0}
@@ -29,12 +28,6 @@ class Span:
     label: str
     start_s: float = 0.0
     end_s: float = math.inf
-
-
-def snake_case(label: str) -> str:
-    """`Burn-through`, `BurnThrough` and `burn through` are one class."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFC", label))
-    return re.sub(r"[\W_]+", "_", words).strip("_").lower()
 
 
 def read_spans(path: Path | str) -> list[Span]:

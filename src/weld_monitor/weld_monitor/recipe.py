@@ -26,6 +26,7 @@ class Recipe(Section):
     procedure: Procedure = Procedure()
     camera: CameraSettings = CameraSettings()
     regions: RegionTable = {}
+    """Named regions of the frame. With none, the whole frame is one region, named `frame`."""
     vision: VisionSettings = VisionSettings()
     bead: BeadSettings = BeadSettings()
     sound: SoundSettings = SoundSettings()

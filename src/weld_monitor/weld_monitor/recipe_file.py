@@ -89,6 +89,8 @@ def _tidied(value: Any, annotation: Any) -> Any:
         tidy = {}
         for key, item in value.items():
             key = key.lower() if isinstance(key, str) and not named_by_user else key
+            if key in tidy:
+                raise InputError(f"the recipe has the key {key} twice: keep one")
             inner = _step(annotation, key)
             if item is not None or not (_section_in(inner) or "dict[" in str(inner)):
                 tidy[key] = _tidied(item, inner)

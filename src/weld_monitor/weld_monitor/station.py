@@ -10,8 +10,8 @@ from weld_monitor.decisions import WeldCommand
 from weld_monitor.evidence import Evidence
 from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.samples import CellState, Moment
-from weld_monitor.topics import CELL_STATE, COMMAND, Flow, Topic, imported
+from weld_monitor.samples import CellState, Frame, Moment
+from weld_monitor.topics import CELL_STATE, COMMAND, VIEW_PERIOD_S, VIEWS, Flow, Topic, imported
 
 
 class CellAware(Component):
@@ -54,6 +54,8 @@ class Station(CellAware):
         super().__init__(bus, book)
         self._stage_path, self._enabled = stage, enabled
         self._routes = {topic.carries.rpartition(".")[2]: topic for topic in gives}
+        self._view = next((topic for topic in gives if topic in VIEWS.values()), None)
+        self._view_s = -math.inf
         self.stage: Any = None
         if any(map(enabled, book.by_job.values() or [book.base])):
             self.inputs[takes] = self._on_cell_sample if takes == CELL_STATE else self.on_sample
@@ -83,6 +85,12 @@ class Station(CellAware):
             if self.job and isinstance(result, Evidence):
                 result = replace(result, job=self.job)
             self.bus.publish(self._routes[type(result).__name__], result, now_s)
+
+    def tick(self, now_s: float) -> None:
+        if self._view and self.outputs and now_s >= self._view_s:
+            self._view_s = now_s + VIEW_PERIOD_S
+            if self.bus.is_watched(self._view) and (picture := self.picture()) is not None:
+                self.bus.publish(self._view, Frame(self.bus.header(now_s), picture), now_s)
 
     def picture(self) -> Any:
         return self.stage.picture() if hasattr(self.stage, "picture") else None

@@ -55,6 +55,13 @@ EVIDENCE = {
 COMMAND = Topic("weld/command", "decisions.WeldCommand", Flow.STATE)
 SUMMARY = Topic("weld/summary", "decisions.WeldSummary")
 ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", "decisions.Acknowledgement")
+VIEWS = {
+    sense: Topic(f"weld/view/{sense}", "samples.Frame", Flow.FRAMES)
+    for sense in ("vision", "bead", "sound", "ring")
+}
+SEAM_VIEW = Topic("weld/view/seam", "topics.Message", ros_type="visualization_msgs/msg/MarkerArray")
+TRANSFORMS = Topic("/tf_static", "topics.Message", Flow.STATE, ros_type="tf2_msgs/msg/TFMessage")
+VIEW_PERIOD_S = 0.2
 
 ACKNOWLEDGE_SERVICE = "weld/acknowledge"
 INSPECT_SERVICE = "weld/inspect_ring"

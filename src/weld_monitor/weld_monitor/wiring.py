@@ -11,7 +11,7 @@ from weld_monitor.bus import Bus, Component
 from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.samples import Frame, Profile, Sound
 from weld_monitor.station import Station
-from weld_monitor.topics import EVIDENCE, Topic, imported, sensor_topics
+from weld_monitor.topics import EVIDENCE, VIEWS, Topic, imported, sensor_topics
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,18 @@ NODES = {
             "vision.classifier.DefectClassifier",
             ("vision",),
             topics.REGIONS,
-            (EVIDENCE["vision"], topics.DEFECTS),
+            (EVIDENCE["vision"], topics.DEFECTS, VIEWS["vision"]),
         ),
         ("vision", "inference"),
     ),
     "bead_geometry": NodeSpec(
         "Measures and grades each laser profile.",
-        _station("bead.sense.BeadSense", ("bead",), Profile, (EVIDENCE["bead"], topics.BEAD)),
+        _station(
+            "bead.sense.BeadSense",
+            ("bead",),
+            Profile,
+            (EVIDENCE["bead"], topics.BEAD, VIEWS["bead"]),
+        ),
         ("bead",),
     ),
     "arc_audio": NodeSpec(
@@ -115,7 +120,7 @@ NODES = {
             "sound.sense.SoundSense",
             ("sound",),
             Sound,
-            (EVIDENCE["sound"], topics.ARC_SOUND),
+            (EVIDENCE["sound"], topics.ARC_SOUND, VIEWS["sound"]),
             source=("sound", "sound.sources.live_sound"),
         ),
         ("sound",),
@@ -136,7 +141,7 @@ NODES = {
             "ring.sense.RingInspector",
             ("ring",),
             topics.IMAGE,
-            (EVIDENCE["ring"], topics.RING),
+            (EVIDENCE["ring"], topics.RING, VIEWS["ring"]),
             runner="ring.station.RingStation",
         ),
         ("ring",),

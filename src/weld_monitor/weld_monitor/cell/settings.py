@@ -25,5 +25,7 @@ class GatewaySettings(Section):
     """The port to listen on."""
     writers: list[IPv4Address] = Field([IPv4Address("127.0.0.1")], max_length=64)
     """The only addresses that may write."""
+    cell_state: bool = True
+    """Whether the cell's state comes over Modbus. Turn it off if a ROS node publishes it."""
     timeout_s: float = Field(0.3, gt=0, le=60)
     """How long either heartbeat may stand still."""

@@ -3,7 +3,6 @@
 import math
 
 from weld_monitor.evidence import Evidence, Status
-from weld_monitor.samples import Arc
 
 _PERIOD_SAMPLES = 20
 # Doubt drains more slowly than it builds, so a sense that is mostly unsure still faults.
@@ -21,7 +20,7 @@ class SensorHealth:
         self._intervals = 0
         self._doubt_s = 0.0
         self._detail = ""
-        self._arc = Arc.UNKNOWN
+        self._newest: Evidence | None = None
         # The smoothed time between samples, which bursts and single gaps hardly move.
         self.period_s = 0.0
 
@@ -35,9 +34,9 @@ class SensorHealth:
             self._intervals = min(self._intervals + 1, _PERIOD_SAMPLES)
             interval = min(now_s - self._heard_s, self._timeout_s)
             self.period_s += (interval - self.period_s) / self._intervals
-        self._heard_s, self._arc = now_s, evidence.arc
+        self._heard_s = now_s
         if evidence.status != Status.BROKEN:
-            self._working_s = now_s
+            self._working_s, self._newest = now_s, evidence
         if evidence.status != Status.OK:
             self._detail = evidence.detail or "no reason given"
         if not judging:
@@ -47,8 +46,9 @@ class SensorHealth:
         else:
             self._doubt_s = min(self._doubt_s + self.period_s, 1.5 * self._doubt_limit_s)
 
-    def arc(self, now_s: float) -> Arc:
-        return self._arc if now_s - self._working_s <= self._timeout_s else Arc.UNKNOWN
+    def newest(self, now_s: float) -> Evidence | None:
+        """What it last said while it worked, unless that is stale."""
+        return self._newest if now_s - self._working_s <= self._timeout_s else None
 
     def fault(self, now_s: float) -> str:
         """What is wrong, or nothing."""

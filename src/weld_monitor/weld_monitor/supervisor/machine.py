@@ -5,20 +5,13 @@ from dataclasses import dataclass, replace
 
 from weld_monitor.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
 from weld_monitor.evidence import Evidence, Status
-from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.samples import Arc, CellState, Header
-from weld_monitor.settings import SenseSection
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
+from weld_monitor.supervisor.sensors import ARC_SENSES, CELL, RING, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
 from weld_monitor.supervisor.weld import SENSOR_FAULT, Weld
-
-ARC_SENSES = ("vision", "bead", "sound", "electrical")
-RING = "ring"
-# The ring sense speaks once a part, so its camera reports that it is alive under this name.
-RING_CAMERA = "ring_camera"
-CELL = "cell"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,16 +20,7 @@ class Cause:
     reason: str
 
 
-def _sensors(recipe: Recipe) -> dict[str, SensorHealth]:
-    sections: dict[str, SenseSection] = {name: getattr(recipe, name) for name in ARC_SENSES}
-    return {
-        name: SensorHealth(name, section.required, section.timeout_s, section.doubt_s)
-        for name, section in (sections | {RING_CAMERA: recipe.ring}).items()
-        if section.enabled
-    }
-
-
-def _sound(evidence: Evidence) -> Evidence:
+def _checked(evidence: Evidence) -> Evidence:
     """The evidence, or a fault in its place if it holds a NaN or an impossible probability."""
     if all(0 <= p <= 1 for p in evidence.defects.values()):
         if math.isfinite(sum(evidence.measures.values())):
@@ -68,24 +52,21 @@ class Supervisor:
         self._job = job
         self._known_job = self._book.knows(job)
         self.recipe = self._book.recipe(job)
-        self._sensors = _sensors(self.recipe)
-        if self.recipe.cell.required or self._cell_health.ever_heard:
-            self._sensors[CELL] = self._cell_health
+        self._sensors = Sensors(self.recipe, self._cell_health)
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
         if not self._cell_health.ever_heard:
             self._joined_mid_weld = cell.arc == Arc.ON
-            self._sensors[CELL] = self._cell_health
         self._cell = cell.sane()
         self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s, False)
 
     def on_evidence(self, evidence: Evidence, now_s: float) -> None:
-        if evidence.job != self._job or evidence.sense == CELL:
+        if evidence.job != self._job:
             return
-        evidence = _sound(evidence)
+        evidence = _checked(evidence)
         if evidence.sense == RING:
             self._inspections.append(evidence)
-        elif health := self._sensors.get(evidence.sense):
+        elif health := self._sensors.senses.get(evidence.sense):
             weld = self._weld
             judging = bool(weld and evidence.sense in ARC_SENSES and weld.can_judge(evidence.sense))
             health.hear(evidence, now_s, judging)
@@ -98,7 +79,7 @@ class Supervisor:
         """Clears the latch if its cause has gone. A refused attempt is not remembered."""
         if self.latch is None:
             return True, "no stop is latched"
-        if self._weld is not None or self._arc(now_s)[0] == Arc.ON:
+        if self._weld is not None or self._sensors.arc(now_s)[0] == Arc.ON:
             return False, "the weld is not over: put the arc out first"
         if obstacle := self._obstacle(now_s):
             return False, obstacle.reason
@@ -115,14 +96,8 @@ class Supervisor:
         if self._weld:
             if self._weld.phase != Phase.CRATER:
                 self._weld.ledger.doubt = "monitoring ended before the weld did"
-            self._finish(self._weld, header)
+            self._finish(self._weld, header, self._sensors.required)
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
-
-    def _arc(self, now_s: float) -> tuple[Arc, Arc]:
-        """Whether the cell is welding, and whether any sense perceives an arc."""
-        views = (self._sensors[name].arc(now_s) for name in ARC_SENSES if name in self._sensors)
-        perceived = max(views, default=Arc.UNKNOWN)
-        return self._cell_health.arc(now_s) or perceived, perceived
 
     def _obstacle(self, now_s: float) -> Cause | None:
         """Why no weld may be made just now, apart from a latched stop."""
@@ -130,36 +105,28 @@ class Supervisor:
             return Cause("unknown_job", f"job {self._job} is not in the recipe's table of jobs")
         if not self._known_job:
             return Cause("starting", "waiting for the cell's job number")
+        faults = self._sensors.faults(now_s)
         if self._book.untaught:
-            return Cause("no_recipe", self._book.advice(self._faults(now_s)))
-        if faults := self._faults(now_s):
-            starting = any(s.required and not s.ever_heard for s in self._sensors.values())
-            return Cause("starting" if starting else SENSOR_FAULT, faults)
-        senses = [s for name, s in self._sensors.items() if name != CELL]
-        if all(sense.fault(now_s) for sense in senses):
-            return Cause(SENSOR_FAULT, "no sense is working")
+            return Cause("no_recipe", self._book.advice(faults))
+        if faults:
+            return Cause("starting" if self._sensors.are_starting() else SENSOR_FAULT, faults)
         return None
 
-    def _faults(self, now_s: float) -> str:
-        return ", ".join(
-            filter(None, (s.fault(now_s) for s in self._sensors.values() if s.required))
-        )
-
     def _follow_weld(self, now_s: float, header: Header) -> None:
-        signal, perceived = self._arc(now_s)
+        signal, perceived = self._sensors.arc(now_s)
         if self._weld and self._weld.is_over(now_s, self._cell, signal):
-            self._finish(self._weld, header)
+            self._finish(self._weld, header, self._sensors.required)
         if self._weld is None:
             if (job := self._book.key(self._cell.job)) != self._job:
                 self._select(job)
-            if signal != Arc.ON:
+            if signal != Arc.ON or self._book.untaught:
                 self._joined_mid_weld = False
                 return
             self._weld = self._begin(now_s)
         weld = self._weld
         obstacle = self._obstacle(now_s)
         held = bool(self.latch or obstacle)
-        weld.advance(now_s, self._cell, signal, perceived, self._sensors, held)
+        weld.advance(now_s, self._cell, signal, perceived, self._sensors.watched(), held)
         if obstacle and obstacle.name != "starting" and weld.phase == Phase.MAIN:
             weld.abort(obstacle.name, obstacle.reason)
         if signal != Arc.ON and self._cell_health.ever_heard and self._cell_health.fault(now_s):
@@ -187,11 +154,9 @@ class Supervisor:
         self._summarize(weld, header, Verdict.NONE, "")
         weld.inspect(evidence)
         self._latch_stop(weld)
-        self._finish(weld, header, required=[RING])
+        self._finish(weld, header, [RING])
 
-    def _finish(self, weld: Weld, header: Header, required: list[str] | None = None) -> None:
-        if required is None:
-            required = [n for n in ARC_SENSES if n in self._sensors and self._sensors[n].required]
+    def _finish(self, weld: Weld, header: Header, required: list[str]) -> None:
         self._verdict, reason = weld.ledger.judge(required)
         self._summarize(weld, header, self._verdict, reason)
         self._weld = None

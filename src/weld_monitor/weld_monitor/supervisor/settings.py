@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from weld_monitor.settings import Section
+from weld_monitor.text import snake_case
 
 Reaction = Literal["record", "warn", "adjust", "stop"]
+Defect = Annotated[str, AfterValidator(snake_case)]
 Seconds = Annotated[float, Field(gt=0, le=600)]
 
 BEAD_DRIFT = "bead_drift"
@@ -21,7 +23,7 @@ _SENSE_HOLDS_S = {"bead": 0.25, "sound": 1.0, "electrical": 0.5}
 class SupervisorSettings(Section):
     """How evidence becomes a command."""
 
-    reactions: dict[str, Reaction] = {}
+    reactions: dict[Defect, Reaction] = {}
     """The reaction to each defect. Unless listed, `bead_drift` adjusts and the electrical
     limits warn."""
     default_reaction: Literal["record", "warn", "stop"] = "stop"
@@ -29,7 +31,7 @@ class SupervisorSettings(Section):
     hold_s: Seconds = 0.4
     """How long one sense must be sure of a defect. Weaker evidence takes longer, and two senses
     that agree take less."""
-    defect_holds_s: dict[str, Seconds] = {}
+    defect_holds_s: dict[Defect, Seconds] = {}
     """`hold_s` for single defects. Unless listed, `burn_through` has 0.05."""
     sense_holds_s: dict[Literal["vision", "bead", "sound", "electrical"], Seconds] = {}
     """The least hold of each sense. Unless listed: bead 0.25, sound 1.0 and electrical 0.5."""
@@ -75,5 +77,5 @@ class TrimSettings(Section):
     """The error of the bead's area at which trimming begins."""
     position_deadband_mm: float = Field(0.25, ge=0, le=10)
     """The error of offset or standoff at which trimming begins."""
-    remedies: dict[str, Annotated[float, Field(ge=-50, le=50)]] = {}
+    remedies: dict[Defect, Annotated[float, Field(ge=-50, le=50)]] = {}
     """For each other defect whose reaction is `adjust`, the change of deposit in percent."""

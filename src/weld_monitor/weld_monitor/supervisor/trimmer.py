@@ -96,8 +96,9 @@ class Trimmer:
             self._under_laser = self._on_the_way.popleft()[1]
 
     def describe(self) -> str:
+        area = math.expm1(-self._area.correction)
         return (
-            f"untrimmed, the bead's area would be off by {math.expm1(-self._area.correction):+.0%}, "
+            f"untrimmed, the bead's area would be off by {area:+.0%}, "
             f"its centre by {-self._offset.correction:+.2f} mm "
             f"and the standoff by {-self._height.correction:+.2f} mm"
         )

@@ -1,6 +1,6 @@
 """One weld in progress: its phase, its place along the seam, and what is wrong with it now."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from weld_monitor.decisions import Finding, Phase
 from weld_monitor.evidence import Evidence, Status
@@ -82,7 +82,7 @@ class Weld:
         cell: CellState,
         signal: Arc,
         perceived: Arc,
-        sensors: Mapping[str, SensorHealth],
+        sensors: Sequence[SensorHealth],
         held: bool,
     ) -> None:
         """`signal` says whether the cell is welding, `held` that it has been told not to."""
@@ -156,11 +156,11 @@ class Weld:
         detail = "the cell signals an arc that no sense perceives"
         return [self.finding(cause, detail, (), "stop")]
 
-    def _sensor_faults(self, now_s: float, sensors: Mapping[str, SensorHealth]) -> list[Finding]:
+    def _sensor_faults(self, now_s: float, sensors: Sequence[SensorHealth]) -> list[Finding]:
         # A recording may begin with the arc, before a sense has had time for its first result.
         starting = now_s - self._started_s < self._settings.ignition_s
         return [
-            self.finding(SENSOR_FAULT, fault, (name,), "stop" if s.required else "record", True)
-            for name, s in sensors.items()
+            self.finding(SENSOR_FAULT, fault, (s.name,), "stop" if s.required else "record", True)
+            for s in sensors
             if (fault := s.fault(now_s)) and (s.ever_heard or not starting)
         ]

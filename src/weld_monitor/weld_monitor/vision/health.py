@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from weld_monitor.evidence import Status
+from weld_monitor.evidence import BLACK, Status
 from weld_monitor.vision.pixels import grey, grid
 
 _GRID = 64
@@ -33,7 +33,7 @@ class ViewCheck:
         scene = cv2.medianBlur(view, 3)
         darkest, brightest, _, _ = cv2.minMaxLoc(scene)
         if brightest < _BLACK_BELOW:
-            return Status.BLINDED, "the image is black"
+            return Status.BLINDED, BLACK
         if np.count_nonzero(view >= _SATURATED_LEVEL) > _SATURATED_SHARE * view.size:
             return Status.BLINDED, "the image is saturated"
         if self._repeats >= _FROZEN_REPEATS:

@@ -1,0 +1,26 @@
+.PHONY: setup demo test bench check-engine reference
+SHELL := bash
+ENV := . scripts/env.sh &&
+READY := .venv/ready
+
+setup: $(READY)
+
+$(READY): pyproject.toml $(wildcard scripts/setup.sh scripts/ros-wheels.txt src/*/package.xml \
+		src/*/setup.py src/weld_msgs/msg/* src/weld_bringup/*/*.*) src/weld_monitor/weld_monitor/graph.py
+	scripts/setup.sh
+	@touch $@
+
+demo: setup
+	@$(ENV) weld demo
+
+test: setup
+	$(ENV) ruff check . && ruff format --check --quiet . && mypy && pytest -q
+
+bench: setup
+	$(ENV) benchmarks/run.sh
+
+check-engine: setup
+	scripts/check_engine.sh
+
+reference: setup
+	$(ENV) python scripts/reference.py > docs/reference.md

@@ -1,0 +1,118 @@
+"""weld demo"""
+
+import argparse
+import os
+import random
+import tempfile
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weld_monitor.cli.output import print_rows
+from weld_monitor.errors import InputError
+from weld_monitor.graph import Options, loopback_environment, processes
+from weld_monitor.runner import Runner, ros_is_available
+
+if TYPE_CHECKING:
+    from weld_monitor.display.console import StatusBoard
+
+_SCENARIOS = Options().scenarios.split(",")
+_PATIENCE_S = 120.0
+_RECORDS = "rehearsals"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, default=Path("out"), metavar="DIR")
+    parser.add_argument("--offline", action="store_true", help="without ROS, even if it is there")
+
+
+def run(args: argparse.Namespace) -> None:
+    from rich.console import Console
+
+    from weld_monitor.display.console import StatusBoard
+    from weld_monitor.records.report import write_reports
+
+    args.output.mkdir(parents=True, exist_ok=True)
+    prefix = f"demo-{datetime.now():%Y%m%d-%H%M%S}-"
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=args.output)).absolute()
+    console = Console(stderr=args.json, highlight=False, markup=False)
+    board = StatusBoard(console)
+    console.print("Three simulated welds: a good one, one that drifts, and a burn-through.")
+    live = ros_is_available() and not args.offline
+    console.print(
+        "The nodes run live on ROS 2, on this machine alone.\n"
+        if live
+        else "Without ROS 2: the same stages replay the welds offline.\n"
+    )
+    with board.live:
+        (_live if live else _offline)(board, folder)
+    report = write_reports(folder / _RECORDS)
+    if args.json:
+        rows = [
+            {"result": weld.result, "trimmed": trimmed, "reason": weld.reason, "report": report}
+            for weld, trimmed in board.welds
+        ]
+        print_rows(rows, as_json=True)
+    else:
+        print(f"The report:\n{report}")
+
+
+def _live(board: "StatusBoard", folder: Path) -> None:
+    from weld_monitor import topics
+    from weld_monitor.bus import Bus, Component
+    from weld_monitor.decisions import WeldCommand
+    from weld_monitor.ros.process import hosted
+
+    latest = WeldCommand()
+
+    def on_command(command: WeldCommand, now_s: float) -> None:
+        nonlocal latest
+        latest = command
+        board.on_command(command, now_s)
+
+    def watcher(bus: Bus, _: object) -> Component:
+        component = Component(bus)
+        component.inputs = {topics.COMMAND: on_command, topics.SUMMARY: board.on_summary}
+        return component
+
+    def is_over() -> bool:
+        stopped = latest.latched and latest.weld == len(board.welds)
+        done = stopped or len(board.welds) >= len(_SCENARIOS)
+        if not done and (runner.poll() is not None or time.monotonic() > deadline_s):
+            raise InputError(f"the nodes did not finish the welds: see {log.name}")
+        return done
+
+    os.environ.update(loopback_environment(random.randint(50, 100)))
+    os.environ.update(WELD_HOME=str(folder), ROS_LOG_DIR=str(folder / "log"))
+    deadline_s = time.monotonic() + _PATIENCE_S
+    # A namespace of its own keeps it apart even from a cell that has the same domain.
+    options = Options(sim=True, namespace=f"demo_{os.getpid()}")
+    arguments = ["demo", "--ros-args", "-r", f"__ns:=/{options.namespace}"]
+    with (
+        (folder / "nodes.log").open("wb") as log,
+        Runner(processes(options), log=log) as runner,
+        hosted({"demo": watcher}, arguments) as bus,
+    ):
+        bus.spin(is_over)
+
+
+def _offline(board: "StatusBoard", folder: Path) -> None:
+    from weld_monitor import topics
+    from weld_monitor.graph import SENSE_NODES
+    from weld_monitor.recipe_book import RecipeBook
+    from weld_monitor.replay.offline import OfflineMonitor
+    from weld_monitor.sim.cell import SimulatedCell
+    from weld_monitor.sim.loop import weld_under_control
+    from weld_monitor.sim.process import WeldProcess
+    from weld_monitor.wiring import NODES, Setting
+
+    setting = Setting(RecipeBook.load("sim"), records_folder=folder / _RECORDS)
+    monitor = OfflineMonitor(setting, time.time_ns(), (*SENSE_NODES, "recorder"))
+    monitor.listen(topics.COMMAND, board.on_command)
+    monitor.listen(topics.SUMMARY, board.on_summary)
+    now_s = 0.0
+    for seed, scenario in enumerate(_SCENARIOS, NODES["sim_cell"].parameters["seed"][0]):
+        cell = SimulatedCell(WeldProcess(scenario, seed), seed)
+        now_s = max(weld_under_control(cell, monitor, now_s))
+    monitor.finish()

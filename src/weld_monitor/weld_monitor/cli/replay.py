@@ -1,0 +1,175 @@
+"""weld replay"""
+
+import argparse
+import logging
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from weld_monitor.cli.bag_options import add_topic_option
+from weld_monitor.cli.output import print_rows
+from weld_monitor.errors import InputError
+from weld_monitor.graph import BAD_INPUT, SENSE_NODES
+from weld_monitor.labels import LABEL_FILE, Span, read_spans
+from weld_monitor.progress import progress
+from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.replay import batch
+from weld_monitor.replay.bag import Outcome, Task
+from weld_monitor.replay.offline import OfflineMonitor
+from weld_monitor.text import printable
+from weld_monitor.wiring import Setting
+
+_COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bags", nargs="+", type=Path, metavar="BAG", help="or a folder of bags")
+    parser.add_argument("--recipe", required=True, metavar="NAME_OR_FILE")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="records and reports")
+    parser.add_argument("--compare", metavar="NAME_OR_FILE", help="a second recipe")
+    parser.add_argument("--score", action="store_true", help="print misses and false stops instead")
+    parser.add_argument("--labels", type=Path, metavar="CSV", help=f"default: each {LABEL_FILE}")
+    parser.add_argument("--export", type=Path, metavar="DIR", help="labelled frames and sound")
+    parser.add_argument("--workers", type=int, default=batch.usable_cores(), metavar="N")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="of a Dask scheduler")
+    add_topic_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.workers < 1:
+        raise InputError("--workers is below 1: give 1 or more")
+    if args.export and args.export.exists() and any(args.export.iterdir()):
+        raise InputError(f"{args.export} is not empty: export to a new folder")
+    books = {name: RecipeBook.load(name) for name in filter(None, (args.recipe, args.compare))}
+    bags = dict(zip(found := batch.find_bags(args.bags), _folder_names(found), strict=True))
+    if len(bags) * len(books) > 1:  # a missing model is reported once, not for each bag
+        for book in books.values():
+            OfflineMonitor(Setting(book), nodes=SENSE_NODES)
+    scoring = args.score or (args.labels and not args.export)
+    spans = _spans(args.labels, found) if scoring or args.export else {}
+
+    failed: list[Path] = []
+    outcomes = _outcomes(args, bags, books, failed)
+    if scoring:
+        _print_scores(outcomes, books, spans, args.json)
+    else:
+        rows = (row for item in outcomes for row in _rows(*item))
+        print_rows(rows, args.json, ("recipe",) * (len(books) > 1) + _COLUMNS)
+    if args.export:
+        from weld_monitor.replay.export import export
+
+        for bag in progress([bag for bag in bags if bag not in failed], "exporting"):
+            labels = spans.get(bag.resolve(), ())
+            export(bag, bags[bag], labels, books[args.recipe], dict(args.topic), args.export)
+    if args.output and args.output.exists():
+        from weld_monitor.records.report import write_reports
+
+        _log.warning("the report: %s", write_reports(args.output))
+    return BAD_INPUT if failed else 0
+
+
+def _folder_names(bags: Sequence[Path]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for bag in bags:
+        name = re.sub(r"[^\w-]+", "_", bag.resolve().name)[:80]
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name}.{seen[name]}")
+    return names
+
+
+def _spans(labels: Path | None, bags: Sequence[Path]) -> dict[Path, list[Span]]:
+    files = [labels] if labels else [bag for bag in bags if (bag / LABEL_FILE).is_file()]
+    spans = defaultdict(list)
+    for span in (span for file in files for span in read_spans(file)):
+        spans[span.bag.resolve()].append(span)
+    if not any(bag.resolve() in spans for bag in bags):
+        raise InputError(f"none of these bags is labelled: give --labels, or each a {LABEL_FILE}")
+    return spans
+
+
+def _outcomes(
+    args: argparse.Namespace,
+    bags: dict[Path, str],
+    books: dict[str, RecipeBook],
+    failed: list[Path],
+) -> Iterator[tuple[Path, str, Outcome]]:
+    pairs = [(bag, recipe) for bag in bags for recipe in books]
+    tasks = []
+    for bag, recipe in pairs:
+        name = bags[bag] if recipe == args.recipe else f"{bags[bag]}.compared"
+        folder = args.output.absolute() / name if args.output else None
+        place = bag.absolute() if args.cluster else bag
+        tasks.append(Task(place, books[recipe], dict(args.topic), folder, len(pairs) == 1))
+    if args.cluster:
+        outcomes: Any = batch.replay_on_cluster(tasks, args.cluster)
+    else:
+        outcomes = batch.replay_locally(tasks, args.workers)
+    if len(tasks) > 1:
+        outcomes = progress(outcomes, "replaying", len(tasks))
+    for outcome, (bag, recipe) in zip(outcomes, pairs, strict=True):
+        if outcome.error and len(tasks) == 1:
+            raise InputError(outcome.error)
+        if outcome.error:
+            _log.error("%s", printable(outcome.error))
+            failed.append(bag)
+        yield bag, recipe, outcome
+
+
+def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
+    common = {
+        "bag": bag,
+        "recipe": recipe,
+        "dropped": outcome.dropped,
+        "error": outcome.error or None,
+    }
+    for weld in outcome.welds:
+        summary = weld.summary
+        yield common | {
+            "weld": summary.weld,
+            "part": summary.part,
+            "seam": summary.seam,
+            "job": summary.job,
+            "result": summary.result,
+            "start_s": weld.start_s,
+            "end_s": weld.end_s,
+            "stop_s": weld.stop_s,
+            "stop_mm": summary.stop_mm,
+            "length_mm": summary.length_mm,
+            "reason": summary.reason,
+            "findings": [finding.cause for finding in summary.findings],
+        }
+    if not outcome.welds:
+        reason = outcome.error or f"no weld was found. {outcome.obstacle}".strip()
+        yield common | {
+            "weld": None,
+            "result": "not_decidable",
+            "stop_s": math.nan,
+            "reason": reason,
+        }
+
+
+def _print_scores(
+    outcomes: Iterator[tuple[Path, str, Outcome]],
+    books: dict[str, RecipeBook],
+    spans: dict[Path, list[Span]],
+    as_json: bool,
+) -> None:
+    from weld_monitor.replay.scoring import Score
+
+    scores = {name: Score(book.base.supervisor) for name, book in books.items()}
+    for bag, recipe, outcome in outcomes:
+        if not outcome.error:
+            scores[recipe].add(outcome.welds, spans.get(bag.resolve(), ()))
+    rows = {name: score.row() for name, score in scores.items()}
+    if as_json:
+        print_rows(({"recipe": name, **row} for name, row in rows.items()), as_json)
+    else:
+        figures = next(iter(rows.values()))
+        print_rows(
+            ({"": f, **{name: row[f] for name, row in rows.items()}} for f in figures), False
+        )
