@@ -59,14 +59,13 @@ RUN python3 -m venv --system-site-packages .venv \
         --requirement pyproject.toml --requirement "docker/requirements-${PLATFORM}.txt"
 
 COPY . .
+# Run by the venv's Python, colcon makes executables that use it.
 # hadolint ignore=SC1090
 RUN . "/opt/ros/${ROS_DISTRO}/setup.bash" \
-    && .venv/bin/uv pip install --no-cache --no-deps --python .venv/bin/python --editable . \
     && .venv/bin/python -m colcon build --merge-install --base-paths src \
         --cmake-args -DBUILD_TESTING=OFF -DPython3_EXECUTABLE=/opt/weld/.venv/bin/python \
-    && .venv/bin/python -m compileall -q src/weld_monitor \
     && rm -rf build log \
-    && chmod -R a+rX src config models docker scripts \
+    && chmod -R a+rX install docker \
     && install -d -m 1777 /var/lib/weld
 
 ENV WELD_HOME=/var/lib/weld HOME=/var/lib/weld \

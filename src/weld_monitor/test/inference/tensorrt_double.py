@@ -13,10 +13,22 @@ from inference import cuda_double
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
 
 __all__ = [
-    "Builder", "BuilderFlag", "IBuilderConfig", "ICudaEngine", "IExecutionContext",
-    "INetworkDefinition", "IOptimizationProfile", "ITensor", "Logger",
-    "NetworkDefinitionCreationFlag", "OnnxParser", "ParserError", "Runtime", "TensorIOMode",
-    "__version__", "nptype",
+    "Builder",
+    "BuilderFlag",
+    "IBuilderConfig",
+    "ICudaEngine",
+    "IExecutionContext",
+    "ILogger",
+    "INetworkDefinition",
+    "IOptimizationProfile",
+    "ITensor",
+    "NetworkDefinitionCreationFlag",
+    "OnnxParser",
+    "ParserError",
+    "Runtime",
+    "TensorIOMode",
+    "__version__",
+    "nptype",
 ]  # fmt: skip
 __version__ = "10.3.0"
 
@@ -66,11 +78,13 @@ class TensorIOMode(IntEnum):
     OUTPUT = 2
 
 
-class Logger:
-    ERROR = 1
+class ILogger:
+    class Severity(IntEnum):
+        ERROR = 1
+        INFO = 3
 
-    def __init__(self, min_severity):
-        pass
+    def log(self, severity, msg):
+        raise NotImplementedError
 
 
 class ITensor:
@@ -126,7 +140,7 @@ class IBuilderConfig:
 class Builder:
     @_may_fail(TypeError)
     def __init__(self, logger):
-        pass
+        self._logger = logger
 
     @_may_fail(None)
     def create_network(self, flags):
@@ -143,7 +157,9 @@ class Builder:
 
     @_may_fail(None)
     def build_serialized_network(self, network, config):
+        self._logger.log(ILogger.Severity.INFO, "timing tactics")
         if _precision(network._model) in cuda_double.board.unbuildable:
+            self._logger.log(ILogger.Severity.ERROR, "no tactic fits")
             return None
         return memoryview(bytes([config._largest]) + network._model.SerializeToString())
 

@@ -76,6 +76,8 @@ def test_a_failed_build_steps_down_and_says_so(board, calibrated, unbuildable, n
     board.unbuildable = unbuildable
     assert open_engine(calibrated, InferenceSettings(precision="int8")).name == name
     assert caplog.text.count("stepping down") == len(unbuildable)
+    assert caplog.text.count("TensorRT: no tactic fits") == len(unbuildable)
+    assert "timing tactics" not in caplog.text
 
 
 @pytest.mark.parametrize(

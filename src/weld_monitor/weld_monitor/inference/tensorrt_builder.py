@@ -1,6 +1,7 @@
 """Builds TensorRT plans from ONNX, with only the calls that 10.3 through 11 have in common."""
 
 import functools
+import logging
 from typing import Any, TypeVar
 
 from weld_monitor.inference.protocol import EngineError
@@ -11,6 +12,7 @@ MAX_BATCH = 16
 BUILD_OPTIONS = f"strongly typed, no TF32, batch 1 to {MAX_BATCH}"
 
 T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 def checked(result: T, step: str) -> T:
@@ -23,7 +25,14 @@ def checked(result: T, step: str) -> T:
 @functools.cache
 def shared_logger(trt: Any) -> Any:
     """TensorRT keeps the first logger that it is given, for the life of the process."""
-    return trt.Logger(trt.Logger.ERROR)
+
+    # The stock logger prints to standard output, amid a command's results.
+    class Forwarder(trt.ILogger):
+        def log(self, severity: Any, msg: str) -> None:
+            if int(severity) <= int(trt.ILogger.Severity.ERROR):
+                logger.error("TensorRT: %s", msg)
+
+    return Forwarder()
 
 
 def build_plan(trt: Any, graph: bytes) -> bytes:
