@@ -11,14 +11,18 @@ from weld_monitor.bead.trace import quantile
 
 MIN_POINTS = 6
 _TERMS = 11
-_RESOLUTION = 2048
+_RESOLUTION = 1024
 _BASIS = chebvander(np.linspace(-1, 1, _RESOLUTION + 1), _TERMS - 1)
-_CURVE_BASIS = _BASIS[::16].copy()
+_CURVE_BASIS = _BASIS[::8].copy()
 _CURVE_SHARES = np.linspace(0, 1, len(_CURVE_BASIS))
 # A stiff curve cannot bend into a ball of spatter, and so shows it up.
 _STIFFENING = (5, 7)
 _STEEP = 3.0
+# A slight cost on the higher terms keeps the curve from swinging where it has no points.
+_DAMPING = np.diag(1e-5 * np.maximum(np.arange(_TERMS) - 2, 0) ** 4.0)
 _MAX_GAP_SHARE = 0.4
+_GAP_SPACINGS = 6
+_SCATTERED = "the bead's points are scattered: a reflection or spatter"
 
 
 class Face(NamedTuple):
@@ -30,65 +34,126 @@ class Face(NamedTuple):
     curve_v: np.ndarray
     seen: float
 
+    def at(self, curve: np.ndarray, u: float) -> float:
+        """The value at `u` of anything that is sampled at `curve_u`."""
+        start, last = self.curve_u.item(0), len(curve) - 1
+        place = min(max((u - start) / (self.curve_u.item(-1) - start), 0.0), 0.999999) * last
+        before, after = curve[int(place) : int(place) + 2].tolist()
+        return before + (after - before) * (place % 1)
+
+    def peak(self, curve: np.ndarray) -> tuple[float, float]:
+        """The place and the value of its highest point."""
+        top = int(curve.argmax())
+        shift = 0.0
+        if 0 < top < len(curve) - 1:
+            shift = vertex(*curve[top - 1 : top + 2].tolist()) * (
+                self.curve_u.item(1) - self.curve_u.item(0)
+            )
+        return self.curve_u.item(top) + shift, curve.item(top)
+
+
+def vertex(before: float, best: float, after: float) -> float:
+    """Where a parabola through three even samples peaks, in steps from the middle one."""
+    return (after - before) / (4 * best - 2 * (before + after) + 1e-12)
+
 
 def least_squares(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
     """OpenCV solves a small system in a fifth of NumPy's time. A singular one gives zeros."""
-    solution = cv2.solve(basis.T.dot(basis), values.dot(basis), flags=cv2.DECOMP_CHOLESKY)[1]
-    return solution[:, 0]
+    terms = basis.shape[1]
+    normal = basis.T.dot(basis) + _DAMPING[:terms, :terms]
+    return cv2.solve(normal, values.dot(basis), flags=cv2.DECOMP_CHOLESKY)[1][:, 0]
 
 
 def _without_spatter(
-    basis: np.ndarray, v: np.ndarray, usable: np.ndarray, noise: float
+    basis: np.ndarray, v: np.ndarray, noise: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    kept = usable
-    for terms in (*_STIFFENING, basis.shape[1]):
-        part = basis[:, : min(terms, basis.shape[1])]
-        weights = least_squares(part[kept], v[kept])
-        errors = np.abs(v - part.dot(weights))
-        kept = usable & (errors < max(4 * noise, 3.5 * quantile(errors[usable], 0.5)))
+    """The curve's weights, and which points it rests on."""
+    kept = np.ones(len(v), bool)
+    for terms in (*_STIFFENING, _TERMS):
+        part = basis[:, :terms]
+        errors = np.abs(v - part.dot(least_squares(part[kept], v[kept])))
+        kept = errors < max(4 * noise, 3.5 * quantile(errors.copy(), 0.5))
     return least_squares(basis[kept], v[kept]), kept
 
 
-def fit_face(u: np.ndarray, v: np.ndarray, noise: float, spacing: float) -> Face:
-    """`u` runs along the plate and `v` rises from it."""
+def _bridged(face: Face, spacing: float) -> Face:
+    """With points from the curve in each gap, where a straight line would cut off area."""
+    du = face.u[1:] - face.u[:-1]
+    gaps = du > _GAP_SPACINGS * spacing
+    after = face.u.searchsorted(face.curve_u).clip(1, len(du))
+    bridge = gaps[after - 1]
+    order = np.concatenate((np.arange(len(face.u)), after[bridge] - 0.5)).argsort(kind="stable")
+    return face._replace(
+        u=np.concatenate((face.u, face.curve_u[bridge]))[order],
+        v=np.concatenate((face.v, face.curve_v[bridge]))[order],
+        seen=1 - float(du.dot(gaps)) / (face.u.item(-1) - face.u.item(0)),
+    )
+
+
+def _widest_gap(u: np.ndarray) -> float:
+    du = u[1:] - u[:-1]
+    widest = du.item(du.argmax())
+    if widest > _MAX_GAP_SHARE * (u.item(-1) - u.item(0)):
+        raise Unmeasurable(f"{widest:.1f} mm of the bead is hidden")
+    return widest
+
+
+def _off_the_flanks(u: np.ndarray, v: np.ndarray, noise: float) -> np.ndarray | slice:
+    """The points that a smooth curve can follow: not those on an upright flank."""
+    steep = np.abs(v[1:] - v[:-1]) - _STEEP * (u[1:] - u[:-1]) > 6 * noise
+    if not steep.item(steep.argmax()):
+        return slice(None)
+    usable = np.ones(len(u), bool)
+    usable[1:] = ~steep
+    usable[:-1] &= ~steep
+    return usable
+
+
+def fit_face(
+    all_u: np.ndarray, all_v: np.ndarray, first: int, last: int, noise: float, spacing: float
+) -> Face:
+    """`u` runs along the plate and `v` rises from it. The bead is from `first` to before `last`."""
+    u, v = all_u[first:last], all_v[first:last]
     if len(u) < MIN_POINTS:
         raise Unmeasurable("too few points on the bead")
-    du = u[1:] - u[:-1]
-    gentle = np.abs(v[1:] - v[:-1]) < _STEEP * du + 6 * noise
-    usable = np.empty(len(u), bool)
-    usable[0], usable[-1] = gentle[0], gentle[-1]
-    np.logical_and(gentle[1:], gentle[:-1], out=usable[1:-1])
+    usable = _off_the_flanks(u, v, noise)
     used_u, used_v = u[usable], v[usable]
-    if len(used_u) < MIN_POINTS or used_u[-1] - used_u[0] < 2 * spacing:
-        raise Unmeasurable("the bead's points are scattered: a reflection or spatter")
-    start, length = used_u.item(0), used_u.item(-1) - used_u.item(0)
-    widest = du.item(du.argmax())
-    if widest > _MAX_GAP_SHARE * (u[-1] - u[0]):
-        raise Unmeasurable(f"{widest:.1f} mm of the bead is hidden")
+    if len(used_u) < MIN_POINTS or used_u.item(-1) - used_u.item(0) < 2 * spacing:
+        raise Unmeasurable(_SCATTERED)
+    start, length, widest = used_u.item(0), used_u.item(-1) - used_u.item(0), _widest_gap(u)
     # The curve must be too stiff to swing inside the widest gap.
     terms = max(3, min(_TERMS, len(used_u) // 4, int(1.5 * length / widest)))
-    places = ((u - start) * (_RESOLUTION / length) + 0.5).astype(np.intp)
+    scale = _RESOLUTION / length
+    places = (used_u * scale + (0.5 - start * scale)).astype(np.intp)
     basis = _BASIS.take(places, axis=0, mode="clip")[:, :terms]
-    used_basis = basis[usable]
-    weights = least_squares(used_basis, used_v)
-    errors = np.abs(used_v - used_basis.dot(weights))
-    if errors[errors.argmax()] > 4.5 * noise + 0.01:
-        weights, kept = _without_spatter(basis, v, usable, noise)
+    weights = least_squares(basis, used_v)
+    errors = np.abs(used_v - basis.dot(weights))
+    curve_u, curve_basis = length * _CURVE_SHARES + start, _CURVE_BASIS[:, :terms]
+    if errors.item(errors.argmax()) > 5 * noise + 0.01:
+        weights, fitting = _without_spatter(basis, used_v, noise)
+        used_u, used_v = used_u[fitting], used_v[fitting]
+        spanned = slice(*curve_u.searchsorted(used_u[[0, -1]]))
+        curve_u, curve_basis = curve_u[spanned], curve_basis[spanned]
+        if len(curve_u) < len(_CURVE_SHARES) // 3:
+            raise Unmeasurable(_SCATTERED)
+        kept = np.zeros(len(u), bool)
+        kept[usable] = fitting
         # A steep flank is beyond the curve, but it is part of the bead all the same.
         kept |= np.abs(u - (start + length / 2)) > 0.45 * length
         u, v = u[kept], v[kept]
-        du = u[1:] - u[:-1]
-        widest = du.item(du.argmax())
-    curve_u, curve_v = start + length * _CURVE_SHARES, _CURVE_BASIS[:, :terms].dot(weights)
-    if widest < 4.5 * spacing:
-        return Face(u, v, curve_u, curve_v, 1.0)
-    gaps = du > 4.5 * spacing
-    after = u.searchsorted(curve_u).clip(1, len(du))
-    bridge = gaps[after - 1]
-    order = np.concatenate((np.arange(len(u)), after[bridge] - 0.5)).argsort(kind="stable")
-    seen = 1 - du[gaps].sum() / (u[-1] - u[0])
-    u, v = np.concatenate((u, curve_u[bridge])), np.concatenate((v, curve_v[bridge]))
-    return Face(u[order], v[order], curve_u, curve_v, float(seen))
+        widest = _widest_gap(u)
+        curve_v = np.minimum(curve_basis.dot(weights), used_v.max() + 3 * noise)
+    else:
+        curve_v = curve_basis.dot(weights)
+    if widest <= _GAP_SPACINGS * spacing and len(u) == last - first:
+        return Face(all_u, all_v, curve_u, curve_v, 1.0)
+    face = Face(u, v, curve_u, curve_v, 1.0)
+    if widest > _GAP_SPACINGS * spacing:
+        face = _bridged(face, spacing)
+    return face._replace(
+        u=np.concatenate((all_u[:first], face.u, all_u[last:])),
+        v=np.concatenate((all_v[:first], face.v, all_v[last:])),
+    )
 
 
 def area_under(u: np.ndarray, v: np.ndarray) -> float:

@@ -14,11 +14,12 @@ from weld_monitor.bead.plates import (
     likeliest_line,
     tolerance_mm,
 )
-from weld_monitor.bead.toes import GROOVE_REACH_MM, Toe, deeper, find_toe, quality
+from weld_monitor.bead.toes import GROOVE_REACH_MM, ROUGH_FLOOR_MM, Toe, deeper, find_toe, quality
 from weld_monitor.bead.trace import Trace, median_of_five, quantile
 
 _OPENINGS_DEG = (50, 140)
 _PLATE_REACH_MM = 25.0
+_WARP_SHARE = 0.15
 _NO_CORNER = f"{NO_PLATE}: no inside corner of two plates; check the joint and the z direction"
 
 
@@ -51,7 +52,16 @@ def _toe(
     """`x`, `z` count from the root, and run from the plate to the middle of the face."""
     cos, sin = math.cos(towards), math.sin(towards)
     along, rise = -(cos * x + sin * z), math.copysign(1, cos) * (cos * z - sin * x)
-    return find_toe(along, rise, foot, rise.item(-1), trace.noise, trace.spacing, floor)
+    top = rise.item(-1)
+    clear = len(rise) - 1 - int((rise[::-1] < _WARP_SHARE * top).argmax())
+    if clear - foot > 0.45 * (len(rise) - clear) and floor > ROUGH_FLOOR_MM:
+        # The plate lies a little proud of its line here, and that is no part of the weld.
+        rise = rise - quantile(rise[foot:clear].copy(), 0.5)
+        foot = len(rise) - 1 - int((rise[::-1] < floor / 2).argmax())
+        rise[:foot] = np.maximum(rise[:foot], 0)
+    return find_toe(
+        along, rise, foot, (along.item(-1), rise.item(-1)), trace.noise, trace.spacing, floor
+    )
 
 
 def measure_fillet(trace: Trace, min_width: float, min_height: float) -> dict[str, float]:
@@ -82,13 +92,10 @@ def measure_fillet(trace: Trace, min_width: float, min_height: float) -> dict[st
     cos, sin = math.cos(tilt), math.sin(tilt)
     u, v = cos * x + sin * z, cos * z - sin * x
     first, last = left_foot - start + 1, right_foot - start
-    face = fit_face(u[first:last], v[first:last], trace.noise, trace.spacing)
     outer_right = len(u) - last
-    u, v = (
-        np.concatenate((u[:first], face.u, u[last:])),
-        np.concatenate((v[:first], face.v, v[last:])),
-    )
-    middle = first + len(face.u) // 2
+    face = fit_face(u, v, first, last, trace.noise, trace.spacing)
+    u, v = face.u, face.v
+    middle = min(max(int(u.searchsorted(0.0)), first + 2), len(u) - outer_right - 3)
     left = _toe(trace, u[: middle + 1], v[: middle + 1], first - 1, math.pi / 2 + half, floor)
     right = _toe(
         trace, u[middle:][::-1], v[middle:][::-1], outer_right - 1, math.pi / 2 - half, floor
@@ -97,13 +104,14 @@ def measure_fillet(trace: Trace, min_width: float, min_height: float) -> dict[st
     left_u, left_v = -left_leg * math.sin(half), left_leg * math.cos(half)
     right_u, right_v = right_leg * math.sin(half), right_leg * math.cos(half)
     width = math.hypot(right_u - left_u, right_v - left_v)
-    height = float(np.interp(0.0, face.curve_u, face.curve_v))
+    height = face.at(face.curve_v, 0.0)
     if min(left_leg, right_leg) < min_height or width < min_width or height < min_height:
         raise bare
 
     slope = (right_v - left_v) / (right_u - left_u)
     chord = Line(slope, left_v - slope * left_u)
     bulge = (face.curve_v - (slope * face.curve_u + chord.level)) / math.hypot(1, slope)
+    bulge *= (face.curve_u > left_u) & (face.curve_u < right_u)
     inside = (u > left_u) & (u < right_u)
     u = np.concatenate(((0.0, left_u), u[inside], (right_u, 0.0)))
     v = np.concatenate(((0.0, left_v), v[inside], (right_v, 0.0)))

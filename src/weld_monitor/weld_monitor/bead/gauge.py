@@ -31,8 +31,9 @@ class BeadGauge:
 
     def measure(self, profile: Profile) -> BeadGeometry:
         profile, x_scale = self.windowed(profile), self._calibration.x_scale
+        x = profile.x if x_scale == 1 else profile.x * x_scale
         try:
-            measured = self._dimensions(clean(profile.x * x_scale, profile.z * self._z_up))
+            measured = self._dimensions(clean(x, profile.z * self._z_up))
         except Unmeasurable as failure:
             return BeadGeometry(profile.header, False, str(failure), **failure.measured)
         measured["tilt_deg"] -= self._calibration.tilt_deg

@@ -58,9 +58,14 @@ class BeadGeometry:
         return right if left != left else min(left, right)
 
     @property
+    def sunk(self) -> bool:
+        """There is a hollow where the bead should be."""
+        return not self.valid and self.underfill_mm > 0
+
+    @property
     def bare(self) -> bool:
         """The plate was seen well, and there is no bead on it."""
-        return self.reason.startswith(NO_BEAD)
+        return self.reason.startswith(NO_BEAD) and not self.sunk
 
 
 class Unmeasurable(Exception):

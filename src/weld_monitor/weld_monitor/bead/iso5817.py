@@ -16,6 +16,8 @@ from weld_monitor.errors import InputError
 from weld_monitor.settings import Section
 
 LEVELS: tuple[Level, ...] = ("B", "C", "D")
+# Unlike the bead's size and shape, these are no natural part of its start or stop.
+JUDGED_ON_RAMPS = ("undercut", "misalignment")
 _MAX_FILE_BYTES = 100_000
 # The size of each imperfection, from a section and the nominal throat.
 _SIZES: dict[str, Callable[[BeadGeometry, float], float]] = {

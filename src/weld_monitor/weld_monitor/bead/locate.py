@@ -1,8 +1,8 @@
 """Picks the bead out of a profile that may hold its neighbours too."""
 
+import re
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from weld_monitor.bead.geometry import NO_BEAD, NO_PLATE, Unmeasurable
@@ -14,6 +14,7 @@ _COARSE_MM = 0.3
 _PLATE_REACH_MM = 13.0
 _MIN_ROOM_MM = 3.0
 _EDGE_LEVEL = 0.3
+_TRUE_BYTES = re.compile(b"\x01+")
 _MIN_SHARE_OF_TALLEST = 0.15
 
 
@@ -35,10 +36,7 @@ def _prominence(rise: np.ndarray) -> np.ndarray:
 
 def _runs(mask: np.ndarray) -> list[tuple[int, int]]:
     """The first and last index of each stretch where `mask` holds."""
-    padded = np.zeros(len(mask) + 2, bool)
-    padded[1:-1] = mask
-    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
-    return [(start, stop - 1) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return [(run.start(), run.end() - 1) for run in _TRUE_BYTES.finditer(mask.tobytes())]
 
 
 def bare_plate(trace: Trace, base: Line, reason: str = NO_BEAD, **measured: float) -> Unmeasurable:
@@ -58,8 +56,7 @@ def locate_bead(trace: Trace, min_width: float, min_height: float, near: float |
     step = stride * trace.spacing
     x = trace.x[::stride]
     rise = median_of_five(trace.smooth[::stride] - (base.slope * x + base.level))
-    ball = np.ones((1, int(0.4 * min_width / step) * 2 + 1), np.uint8)
-    prominence = _prominence(cv2.morphologyEx(rise[None], cv2.MORPH_OPEN, ball)[0])
+    prominence = _prominence(rise)
     tallest = prominence.item(prominence.argmax())
     least = max(0.7 * min_height, 3 * trace.noise)
     if -rise.item(rise.argmin()) > max(least, 1.5 * tallest) and share > 0.3:
@@ -67,17 +64,16 @@ def locate_bead(trace: Trace, min_width: float, min_height: float, near: float |
         if depth > max(least, 1.5 * tallest):
             reason = f"{NO_BEAD}, but a hollow {depth:.2f} mm deep: sunk, or z runs the other way"
             raise bare_plate(trace, base, reason, underfill_mm=depth, floor_mm=least)
-    if tallest < least:
+    humps = _runs(prominence >= max(least, _MIN_SHARE_OF_TALLEST * tallest))
+    humps = [(a, b) for a, b in humps if x.item(b) - x.item(a) + step >= 0.7 * min_width]
+    if not humps:
         if share < 0.3:
             raise Unmeasurable(f"{NO_PLATE}: no straight stretch")
-        cut = max(rise[0], rise[-1]) > 5 * least
+        cut = max(rise[2], rise[-3]) > 5 * least
         raise bare_plate(trace, base, f"{NO_BEAD} lies wholly in view" if cut else NO_BEAD)
 
     middle = (x.item(0) + x.item(-1)) / 2 if near is None else near
-    first, last = min(
-        _runs(prominence >= max(least, _MIN_SHARE_OF_TALLEST * tallest)),
-        key=lambda run: max(x.item(run[0]) - middle, middle - x.item(run[1])),
-    )
+    first, last = min(humps, key=lambda run: max(x.item(run[0]) - middle, middle - x.item(run[1])))
     top = first + int(prominence[first : last + 1].argmax())
     runs = _runs(rise > rise.item(top) - (1 - _EDGE_LEVEL) * prominence.item(top))
     own = next(i for i, run in enumerate(runs) if run[1] >= top)

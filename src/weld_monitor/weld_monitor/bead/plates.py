@@ -11,7 +11,15 @@ from weld_monitor.bead.trace import Trace
 MIN_PLATE_MM = 0.8
 _SAMPLES = 32
 _SHARES = np.linspace(0, 1, _SAMPLES)
-_FIRST, _SECOND = np.array(list(combinations((0, 2, 5, 9, 13, 18, 22, 26, 29, 31), 2))).T.copy()
+_ONES = np.ones(_SAMPLES)
+_ALONG = np.array((_SHARES, _ONES))
+# Turns even samples into the rise and the start of the line through each of these pairs of them.
+_THROUGH_PAIRS = np.concatenate(
+    [
+        np.linalg.solve(_ALONG.T[list(pair)], np.eye(_SAMPLES)[list(pair)])
+        for pair in combinations((0, 2, 6, 11, 16, 20, 25, 29, 31), 2)
+    ]
+)
 # Metal lies on a plate, seldom under it, so points below a line count more against it.
 _BELOW_WEIGHT = 1.7
 # Undercut and the tail of a flat toe lie this close to the bead, and must not tilt the plate.
@@ -47,32 +55,31 @@ class Plate(NamedTuple):
 
     @property
     def roughness(self) -> float:
-        return math.sqrt(max(self.misfit(self.xz / self.xx), 0.0) / (self.points - 2))
+        """Square to the plate."""
+        slope = self.xz / self.xx
+        return math.sqrt(max(self.misfit(slope), 0.0) / (self.points - 2) / (1 + slope * slope))
 
 
 def likeliest_line(
     trace: Trace, start: int, stop: int, tolerance: float, near_slope: float | None = None
 ) -> tuple[Line, float]:
     """Of lines through pairs of points, the one that most points rest on, and their share."""
-    picks = (_SHARES * (stop - 1 - start) + (start + 0.5)).astype(np.intp)
-    x, z = trace.x[picks], trace.smooth[picks]
-    x0, z0 = x[_FIRST], z[_FIRST]
-    lines = np.empty((3, len(x0)))
-    slopes = np.divide(z[_SECOND] - z0, x[_SECOND] - x0 + 1e-9, out=lines[0])
-    np.subtract(z0, slopes * x0, out=lines[1])
-    lines[2] = -1
-    points = np.empty((3, _SAMPLES))
-    points[0], points[1], points[2] = x, 1, z
-    below = lines.T.dot(points)
+    left = trace.x.item(start)
+    span = max(trace.x.item(stop - 1) - left, trace.spacing)
+    z = np.interp(span * _SHARES + left, trace.x, trace.smooth)
+    lines = _THROUGH_PAIRS.dot(z).reshape(-1, 2)
+    below = lines.dot(_ALONG)
+    below -= z
     np.maximum(below, -tolerance, out=below)
     np.minimum(below, _BELOW_WEIGHT * tolerance, out=below)
-    costs = np.abs(below, out=below).dot(points[1])
+    costs = np.abs(below, out=below).dot(_ONES)
     if near_slope is not None:
         # A flank is straight too, but steep.
-        costs[np.abs(slopes - near_slope) > 0.15 * (1 + near_slope**2)] = math.inf
+        costs[np.abs(lines[:, 0] / span - near_slope) > 0.15 * (1 + near_slope**2)] = math.inf
     best = costs.argmin()
-    share = np.count_nonzero(below[best] < tolerance) / _SAMPLES if costs[best] < math.inf else 0.0
-    return Line(slopes.item(best), lines.item(1, best)), share
+    resting = (below[best] < tolerance).tobytes().count(1) if costs.item(best) < math.inf else 0
+    rise, level = lines[best].tolist()
+    return Line(rise / span, level - rise / span * left), resting / _SAMPLES
 
 
 def tolerance_mm(trace: Trace, slope: float = 0.0) -> float:
@@ -80,10 +87,13 @@ def tolerance_mm(trace: Trace, slope: float = 0.0) -> float:
     return 3.5 * trace.noise + 0.015 * math.hypot(1, slope)
 
 
-def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> tuple[Plate, int] | None:
+def fit_plate(
+    trace: Trace, guess: Line, edge: int, end: int, least_share: float = 0.0
+) -> tuple[Plate, int] | None:
     """Fits the plate that runs from `edge`, on the bead, outwards to `end`.
 
-    Also returns the foot: the first point outwards that is down on the plate.
+    Also returns the foot: the first point outwards that is down on the plate. Gives None
+    unless `least_share` of the points beyond it lie near `guess`.
     """
     step = 1 if end > edge else -1
     outwards = slice(edge, end + step if end + step >= 0 else None, step)
@@ -93,15 +103,15 @@ def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> tuple[Plate, in
     foot = int((trace.smooth[outwards] - expected < 0.7 * tolerance).argmax())
     start = foot + min(int(_TOE_MARGIN_MM / trace.spacing), (len(x) - foot) // 3)
     above = trace.z[outwards][start:] - expected[start:]
-    on_plate = np.abs(above) < tolerance
-    x, above = x[start:][on_plate], above[on_plate]
-    count = len(x)
-    if count < 5 or abs(x[-1] - x[0]) < MIN_PLATE_MM:
+    on_plate = (np.abs(above) < tolerance).astype(float)
+    rows = np.array((on_plate, x[start:] * on_plate, above * on_plate))
+    (count, sum_x, sum_above), (_, xx, xa), (_, _, aa) = rows.dot(rows.T).tolist()
+    if count < max(5, least_share * len(above)):
         return None
-    mean_x, mean_above = float(np.add.reduce(x)) / count, float(np.add.reduce(above)) / count
-    x -= mean_x
-    xx, xa = float(x.dot(x)), float(x.dot(above))
-    aa, slope = float(above.dot(above)) - count * mean_above**2, guess.slope
+    mean_x, mean_above, slope = sum_x / count, sum_above / count, guess.slope
+    xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
+    if 12 * xx / count < MIN_PLATE_MM**2:
+        return None
     xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
     return Plate(count, mean_x, guess.at(mean_x) + mean_above, xx, xz, zz), edge + step * foot
 
@@ -131,4 +141,4 @@ def simplest_lines(left: Plate, right: Plate) -> tuple[Line, Line]:
 
 def detection_floor_mm(left: Plate, right: Plate) -> float:
     """The shallowest hollow that stands out from these plates' own roughness."""
-    return max(0.05, 3 * max(p.roughness / math.hypot(1, p.xz / p.xx) for p in (left, right)))
+    return max(0.05, 3 * left.roughness, 3 * right.roughness)

@@ -19,11 +19,16 @@ from weld_monitor.bead.plates import (
 from weld_monitor.bead.toes import GROOVE_REACH_MM, deeper, find_toe, quality
 from weld_monitor.bead.trace import Trace
 
-_HEIGHT_PLACES = np.array([3 / 8, 1 / 2, 5 / 8])
+_HEIGHT_PLACES = (3 / 8, 1 / 2, 5 / 8)
 
 
 def _plate(trace: Trace, hump: Hump, edge: int, end: int, side: str) -> tuple[Plate, int]:
+    # On one flat plate the line through the whole view will do, which saves a search.
     tolerance = tolerance_mm(trace, hump.base.slope)
+    if fitted := fit_plate(trace, hump.base, edge, end, least_share=0.98):
+        at_bead = trace.x.item(edge)
+        if abs(fitted[0].line().at(at_bead) - hump.base.at(at_bead)) < 0.4 * tolerance:
+            return fitted
     guess, share = likeliest_line(
         trace, min(edge, end), max(edge, end) + 1, tolerance, hump.base.slope
     )
@@ -44,13 +49,10 @@ def _width_at(u: np.ndarray, rise: np.ndarray, level: float) -> float:
     above = (rise > level).nonzero()[0]
     if not len(above):
         return math.nan
-
-    def crossing(inner: int, outer: int) -> float:
-        share = (rise.item(inner) - level) / (rise.item(inner) - rise.item(outer))
-        return u.item(inner) + share * (u.item(outer) - u.item(inner))
-
-    first, last = above.item(0), above.item(-1)
-    return crossing(last, last + 1) - crossing(first, first - 1)
+    left, right = above.item(0), above.item(-1)
+    (u0, u1), (v0, v1) = u[left - 1 : left + 1].tolist(), rise[left - 1 : left + 1].tolist()
+    (u2, u3), (v2, v3) = u[right : right + 2].tolist(), rise[right : right + 2].tolist()
+    return u2 + (u3 - u2) * (v2 - level) / (v2 - v3) - u1 + (u1 - u0) * (v1 - level) / (v1 - v0)
 
 
 def measure_raised(
@@ -72,25 +74,27 @@ def measure_raised(
     x, z = trace.x[start:stop], trace.z[start:stop]
     u, v = cos * x + sin * z, cos * z - sin * x
     first, last = left_foot - start + 1, right_foot - start
-    over_plates = v[first:last] - max(left_line.at(u[first - 1]), right_line.at(u[last]))
-    if np.count_nonzero(over_plates > max(min_height / 2, floor)) * trace.spacing < min_width / 2:
-        raise bare_plate(trace, hump.base)
-    face = fit_face(u[first:last], v[first:last], trace.noise, trace.spacing)
-    outer_right = len(u) - last
-    if face.u.shape != over_plates.shape or face.seen < 1:
-        u, v = (
-            np.concatenate((u[:first], face.u, u[last:])),
-            np.concatenate((v[:first], face.v, v[last:])),
-        )
-
-    peak = int(face.curve_v.argmax())
-    peak_u, peak_v = face.curve_u.item(peak), face.curve_v.item(peak)
-    sight = trace.noise, trace.spacing, floor
     over_left = v - (left_line.slope * u + left_line.level)
-    over_right = v - (right_line.slope * u + right_line.level)
-    left = find_toe(u, over_left, first - 1, peak_v - left_line.at(peak_u), *sight)
+    raised = (over_left[first:last] > max(min_height / 2, floor)).nonzero()[0]
+    if len(raised) * trace.spacing < min_width / 2:
+        raise bare_plate(trace, hump.base)
+    outer_right = len(u) - last
+    face = fit_face(u, v, first, last, trace.noise, trace.spacing)
+    if face.u is not u:
+        u, v = face.u, face.v
+        over_left = v - (left_line.slope * u + left_line.level)
+
+    peak_u, peak_v = face.peak(face.curve_v)
+    sight = trace.noise, trace.spacing, floor
+    one_plate = left_line == right_line
+    over_right = over_left if one_plate else v - (right_line.slope * u + right_line.level)
+    left = find_toe(u, over_left, first - 1, (peak_u, peak_v - left_line.at(peak_u)), *sight)
     right = find_toe(
-        -u[::-1], over_right[::-1], outer_right - 1, peak_v - right_line.at(peak_u), *sight
+        -u[::-1],
+        over_right[::-1],
+        outer_right - 1,
+        (-peak_u, peak_v - right_line.at(peak_u)),
+        *sight,
     )
     left_u, right_u = left.u, -right.u
     left_v, right_v = left_line.at(left_u), right_line.at(right_u)
@@ -101,21 +105,22 @@ def measure_raised(
     slope = (right_v - left_v) / width
     chord = Line(slope, left_v - slope * left_u)
     curve = face.curve_v - (slope * face.curve_u + chord.level)
-    crown = int(curve.argmax())
-    height, crown_u = curve.item(crown), face.curve_u.item(crown)
+    crown_u, height = face.peak(curve)
     if height < min_height:
         raise bare_plate(trace, hump.base)
-    inside = (u > left_u) & (u < right_u)
-    u = np.concatenate(((left_u,), u[inside], (right_u,)))
-    rise = np.concatenate(((left_v,), v[inside], (right_v,))) - (slope * u + chord.level)
+    # Points beyond the toes collapse onto them, and so add no area.
+    near_bead = slice(max(first - margin // 2, 0), len(u) - max(outer_right - margin // 2, 0))
+    u, v = u[near_bead], v[near_bead]
+    between = np.minimum(np.maximum(u, left_u), right_u)
+    rise = (v - (slope * u + chord.level)) * (between == u)
     rise[0] = rise[-1] = 0
-    h1, h2, h3 = np.interp(left_u + width * _HEIGHT_PLACES, face.curve_u, curve).tolist()
+    h1, h2, h3 = (face.at(curve, left_u + width * share) for share in _HEIGHT_PLACES)
 
     measured = {
         "quality": quality(face.seen, left, right, width, floor / height),
         "width_mm": width,
         "height_mm": height,
-        "area_mm2": area_under(u, rise),
+        "area_mm2": area_under(between, rise),
         "offset_mm": cos * centre - sin * chord.at(centre),
         "standoff_mm": -(sin * centre + cos * chord.at(centre)),
         "tilt_deg": math.degrees(tilt),
@@ -125,8 +130,8 @@ def measure_raised(
         "underfill_mm": max(left.underfill, right.underfill),
         "misalignment_mm": abs(right_line.at(centre) - left_line.at(centre)),
         "floor_mm": floor,
-        "w2_mm": _width_at(u, rise, height / 3),
-        "w3_mm": _width_at(u, rise, height / 2),
+        "w2_mm": _width_at(between, rise, height / 3),
+        "w3_mm": _width_at(between, rise, height / 2),
         "h1_mm": h1,
         "h2_mm": h2,
         "h3_mm": h3,

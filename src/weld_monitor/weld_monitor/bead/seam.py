@@ -41,7 +41,8 @@ class SeamTracker:
 
     def reset(self) -> None:
         self.start_mm: float | None = None
-        self.hump_from_mm: float | None = None
+        # From and to where the latest hump lies, for as long as the next one may take.
+        self.hump_mm: tuple[float, float] | None = None
         self.neck_from_mm: float | None = None
         self._seen_mm = self._sampled_mm = self._referenced_mm = -math.inf
         self._recent: deque[tuple[float, float]] = deque(maxlen=3)
@@ -52,14 +53,13 @@ class SeamTracker:
         self._peak, self._valley = (-math.inf, 0.0), (math.inf, 0.0)
         self._direction = 0
         self._rise_from_mm: float | None = None
-        self._hump_until_mm = -math.inf
 
     def settled(self, position_mm: float) -> bool:
         """Whether a bead is under way and past its start ramp."""
         return self.start_mm is not None and position_mm - self.start_mm >= self._settings.ramp_mm
 
     def follow(self, bead: BeadGeometry, position_mm: float) -> None:
-        if bead.valid or bead.underfill_mm > 0:
+        if bead.valid or bead.sunk:
             self._seen_mm = position_mm
         if bead.valid and self.start_mm is None:
             self.start_mm = position_mm
@@ -88,11 +88,9 @@ class SeamTracker:
             self._direction, self._valley = -1, (area, position_mm)
             rise = self._rise_from_mm
             if rise is not None and position_mm - rise <= MAX_HUMP_PITCH_MM:
-                self.hump_from_mm = rise
-                # Humping goes on for as long as the next hump may take.
-                self._hump_until_mm = position_mm + 2 * (position_mm - rise)
-        if position_mm > self._hump_until_mm:
-            self.hump_from_mm = None
+                self.hump_mm = rise, position_mm
+        if self.hump_mm and position_mm - self.hump_mm[1] > 2 * (self.hump_mm[1] - self.hump_mm[0]):
+            self.hump_mm = None
 
     def _follow_width(self, width: float, position_mm: float) -> None:
         if width < self._usual_width * (1 - self._settings.necking_percent / 100):

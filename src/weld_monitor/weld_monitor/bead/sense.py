@@ -6,7 +6,8 @@ import numpy as np
 
 from weld_monitor.bead.gauge import BeadGauge
 from weld_monitor.bead.geometry import BeadGeometry
-from weld_monitor.bead.iso5817 import LevelScreen, load_limits
+from weld_monitor.bead.hidden import HiddenSection
+from weld_monitor.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
 from weld_monitor.bead.picture import draw_section
 from weld_monitor.bead.seam import Odometer, SeamTracker
 from weld_monitor.errors import InputError
@@ -22,8 +23,6 @@ _MEASURES = (
 )
 _FROZEN_REPEATS = 3
 _SURE, _SURELY_NOT = 0.98, 0.02
-# Unlike the bead's size and shape, these are no natural part of its start.
-_JUDGED_FROM_THE_START = ("undercut", "misalignment")
 _TOE_SOFTNESS_DEG = 4.0
 # A hollow is a hole from this share of the thickness, or from this depth if that is not known.
 _HOLE_SHARE, _HOLE_MM = 0.4, 2.0
@@ -39,6 +38,7 @@ class BeadSense:
         self._seam = SeamTracker(settings)
         limits = load_limits(settings.limits)
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
+        self._hidden = HiddenSection(recipe) if settings.hidden_model else None
         self._tolerances = settings.tolerances()
         self._ignition_mm: float | None = None
         self._latest: tuple[Profile, BeadGeometry] | None = None
@@ -69,6 +69,8 @@ class BeadSense:
         if under_way and self._seam.start_mm is None:
             self._screen.reset()
         measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
+        if self._hidden and bead.valid:
+            measures |= self._hidden.estimate(bead, moment.cell).values
         defects = self._defects(bead, start_mm, end_mm)
         status = Status.OK if bead.valid or defects else Status.UNKNOWN
         return [Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead]
@@ -96,13 +98,13 @@ class BeadSense:
 
     def _defects(self, bead: BeadGeometry, start_mm: float, end_mm: float) -> dict[str, float]:
         sunk = bead.underfill_mm > 0 and self._weld_is_due(end_mm)
-        humping = self._seam.hump_from_mm is not None
+        humping = self._seam.hump_mm is not None
         if not (bead.valid or sunk):
             return {"humping": _SURE} if humping and bead.bare else {}
         settled = self._seam.settled(end_mm)
         defects = {}
         for name, check in self._screen.check(bead, start_mm, end_mm).items():
-            if settled or sunk or name in _JUDGED_FROM_THE_START:
+            if settled or sunk or name in JUDGED_ON_RAMPS:
                 soft = (
                     _TOE_SOFTNESS_DEG
                     if name == "toe_angle"

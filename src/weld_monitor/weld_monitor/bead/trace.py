@@ -5,6 +5,7 @@ array methods, slices and plain floats, and keep the number of calls low.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -14,10 +15,15 @@ from weld_monitor.bead.geometry import NO_PLATE, Unmeasurable
 MIN_POINTS = 24
 MIN_SPAN_MM = 4.0
 MIN_NOISE_MM = 0.003
+_STRIDE = 11
 # A tall wall leans over the plate in the sensor's perspective, so x may run back a little.
 _MAX_OVERHANG_MM = 3.0
 # The 70th percentile of |second difference| of unit white noise.
 _BEND_QUANTILE = 1.04 * 6**0.5
+_MAX_LUMP_MM = 1.2
+_LUMP_EDGE_MM = 0.2
+# A narrow pit may be undercut, unless it is so deep that it can only be a reflection.
+_REFLECTION_MM = 3.0
 
 
 @dataclass(slots=True)
@@ -32,7 +38,7 @@ class Trace:
 
 
 def median_of_five(values: np.ndarray) -> np.ndarray:
-    return cv2.medianBlur(values.astype(np.float32)[None], 5)[0]
+    return cv2.medianBlur(values.astype(np.float32)[None], 5)[0].astype(float)
 
 
 def quantile(values: np.ndarray, share: float) -> float:
@@ -43,28 +49,47 @@ def quantile(values: np.ndarray, share: float) -> float:
 
 
 def _left_to_right(x: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    if x[0] > x[-1]:
+    if len(x) < MIN_POINTS:
+        raise Unmeasurable(f"{NO_PLATE}: only {len(x)} points")
+    if x.item(0) > x.item(-1):
         x, z = x[::-1], z[::-1]
-    steps = x[1:] - x[:-1]
-    if steps[steps.argmin()] < -_MAX_OVERHANG_MM:
-        order = x.argsort(kind="stable")
-        x, z = x[order], z[order]
-    return x, z, quantile(x[4::4] - x[:-4:4], 0.5) / 4
+    steps = x[_STRIDE::_STRIDE] - x[:-_STRIDE:_STRIDE]
+    steps.sort()
+    if steps.item(0) < -_MAX_OVERHANG_MM:
+        # Some sensors put their lost points at the origin.
+        order = np.flatnonzero((x != 0) | (z != 0))
+        order = order[x[order].argsort(kind="stable")]
+        return _left_to_right(x[order], z[order])
+    return x, z, steps.item(len(steps) // 2) / _STRIDE
+
+
+def _lumps(smooth: np.ndarray, noise: float, spacing: float) -> list[slice]:
+    """Short stretches that jump off the surface and back, too long for the median to remove."""
+    steps = smooth[1:] - smooth[:-1]
+    jumps = (np.abs(steps) > _LUMP_EDGE_MM + 3 * noise).nonzero()[0].tolist()
+    return [
+        slice(off + 1, back + 1)
+        for off, back in pairwise(jumps)
+        if (back - off) * spacing < _MAX_LUMP_MM
+        and steps[off] * steps[back] < 0
+        and not -_REFLECTION_MM < steps[off] < 0
+    ]
 
 
 def clean(x: np.ndarray, z: np.ndarray) -> Trace:
-    if len(x) < MIN_POINTS:
-        raise Unmeasurable(f"{NO_PLATE}: only {len(x)} points")
     x, z, spacing = _left_to_right(x, z)
-    span = x[-1] - x[0]
+    span = x.item(-1) - x.item(0)
     if span < MIN_SPAN_MM or spacing < 1e-4:
         raise Unmeasurable(f"{NO_PLATE}: the points span only {span:.2f} mm")
-    # Neighbouring points of a real sensor share their noise, so take every other one.
-    coarse = z[::2]
-    rises = coarse[1:] - coarse[:-1]
-    noise = max(quantile(np.abs(rises[1:] - rises[:-1]), 0.7) / _BEND_QUANTILE, MIN_NOISE_MM)
-    smooth = median_of_five(z).astype(float)
+    # Neighbouring points of a real sensor share their noise, so bends span five points.
+    stride = len(z) // 400 + 1
+    middle = z[2:-2:stride]
+    bends = (z[4::stride] - middle) - (middle - z[:-4:stride])
+    noise = max(quantile(np.abs(bends), 0.7) / _BEND_QUANTILE, MIN_NOISE_MM)
+    smooth = median_of_five(z)
     kept = np.abs(z - smooth) < 4 * noise + 0.01
+    for lump in _lumps(smooth, noise, spacing):
+        kept[lump] = False
     x = x[kept]
     if len(x) < MIN_POINTS:
         raise Unmeasurable(f"{NO_PLATE}: the points are scattered")

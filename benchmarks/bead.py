@@ -1,0 +1,142 @@
+"""Accuracy and speed of the bead gauge on generated sections, beside the paper's method.
+
+python benchmarks/bead.py [--timing-only] [--profiles N] [--seed N]
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
+from functools import partial
+
+from weld_monitor.cli.main import limit_threads
+
+limit_threads()
+
+import numpy as np  # noqa: E402
+import paper_profile  # noqa: E402
+
+from weld_monitor.bead.gauge import BeadGauge  # noqa: E402
+from weld_monitor.bead.sense import BeadSense  # noqa: E402
+from weld_monitor.bead.settings import BeadSettings, Joint  # noqa: E402
+from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.recipe import Recipe  # noqa: E402
+from weld_monitor.samples import Header, Moment, Profile  # noqa: E402
+from weld_monitor.sim import sections  # noqa: E402
+from weld_monitor.sim.sections import SHAPES, Scanner, Section  # noqa: E402
+
+SIZE = ("width_mm", "height_mm", "area_mm2")
+Method = Callable[[np.ndarray, np.ndarray], dict[str, float]]
+
+
+def gauge(joint: Joint) -> Method:
+    measure = BeadGauge(BeadSettings(joint=joint, z_down=False)).measure
+    return lambda x, z: asdict(measure(Profile(Header(), x, z)))
+
+
+def random_bead(rng: np.random.Generator, shape: str = "", **faults: float) -> Section:
+    width = rng.uniform(5, 14)
+    height = rng.uniform(1, min(4, 0.4 * width))
+    return sections.bead(shape or str(rng.choice(list(SHAPES))), width, height, **faults)
+
+
+def random_fillet(rng: np.random.Generator) -> Section:
+    leg = rng.uniform(4, 10)
+    return sections.fillet(leg, leg * rng.uniform(0.8, 1.25), leg * rng.uniform(-0.08, 0.12))
+
+
+def errors(method: Method, scans: Iterable[tuple], names: Iterable[str]) -> dict[str, float]:
+    """95th percentiles. A profile that is not measured counts as an infinite error."""
+    results = [(method(x, z), truth) for x, z, truth in scans]
+    found = {}
+    for name in names:
+        measured, true = np.array([(got[name], truth[name]) for got, truth in results]).T
+        error = np.nan_to_num(np.abs(measured - true), nan=1e9)
+        relative = name == "area_mm2"
+        found["area_%" if relative else name] = np.percentile(
+            100 * error / true if relative else error, 95
+        )
+    return found | {"refused": sum(not got.get("valid", True) for got, _ in results)}
+
+
+def accuracy(count: int, rng: np.random.Generator) -> None:
+    def scans(make: Callable[[], Section], scanner: Scanner = Scanner()) -> list[tuple]:
+        return [(*scanner.scan(s, rng), s.truth) for s in (make() for _ in range(count))]
+
+    cases = {shape: scans(partial(random_bead, rng, shape)) for shape in SHAPES}
+    cases["all shapes"] = [scan for case in cases.values() for scan in case]
+    any_bead = partial(random_bead, rng)
+    cases["spatter in lumps of 8"] = scans(any_bead, Scanner(spatter_points=8))
+    cases["24 mm view"] = scans(any_bead, Scanner(points=480))
+    cases["no spatter or tilt"] = scans(any_bead, Scanner(spatter_share=0, max_tilt_deg=0))
+    methods = {"gauge": gauge("bead"), "paper": paper_profile.measure}
+    print_rows(
+        [
+            {"beads": name, "method": label, **errors(method, case, SIZE)}
+            for label, method in methods.items()
+            for name, case in cases.items()
+            if label == "gauge" or name not in SHAPES
+        ],
+        False,
+    )
+    undercut = scans(lambda: random_bead(rng, undercut=rng.uniform(0.1, 0.8)))
+    misaligned = scans(lambda: random_bead(rng, misalignment=rng.uniform(-1.5, 1.5)))
+    fillets = scans(partial(random_fillet, rng))
+    legs = ("left_leg_mm", "right_leg_mm", "throat_mm", "convexity_mm", "area_mm2")
+    for name, row in {
+        "undercut": errors(gauge("butt"), undercut, ("undercut_mm", *SIZE)),
+        "misaligned": errors(gauge("butt"), misaligned, ("misalignment_mm", *SIZE)),
+        "fillet": errors(gauge("fillet"), fillets, legs),
+    }.items():
+        print_rows([{"case": name, **row}], False)
+
+
+def speed(rng: np.random.Generator) -> None:
+    def profiles(make: Callable, points: int, spacing: float = 0.05) -> list[Profile]:
+        scanner = replace(Scanner(), points=round(points / 0.95), spacing_mm=spacing)
+        return [Profile(Header(), *scanner.scan(make(rng), rng)) for _ in range(100)]
+
+    settings, beads = BeadSettings(z_down=False), profiles(random_bead, 1280)
+    sense, clock = BeadSense(Recipe(bead=settings)), iter(np.arange(0, 100, 0.005).tolist())
+    measure = BeadGauge(settings).measure
+    fillets = BeadGauge(BeadSettings(joint="fillet", z_down=False)).measure
+    jobs: dict[str, tuple[Callable, list[Profile]]] = {
+        "gauge, 1280 points": (measure, beads),
+        "whole stage, 1280 points": (lambda p: sense.process(p, Moment(next(clock))), beads),
+        "fillet, 1280 points": (fillets, profiles(random_fillet, 1280)),
+        "gauge, 320 points": (measure, profiles(random_bead, 320, 0.1)),
+        "gauge, 4096 points": (measure, profiles(random_bead, 4096, 0.012)),
+        "paper, 1280 points": (lambda p: paper_profile.measure(p.x, p.z), beads),
+    }
+    rounds: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(9):
+        for name, (job, inputs) in jobs.items():
+            start = time.thread_time()
+            for profile in inputs:
+                job(profile)
+            rounds[name].append(1000 * (time.thread_time() - start) / len(inputs))
+    paper = np.median(rounds["paper, 1280 points"])
+    print_rows(
+        [
+            {
+                "job": name,
+                "ms": np.median(ms),
+                "best_ms": min(ms),
+                "of_paper": np.median(ms) / paper,
+            }
+            for name, ms in rounds.items()
+        ],
+        False,
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--timing-only", action="store_true")
+    parser.add_argument("--profiles", type=int, default=300, help="for each case")
+    parser.add_argument("--seed", type=int, default=2024)
+    args = parser.parse_args()
+    generator = np.random.default_rng(args.seed)
+    if not args.timing_only:
+        accuracy(args.profiles, generator)
+    speed(generator)

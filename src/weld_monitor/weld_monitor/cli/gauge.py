@@ -1,0 +1,33 @@
+"""weld gauge: checks the profiler against a gauge block of known size."""
+
+import argparse
+from itertools import islice
+from pathlib import Path
+
+from weld_monitor.bead.block import check_block
+from weld_monitor.bead.sources import read_scans
+from weld_monitor.cli import profile_options as options
+from weld_monitor.cli.output import print_rows
+from weld_monitor.paths import write_atomically
+
+_MAX_PROFILES = 500
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_profile_arguments(parser)
+    add = parser.add_argument
+    add("--width", type=options.positive, required=True, metavar="MM", help="of the block")
+    add("--height", type=options.positive, required=True, metavar="MM", help="of the block")
+    add("-o", "--output", type=Path, help="store the calibration in this JSON file")
+
+
+def run(args: argparse.Namespace) -> None:
+    options.check_outputs(args, args.output)
+    recipe = options.recipe_from(args, calibration="")
+    scans = islice(read_scans(args.file, options.topic_from(args, recipe)), _MAX_PROFILES)
+    check = check_block([scan.profile for scan in scans], recipe.bead, args.width, args.height)
+    if args.output:
+        write_atomically(args.output, f"{check.calibration.model_dump_json(indent=2)}\n".encode())
+    row = check._asdict()
+    scales = row.pop("calibration").model_dump(exclude={"format_version"})
+    print_rows([row | scales], args.json)

@@ -1,0 +1,199 @@
+"""weld measure: the bead in each laser profile of a table or a bag, or the seam as a whole."""
+
+import argparse
+import logging
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, fields, replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from weld_monitor.bead.gauge import BeadGauge
+from weld_monitor.bead.geometry import BeadGeometry
+from weld_monitor.bead.hidden import HiddenSection
+from weld_monitor.bead.iso5817 import LEVELS, load_limits
+from weld_monitor.bead.seam import Odometer
+from weld_monitor.bead.settings import Joint
+from weld_monitor.bead.sources import Scan, read_scans
+from weld_monitor.bead.survey import Grade, Stretch, find_welds
+from weld_monitor.cli import profile_options as options
+from weld_monitor.cli.output import print_rows
+from weld_monitor.errors import InputError
+from weld_monitor.recipe import Recipe
+from weld_monitor.samples import Moment
+from weld_monitor.tables import write_csv
+
+_log = logging.getLogger(__name__)
+_FIELDS = [field.name for field in fields(BeadGeometry) if field.name != "header"]
+_field_values = attrgetter(*_FIELDS)
+_SHOWN = ("profile", "valid", "width_mm", "height_mm", "area_mm2")
+_SHOWN_FOR = {
+    "bead": ("offset_mm", "undercut_mm"),
+    "butt": ("undercut_mm", "underfill_mm", "misalignment_mm"),
+    "fillet": ("left_leg_mm", "right_leg_mm", "throat_mm", "convexity_mm", "undercut_mm"),
+    "wall": ("offset_mm", "layer_height_mm"),
+}
+_PLOT_TYPES = (".png", ".svg", ".pdf")
+_CELL_OPTIONS = {
+    "speed": "travel_speed_mm_s",
+    "wire_feed": "wire_feed_m_min",
+    "current": "current_a",
+    "voltage": "voltage_v",
+}
+
+
+class _Measured(NamedTuple):
+    row: dict[str, Any]
+    bead: BeadGeometry
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_profile_arguments(parser)
+    add, positive = parser.add_argument, options.positive
+    add("--joint", type=str.lower, choices=get_args(Joint), help="by default a bead on plate")
+    add("--calibration", metavar="FILE", help="from 'weld gauge'")
+    add("--previous-height", type=float, metavar="MM", help="of the wall, before this layer")
+    add("--csv", type=Path, metavar="FILE", help="write every measure of every profile")
+    add("--plot", type=Path, metavar="FILE", help="draw a profile and the seam (PNG, SVG or PDF)")
+    add("--profile", type=float, metavar="N", help="the one to draw; by default a typical one")
+    add = parser.add_argument_group("along the seam").add_argument
+    add("--seam", action="store_true", help="print findings and ISO 5817 levels, not profiles")
+    add("--speed", type=positive, metavar="MM_S", help="places profiles by their time")
+    add("--step", type=positive, metavar="MM", help="places profiles this far apart")
+    add("--thickness", type=positive, metavar="MM", help="of the plate")
+    add("--throat", type=positive, metavar="MM", help="of the fillet on the drawing")
+    add("--level", type=str.upper, choices=LEVELS, help="list what misses it (default: C)")
+    add("--limits", metavar="FILE", help="your own copy of iso5817.yaml")
+    add = parser.add_argument_group("hidden section").add_argument
+    add("--model", help="estimate penetration and HAZ with it, such as waam-s235")
+    add("--wire-feed", type=positive, metavar="M_MIN")
+    add("--current", type=positive, metavar="A")
+    add("--voltage", type=positive, metavar="V")
+
+
+def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
+    """With the process values of the options, and a place along the seam where one is known."""
+    given = {name: getattr(args, key) for key, name in _CELL_OPTIONS.items() if getattr(args, key)}
+    default_speed = recipe.procedure.travel_speed_mm_s if args.recipe else 0.0
+    odometer = Odometer(default_speed)
+    for index, scan in enumerate(read_scans(args.file, options.topic_from(args, recipe))):
+        cell, position = replace(scan.cell, **given) if given else scan.cell, scan.position_mm
+        if args.step:
+            position = index * args.step
+        elif math.isnan(position) and math.isfinite(scan.time_s):
+            travelled = odometer.advance(Moment(scan.time_s, cell))
+            if default_speed or math.isfinite(cell.travel_speed_mm_s):
+                position = travelled
+        yield scan._replace(position_mm=position, cell=cell)
+
+
+def _measure(
+    args: argparse.Namespace, recipe: Recipe, hidden: HiddenSection | None
+) -> Iterator[_Measured]:
+    gauge = BeadGauge(recipe.bead)
+    for scan in _scans(args, recipe):
+        bead = gauge.measure(scan.profile)
+        row: dict[str, Any] = {
+            "profile": scan.number,
+            "time": scan.time_s,
+            "position_mm": scan.position_mm,
+        }
+        row.update(zip(_FIELDS, _field_values(bead), strict=True))
+        if hidden:
+            estimate = hidden.estimate(bead, scan.cell)
+            row |= dict.fromkeys(hidden.names) | estimate.values | {"withheld": estimate.withheld}
+        yield _Measured(row, bead)
+
+
+def _along_seam(measured: list[_Measured]) -> tuple[list[BeadGeometry], np.ndarray | None]:
+    """In the order of their places, if these are known."""
+    placed = [each for each in measured if math.isfinite(each.row["position_mm"])]
+    placed.sort(key=lambda each: each.row["position_mm"])
+    positions = np.array([each.row["position_mm"] for each in placed])
+    if len(placed) < max(2, len(measured) / 2) or positions[0] == positions[-1]:
+        return [each.bead for each in measured], None
+    return [each.bead for each in placed], positions
+
+
+def _survey(
+    beads: list[BeadGeometry], positions: np.ndarray, recipe: Recipe
+) -> tuple[list[Stretch], list[Grade]]:
+    limits = load_limits(recipe.bead.limits)
+    stretches, grades = [], []
+    for weld in find_welds(beads, positions, recipe.bead):
+        graded, missed = weld.screen(limits, recipe.procedure.plate_thickness_mm)
+        stretches += sorted(weld.stretches + missed, key=attrgetter("start_mm"))
+        grades += graded
+    if not stretches:
+        _log.warning("no bead was found along the seam")
+    elif not limits.checked:
+        _log.warning("the limits are second-hand: check them against your copy of ISO 5817")
+    return stretches, grades
+
+
+def _plot(
+    args: argparse.Namespace, recipe: Recipe, measured: list[_Measured], stretches: list[Stretch]
+) -> None:
+    from weld_monitor.bead.plots import plot_measurements
+
+    if args.profile is None:
+        by_size = sorted((m for m in measured if m.bead.valid), key=lambda m: m.bead.area_mm2)
+        candidates = by_size or measured
+    elif not (candidates := [m for m in measured if m.row["profile"] == args.profile]):
+        raise InputError(f"{args.file} has no profile {args.profile:g}: choose one that is listed")
+    row, bead = candidates[len(candidates) // 2]
+    # The file is read again, so that a long one need not be held in memory.
+    scan = next(scan for scan in _scans(args, recipe) if scan.number == row["profile"])
+    profile = BeadGauge(recipe.bead).windowed(scan.profile)
+    title = f"{args.file.name}, profile {scan.number}"
+    figure = plot_measurements(
+        title, profile, bead, recipe.bead.z_down, *_along_seam(measured), stretches
+    )
+    figure.savefig(args.plot, dpi=110)
+
+
+def run(args: argparse.Namespace) -> None:
+    options.check_outputs(args, args.csv, args.plot)
+    if args.plot and args.plot.suffix.lower() not in _PLOT_TYPES:
+        raise InputError(f"cannot draw {args.plot}: end its name with {' or '.join(_PLOT_TYPES)}")
+    recipe = options.recipe_from(
+        args,
+        args.thickness,
+        joint=args.joint,
+        calibration=args.calibration,
+        previous_height_mm=args.previous_height,
+        throat_mm=args.throat,
+        quality_level=args.level,
+        limits=args.limits,
+        hidden_model=args.model,
+    )
+    hidden = HiddenSection(recipe) if recipe.bead.hidden_model else None
+    estimated = (*hidden.names, "withheld") if hidden else ()
+    columns = (*_SHOWN, *_SHOWN_FOR[recipe.bead.joint], "quality", *estimated, "reason")
+    if not (args.seam or args.csv or args.plot):
+        print_rows((each.row for each in _measure(args, recipe, hidden)), args.json, columns)
+        return
+
+    measured = list(_measure(args, recipe, hidden))
+    beads, positions = _along_seam(measured)
+    stretches: list[Stretch] = []
+    if positions is None and args.seam:
+        raise InputError(
+            "the profiles have no place along the seam: give --step, or --speed if they have a time"
+        )
+    if positions is not None and (args.seam or args.plot):
+        stretches, grades = _survey(beads, positions, recipe)
+    if args.plot:
+        _plot(args, recipe, measured, stretches)
+    if args.csv:
+        write_csv(args.csv, (each.row for each in measured))
+    if args.seam:
+        print_rows(map(asdict, stretches), args.json)
+        if not args.json:
+            print()
+        print_rows(map(asdict, grades), args.json)
+    else:
+        print_rows((each.row for each in measured), args.json, columns)

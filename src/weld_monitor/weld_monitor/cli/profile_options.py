@@ -1,0 +1,62 @@
+"""The options that `weld measure` and `weld gauge` share."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from weld_monitor.bead.sources import is_table
+from weld_monitor.errors import InputError
+from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_file import load_recipe
+
+
+def positive(text: str) -> float:
+    value = float(text)
+    if not 0 < value < 1e6:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return value
+
+
+def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, help="a bag, or a table of x and z in mm, and maybe profile and time")
+    add("--z-down", action="store_true", default=None, help="z is distance (default for bags)")
+    add("--z-up", action="store_false", dest="z_down", help="z is height (default for tables)")
+    add("--window", nargs=2, type=float, metavar=("XMIN", "XMAX"), help="use only this stretch")
+    add("--topic", help="the bag's PointCloud2 topic")
+    add("--recipe", help="take the bead settings from this recipe")
+    add("--force", action="store_true", help="replace output files that exist")
+
+
+def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
+    """The recipe with each option that was given put over it."""
+    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    bead["z_down"] = False if args.z_down is None and is_table(args.file) else args.z_down
+    if args.window:
+        bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
+    sections = {"bead": bead, "procedure": {"plate_thickness_mm": thickness_mm}}
+    changed = {}
+    for name, values in sections.items():
+        section, given = getattr(recipe, name), {k: v for k, v in values.items() if v is not None}
+        try:
+            changed[name] = section.model_validate(section.model_dump() | given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, (name, *first["loc"])))
+            raise InputError(f"{key}: {first['msg']}; correct the option") from None
+    return recipe.model_copy(update=changed)
+
+
+def topic_from(args: argparse.Namespace, recipe: Recipe) -> str | None:
+    """Unless one is named, the bag's only profile topic will do."""
+    return args.topic or (recipe.bead.topic if args.recipe else None)
+
+
+def check_outputs(args: argparse.Namespace, *outputs: Path | None) -> None:
+    for output in filter(None, outputs):
+        if output.resolve() == args.file.resolve():
+            raise InputError(f"{output} is the input: choose another name")
+        if output.exists() and not args.force:
+            raise InputError(f"{output} exists: choose another name, or add --force")
