@@ -57,9 +57,9 @@ def test_twelve_bit_values_reach_the_camera_stage_unscaled():
 
 
 def test_a_frame_is_a_view_of_its_message():
-    data = encode_fields(IMAGE, image(noise(4, 6), "8UC1"))
+    data = encode_fields(IMAGE, image(noise(48, 64), "8UC1"))
     pixels = decode(IMAGE, data).pixels
-    np.testing.assert_array_equal(pixels, noise(4, 6))
+    np.testing.assert_array_equal(pixels, noise(48, 64))
     assert np.shares_memory(pixels, np.frombuffer(data, np.uint8))
 
 

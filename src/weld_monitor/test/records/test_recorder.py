@@ -17,7 +17,7 @@ from records.scripted_weld import Cell, recipe
 
 from weld_monitor import paths
 from weld_monitor.bags.reader import Bag
-from weld_monitor.decisions import WeldSummary
+from weld_monitor.decisions import WeldCommand, WeldSummary
 from weld_monitor.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode
 from weld_monitor.records.record import read_record, read_steps
@@ -65,6 +65,13 @@ def test_records_are_on_by_default_and_unmeasured_values_are_null(weld_home):
     [path] = weld_home.glob("records/2027-01-15/*/record.json")
     record = json.loads(path.read_text())
     assert (record["format_version"], record["stop_s"], record["bag"]) == (1, None, None)
+
+
+def test_a_stop_after_a_good_weld_is_not_part_of_its_record(tmp_path):
+    cell = offline(tmp_path)
+    cell.weld()
+    cell.tell(WeldCommand(cause="shutdown", weld=1))
+    assert [c.action for c in read_record(cell.recorder.written[0]).commands] == ["continue"]
 
 
 def test_records_can_be_switched_off(weld_home):

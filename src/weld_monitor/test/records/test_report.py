@@ -1,4 +1,5 @@
 import csv
+import gzip
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ from records.scripted_weld import Cell, recipe
 
 from weld_monitor.errors import InputError
 from weld_monitor.records.charts import thinned
+from weld_monitor.records.record import read_steps
 from weld_monitor.records.recorder import Recorder
 from weld_monitor.records.report import write_reports
 
@@ -59,6 +61,20 @@ def test_a_part_name_stays_text(tmp_path, cell, part):
     if "\0" not in part:
         for name in ("welds.csv", "findings.csv"):
             assert table(root / name)[0]["part"] == "'" * (part[0] == "=") + part
+
+
+def test_what_was_not_measured_is_a_gap_and_a_sense_without_limits_is_not_clear(cell):
+    cell.weld()
+    [folder] = cell.recorder.written
+    steps = list(read_steps(folder))
+    steps[10].senses["bead"].measures.clear()
+    lines = "".join(step.model_dump_json() + "\n" for step in steps)
+    (folder / "traces.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    write_reports(folder)
+    page = (folder / "report.html").read_text()
+    width = re.search(r'aria-label="width, mm".*?class="trace".*? d="(.*?)"', page, re.DOTALL)[1]
+    assert width.count("M") == 2
+    assert (page.count('<rect class="clear"'), page.count('<rect class="measured"')) == (1, 2)
 
 
 def test_only_new_or_changed_records_are_rendered_again(cell):

@@ -29,7 +29,7 @@ _MAX_EVIDENCE_A_STEP = 5000
 _LIVE_SAVE_S, _REPLAY_SAVE_S = 1.0, 30.0
 _RETRY_S, _PROFILE_S = 5.0, 1.0
 _SUPERVISOR_SILENCE_S = 5.0
-# A weld's record takes the commands that follow this soon after its end or an acknowledgement.
+# A stopped weld's record takes the commands that follow its end or an acknowledgement so soon.
 _AFTERWORD_S = 0.5
 _FRESH_FRAME_S = 1.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -53,7 +53,7 @@ class Recorder:
         self._settings = settings = recipe.records
         self.folder = Path(folder) if folder else settings.root()
         self.pictures = {} if pictures is None else pictures
-        self._enabled = settings.enabled or bool(folder)
+        self._enabled = settings.enabled or synchronous  # a replay has been asked for its records
         self._live = not synchronous
         self._warnings = Warnings()
         self._store = Store(self.folder, settings.min_free_gb, self._warnings, self._live)
@@ -157,7 +157,7 @@ class Recorder:
             worst = max(defects, key=defects.__getitem__, default="")
             if worst and defects[worst] >= 0.5:
                 if journal.album.is_due(Occasion.SUSPICION, time_s):
-                    caption = f"{worst} in this frame, p = {defects[worst]:.2f}"
+                    caption = f"{worst} in this frame, p={defects[worst]:.2f}"
                     self._photograph(journal, Occasion.SUSPICION, caption, now_s)
             elif journal.album.is_due(Occasion.ROUTINE, time_s):
                 self._photograph(journal, Occasion.ROUTINE, evidence.detail, now_s)
@@ -252,7 +252,8 @@ class Recorder:
 
     def _end(self, journal: Journal, now_s: float) -> None:
         self._welding, journal.is_over = False, True
-        self._listening_until_s = now_s + _AFTERWORD_S
+        was_stopped = math.isfinite(journal.summary.stop_s)
+        self._listening_until_s = now_s + _AFTERWORD_S if was_stopped else -math.inf
         if self._recording:
             self._recording.finish(now_s)
         if self._evidence:

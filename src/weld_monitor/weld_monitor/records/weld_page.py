@@ -19,6 +19,7 @@ _SENSE_ORDER = ("vision", "bead", "electrical", "sound", "ring")
 _LEADING = ("width_mm", "height_mm", "area_mm2")
 _TRIMS = "trims"
 _MAP_LEFT, _MAP_RIGHT = 90, 1000
+_CHARACTER_PX = 8
 _SECTIONS = 4
 # In rising order of what must stay visible where a long seam is drawn small.
 _STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect")
@@ -36,7 +37,7 @@ def _state(said: SenseStep) -> str:
 
 @dataclass
 class _Traces:
-    """The steps as columns. The measure "" is a sense's state, and the sense "" is the page's own."""
+    """The steps as columns. A sense's state is its measure with no name."""
 
     time_s: array = field(default_factory=lambda: array("d"))
     position_mm: array = field(default_factory=lambda: array("d"))
@@ -68,10 +69,14 @@ class _Traces:
         """A value for each step, or NaN. A trim that is not listed is zero."""
         numbers, values = np.reshape(self.series[sense, name], (-1, 2)).T
         time_s = np.asarray(self.time_s)
-        latest = np.searchsorted(numbers, np.arange(len(time_s)), "right") - 1
-        age_s = time_s - time_s[numbers.astype(int)[latest]]
-        hold_s, missing = (0, 0.0) if sense == _TRIMS else (_HOLD_S, math.nan)
-        return np.where((latest >= 0) & (age_s <= hold_s), values[latest], missing)
+        column = np.full(len(time_s), 0.0 if sense == _TRIMS else math.nan)
+        column[numbers.astype(int)] = values
+        if sense == _TRIMS:
+            return column
+        spoke = np.array(self.series[sense, ""][::2] if sense else numbers, int)
+        latest = spoke[np.searchsorted(spoke, np.arange(len(time_s)), "right") - 1]
+        age_s = time_s - time_s[latest]
+        return np.where((age_s >= 0) & (age_s <= _HOLD_S), column[latest], math.nan)
 
 
 class _Page:
@@ -114,6 +119,18 @@ class _Page:
                 lanes[sense].append((left, width, _STATES[state]))
                 left += width
         return lanes
+
+    def finding_numbers(self) -> dict[float, str]:
+        """By their place on the seam map. Those that would overlap are listed together."""
+        labels: dict[float, str] = {}
+        left = -math.inf
+        starts = (self.map_axis(finding.start_mm) for finding in self._record.findings)
+        for x, number in sorted(zip(starts, itertools.count(1), strict=False)):
+            if x > left + _CHARACTER_PX * (len(labels.get(left, "")) + 1):
+                left, labels[x] = x, str(number)
+            else:
+                labels[left] += f", {number}"
+        return labels
 
     def charts(self) -> dict[str, list[Chart]]:
         charts: dict[str, list[Chart]] = {sense: [] for sense in (*self._senses, _TRIMS)}
@@ -171,9 +188,13 @@ def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
         what = "acknowledged" if heard.accepted else "acknowledgement refused"
         rows.append((heard.time_s, None, what, f"through {heard.source}: {heard.detail}"))
     for command in record.commands:
-        trims = [f"{title_of(name)}: {x:+.2f}" for name, x in asdict(command.trims).items() if x]
+        trims = ", ".join(
+            title_of(name).replace(",", f" {value:+.2f}")
+            for name, value in asdict(command.trims).items()
+            if value
+        )
         what = command.action + ", latched" * command.latched
-        why = "; ".join(filter(None, [command.reason, *trims]))
+        why = "; ".join(filter(None, [command.reason, trims and f"trims: {trims}"]))
         rows.append((command.time_s, command.position_mm, what, why))
     return sorted(rows, key=lambda row: row[0])
 
