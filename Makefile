@@ -20,7 +20,7 @@ bench: setup
 	$(ENV) benchmarks/run.sh
 
 check-engine: setup
-	scripts/check_engine.sh
+	scripts/engine/check.sh
 
 reference: setup
 	$(ENV) python scripts/reference.py > docs/reference.md

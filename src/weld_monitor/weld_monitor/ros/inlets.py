@@ -92,21 +92,23 @@ class TopicInlet:
         """The messages that have arrived, less the oldest if there are too many."""
         for data, _ in self._take(self._info):
             self.decode(data, audio.AUDIO_INFO)
-        messages = []
+        messages, lost = [], 0
         for data, details in self._take(self.subscription):
             messages.append(data)
-            self._count_losses(details.get("publication_sequence_number"))
+            lost += self._lost_before(details.get("publication_sequence_number"))
+        if lost:
+            overflowed = len(messages) == DEPTHS[self.topic.flow]
+            self._drop(self.topic, _TOO_SLOW if overflowed else _LOST, lost)
         if (excess := len(messages) - _backlog(self.topic)) > 0:
             self._drop(self.topic, _TOO_SLOW, excess)
             del messages[:excess]
         return messages
 
-    def _count_losses(self, sequence: int | None) -> None:
+    def _lost_before(self, sequence: int | None) -> int:
         """Humble gives no sequence numbers, and a command is meant to replace the one before."""
         previous, self._sequence = self._sequence, sequence
         countable = self._one_publisher and self.topic.flow != Flow.STATE
-        if countable and sequence and previous and sequence > previous + 1:
-            self._drop(self.topic, _LOST, sequence - previous - 1)
+        return max(sequence - previous - 1, 0) if countable and sequence and previous else 0
 
     def decode(self, data: bytes, type_name: str = "") -> Any:
         try:

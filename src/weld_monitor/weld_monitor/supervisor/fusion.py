@@ -93,6 +93,11 @@ class Fusion:
         own = sum(cusum.level for cusum in self._rising[key].values())
         return own + _MOST_SUPPORT * min(sum(self._support(key).values()), 1.0)
 
+    def suspicion(self) -> float:
+        """How near the weld is to a stop, which comes at 1."""
+        stopping = (k for k in self._rising if k == _POOLED or self._settings.reaction(k) == "stop")
+        return max(map(self._score, stopping), default=0.0)
+
     def alarms(self) -> list[Alarm]:
         """The defects that are now established, strongest first."""
         scores = {key: self._score(key) for key in self._rising}

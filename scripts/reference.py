@@ -1,0 +1,100 @@
+"""Prints docs/reference.md, from the wiring and the recipe's schema."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from weld_monitor.bus import Bus
+from weld_monitor.cell.settings import GatewaySettings
+from weld_monitor.graph import Options
+from weld_monitor.messages.codec import type_names
+from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.ring.settings import PartType
+from weld_monitor.schema import keys
+from weld_monitor.topics import TRANSFORMS, Topic
+from weld_monitor.vision.camera_settings import RegionSettings
+from weld_monitor.wiring import NODES, SHARED_PARAMETERS, Setting
+
+INTRODUCTION = """# Reference: nodes, topics and parameters
+
+`make reference` writes this page from the code. Names are relative to the cell's namespace, and
+each message file in `src/weld_msgs/msg` gives its fields' units. Every node also publishes on
+`/diagnostics` once a second: for each input, its rate, drops and the time that it takes."""
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def settings_table(first: str, rows: Iterable[tuple[str, object, str]]) -> str:
+    cells = ((f"`{name}`", f"`{json.dumps(value)}`", text) for name, value, text in rows)
+    return table((first, "Default", "Meaning"), cells)
+
+
+def topic_row(direction: str, topic: Topic) -> tuple[str, ...]:
+    types = [topic.ros_type] if topic.ros_type else type_names(topic.kind)
+    types = types if topic.foreign and direction == "in" else types[:1]
+    return direction, f"`{topic.name}`", ", ".join(f"`{name}`" for name in types), topic.flow.value
+
+
+def nodes(folder: Path) -> Iterator[str]:
+    # Port 0 lets the system choose, so that a running gateway is not in the way.
+    gateway = GatewaySettings.model_construct(port=0)
+    recipe = Recipe.model_validate({"ring": {"enabled": True}, "gateway": gateway})
+    for name, spec in NODES.items():
+        yield f"### {name}\n\n{spec.purpose}"
+        own = {key: default for key, (default, _) in spec.parameters.items()}
+        if name != "bag_player":
+            setting = Setting(RecipeBook(recipe), records_folder=folder, parameters=own)
+            component = spec.build(Bus(), setting)
+            component.close(0.0)
+            outputs = dict.fromkeys([*component.outputs, *[TRANSFORMS] * (name == "visualizer")])
+            rows = [topic_row("in", topic) for topic in component.inputs]
+            rows += [topic_row("out", topic) for topic in outputs]
+            rows += [
+                ("service", f"`{s}`", "`std_srvs/srv/Trigger`", "") for s in component.services
+            ]
+            yield table(("", "Name", "Type", "Keeps"), rows)
+        if spec.sections:
+            yield f"Parameters: the recipe's {', '.join(f'`{s}.*`' for s in spec.sections)}."
+        if own:
+            yield settings_table("Parameter", ((k, *v) for k, v in spec.parameters.items()))
+
+
+def recipe_keys() -> Iterator[str]:
+    sections: dict[str, list[tuple[str, object, str]]] = {}
+    for name, value, description in keys(Recipe()):
+        section, _, key = name.rpartition(".")
+        sections.setdefault(section or "Top level", []).append((key, value, description))
+    for section, schema in ("regions.NAME", RegionSettings), ("ring.parts.NAME", PartType):
+        sections[section] = [
+            (key, "required" if f.is_required() else f.default, " ".join(f.description.split()))
+            for key, f in schema.model_fields.items()
+        ]
+    for section, rows in sections.items():
+        yield f"### {section}\n\n{settings_table('Key', rows)}"
+
+
+def page() -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        parts = [
+            INTRODUCTION,
+            "## Launch arguments",
+            settings_table(
+                "Argument", ((f.name, f.default, f.metadata["help"]) for f in fields(Options))
+            ),
+            "## Nodes\n\nEach is a `ros2 run weld_monitor` executable, and has these parameters:",
+            settings_table("Parameter", ((k, *v) for k, v in SHARED_PARAMETERS.items())),
+            *nodes(Path(folder)),
+            "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key, at start-up only.",
+            *recipe_keys(),
+        ]
+    return "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    print(page())

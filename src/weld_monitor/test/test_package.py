@@ -1,0 +1,49 @@
+"""The installed command, away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+ROOT = Path(__file__).parents[3]
+WITHOUT_ROS = """
+import sys
+sys.modules.update(dict.fromkeys(["rclpy", "weld_msgs", "torch", "sklearn"]))
+from weld_monitor.cli import main
+assert "site" in main.__file__
+sys.exit(main.main())
+"""
+
+
+def test_a_wheel_simulates_replays_classifies_and_demonstrates_without_ros(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    source.mkdir()
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    for name in ("src", "models", "config"):
+        shutil.copytree(ROOT / name, source / name, symlinks=True)
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source]
+    subprocess.run(build, check=True, capture_output=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
+    shutil.rmtree(source)
+
+    def weld(*words):
+        command = [sys.executable, "-c", WITHOUT_ROS, *words, "--json"]
+        environment = {**os.environ, "PYTHONPATH": str(site)}
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    weld("simulate", "burn_through", "-o", "bag", "--seconds", "4")
+    assert weld("replay", "bag", "--recipe", "sim")[0]["result"] == "not_ok"
+    cv2.imwrite(str(tmp_path / "black.png"), np.zeros((700, 1280), np.uint8))
+    assert weld("classify", "black.png")[0]["label"] == "unknown"
+    good, trimmed, stopped = weld("demo")
+    assert (good["result"], good["trimmed"], trimmed["trimmed"]) == ("ok", False, True)
+    assert stopped["reason"].startswith("burn_through")
+    assert Path(stopped["report"]).is_file()
