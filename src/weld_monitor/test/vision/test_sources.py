@@ -40,7 +40,7 @@ def flat(level):
 
 
 class Waits(threading.Event):
-    """Notes each wait instead of sitting through it, and keeps a clock that the waits advance."""
+    """Notes each wait instead of sitting through it."""
 
     def __init__(self):
         super().__init__()
@@ -167,7 +167,7 @@ def test_a_refused_stream_is_reported_without_its_password():
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         place = f"127.0.0.1:{unanswered.getsockname()[1]}/weld"
-        problem = first_problem(f"rtsp://user:secret!@{place}")
+        problem = first_problem(f"rtsp://user:secret!@{place}?key=secret")
     assert place in problem
     assert "secret" not in problem
 

@@ -37,10 +37,18 @@ def test_no_regions_gives_the_whole_frame_and_keeps_the_header():
     assert boxes(result.regions) == [("frame", 0, 0, 400, 200)]
 
 
+@pytest.mark.parametrize(
+    ("region", "names"),
+    [({"width": 0.5}, ["a"]), ({"width": 0.1}, ["frame", "a"]), ({"contours": 1}, ["frame", "a"])],
+)
+def test_there_is_always_a_wide_view_to_check_the_camera_on(region, names):
+    assert [crop.name for crop in split(spot(0.5, 0.5), a=region)[1].regions] == names
+
+
 def test_squares_are_views_from_end_to_end():
     pixels = spot(0.5, 0.5)
     _, result = split(pixels, bead={"x": 0.1, "y": 0.5, "width": 0.5, "height": 0.25, "squares": 3})
-    assert boxes(result.regions) == [("bead", x, 100, 50, 50) for x in (40, 115, 190)]
+    assert boxes(result.regions[1:]) == [("bead", x, 100, 50, 50) for x in (40, 115, 190)]
     assert all(np.shares_memory(region.pixels, pixels) for region in result.regions)
 
 
@@ -54,9 +62,9 @@ def test_the_arc_is_found_despite_sparks_and_a_reflection(size, place):
 
 def test_a_region_follows_the_arc_and_stops_at_the_edge():
     arc = {"x": -0.2, "y": -0.2, "width": 0.4, "height": 0.4, "follow_arc": True}
-    (middle,) = split(spot(0.5, 0.6), arc=arc)[1].regions
+    _, middle = split(spot(0.5, 0.6), arc=arc)[1].regions
     assert (middle.x, middle.y) == pytest.approx((120, 80), abs=2)
-    assert boxes(split(spot(0.95, 0.1), arc=arc)[1].regions) == [("arc", 240, 0, 160, 80)]
+    assert boxes(split(spot(0.95, 0.1), arc=arc)[1].regions[1:]) == [("arc", 240, 0, 160, 80)]
 
 
 def test_contours_trace_edges_whatever_the_size_and_exposure():

@@ -28,7 +28,7 @@ TASKS = {
 _STEP_S = 0.02
 _IGNITION_S = 0.1
 _BEAD_LAG_S = 2.8  # until a change under the torch has crossed the view
-_WIDEST_TRIMS = np.array([10, 10, 1, 0.5, 0.5])
+_WIDEST_TRIMS = np.array([10, 10, 1, 0.8, 0.8])
 
 
 def weld_stills(
@@ -47,10 +47,10 @@ def weld_stills(
         if task == "humping":
             instants = rng.uniform(onset_s + _BEAD_LAG_S, last_s, count)
         else:
-            # A quarter show the same weld while it is still good. The rest crowd after the
+            # A third show the same weld while it is still good. The rest crowd after the
             # onset, where the bead gives no hint yet and the cell most needs an answer.
             instants = onset_s + (last_s - onset_s) * rng.random(count) ** 2
-            instants[: count // 4] = rng.uniform(first_s, onset_s, count // 4)
+            instants[: count // 3] = rng.uniform(first_s, onset_s, count // 3)
     for instant_s in np.sort(instants):
         truth = process.truth
         while truth.time_s < instant_s:

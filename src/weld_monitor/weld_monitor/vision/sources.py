@@ -19,6 +19,7 @@ __all__ = ["live_frames", "read_frames"]
 FOLDER_RATE_HZ = 50.0
 RETRY_S = 0.5
 _FRAME_ID = "camera"
+_URL_SECRETS = re.compile(r"(://)(?:\S*@)?([^\s?']*)[^\s']*")  # its user, password and query
 Report = Callable[[str], object]
 _log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def live_frames(
                 return
             problem = "the camera's stream ended: check the camera"
         except (InputError, OSError) as error:
-            problem = str(error)
+            problem = _URL_SECRETS.sub(r"\1\2", str(error))
         if problem != reported:
             report(problem)
             reported = problem

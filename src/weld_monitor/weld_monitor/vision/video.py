@@ -1,6 +1,5 @@
 """Frames through FFmpeg: video files, V4L2 devices and RTSP streams."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -41,9 +40,8 @@ def device_frames(settings: CameraSettings) -> Iterator[Frame]:
 
 def stream_frames(url: str) -> Iterator[Frame]:
     options = {"rtsp_transport": "tcp", "fflags": "nobuffer", "fpsprobesize": "0"}
-    without_secrets = re.sub(r"(?<=//).*@|\?.*", "", url)
     remedy = "check the camera's address and password"
-    return _frames(url, without_secrets, remedy, options=options, timeout=_OPEN_AND_READ_TIMEOUT_S)
+    return _frames(url, url, remedy, options=options, timeout=_OPEN_AND_READ_TIMEOUT_S)
 
 
 def _frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[Frame]:
