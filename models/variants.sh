@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 
 simulated() {
   python -m weld_monitor.sim.camera_sets "${1#sim-}" "$work/$1" --welds 48 --stills 5
-  weld engine calibrate "./$1" "$work/$1" "${@:2}"
+  weld engine calibrate "$1" "$work/$1" "${@:2}"
 }
 
 [ $# -gt 0 ] || set -- sim-vision sim-transfer sim-humping sim-ring tig-ss304
@@ -21,9 +21,9 @@ for model; do
       weld ring --simulate "$work/parts" --count 40 --seed 50000 \
         --labels good blowhole excess_material lack_of_material >/dev/null
       weld ring "$work/parts" --tiles "$work/tiles" >/dev/null
-      weld engine calibrate "./$model" "$work/tiles" --frames-per-run 8
+      weld engine calibrate "$model" "$work/tiles" --frames-per-run 8
       ;;
-    tig-ss304) weld engine calibrate "./$model" "${WELD_DATA:?set it to the data folder}/ss304" ;;
+    tig-ss304) weld engine calibrate "$model" "${WELD_DATA:?set it to the data folder}/ss304" ;;
     *)
       echo "no calibration data for '$model': use 'weld engine calibrate'" >&2
       exit 2

@@ -23,7 +23,9 @@ from weld_monitor.vision.image_model import ImageModel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="an image model's folder; its variants are replaced")
+    parser.add_argument(
+        "model", type=Path, help="an image model's folder; its variants are replaced"
+    )
     parser.add_argument(
         "data", nargs="+", type=Path, help="labelled frames of every class, as for training"
     )

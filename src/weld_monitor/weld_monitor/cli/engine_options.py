@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, get_args
 
@@ -21,18 +21,10 @@ from weld_monitor.inference.timing import Timing, time_engines
 from weld_monitor.inference.variants import Variant, usable_variants
 from weld_monitor.progress import progress
 from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.training.vision.options import within
 
 Row = dict[str, Any]
 _MOST_RUNS = 100_000
-
-
-def _count_up_to(most: int) -> Callable[[str], int]:
-    def count(text: str) -> int:
-        if not (text.isdecimal() and 1 <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"give a whole number from 1 to {most}")
-        return int(text)
-
-    return count
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, runs: int) -> None:
@@ -41,11 +33,11 @@ def add_model_arguments(parser: argparse.ArgumentParser, runs: int) -> None:
     )
     parser.add_argument("--recipe", help="take the models and inference settings of this recipe")
     parser.add_argument(
-        "--batch", type=_count_up_to(MAX_BATCH), default=1, help="samples in each call (default: 1)"
+        "--batch", type=within(1, MAX_BATCH), default=1, help="samples in each call (default: 1)"
     )
     parser.add_argument(
         "--runs",
-        type=_count_up_to(_MOST_RUNS),
+        type=within(1, _MOST_RUNS),
         default=runs,
         help=f"calls to time (default: {runs})",
     )

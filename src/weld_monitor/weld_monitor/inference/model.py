@@ -57,13 +57,11 @@ def load_model(name_or_path: str | Path, task: str | None = None) -> Model:
             f"or one of {', '.join(shipped_models())}"
         )
     try:
-        card = Card.model_validate_json((folder / CARD_FILE).read_bytes())
+        card = Card.model_validate_json((folder / CARD_FILE).read_text("utf-8-sig", "replace"))
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(
-            f"{folder / CARD_FILE}: {place}: {first['msg']}; train the model again"
-        ) from None
+        place = ": ".join(map(str, (folder / CARD_FILE, *first["loc"])))
+        raise InputError(f"{place}: {first['msg']}; correct it, or train the model again") from None
     if task and card.task != task:
         raise InputError(f"'{name_or_path}' is a {card.task} model: give a {task} model")
     return Model(folder, card)

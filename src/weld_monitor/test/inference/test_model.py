@@ -1,0 +1,26 @@
+import pytest
+
+from weld_monitor.errors import InputError
+from weld_monitor.inference.model import load_model
+
+
+def test_a_card_saved_by_notepad(model):
+    path = model.folder / "card.json"
+    path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
+    assert load_model(model.graph).sha256() == model.sha256()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"name"', '"title"', "name: Field required"), ("{", "", "card.json: Invalid JSON")],
+)
+def test_a_broken_card_names_the_place(model, old, new, cause):
+    path = model.folder / "card.json"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        load_model(model.folder)
+
+
+def test_a_model_of_another_task_is_refused(model):
+    with pytest.raises(InputError, match="give a vision model"):
+        load_model(model.folder, "vision")
