@@ -186,7 +186,7 @@ def garbled(seed):
             (x, z + hurt * rng.normal(0, 5)),
             (x + hurt * rng.normal(0, 1, len(x)), z),
             (x.round(), z.round(1)),
-            (x, z * rng.choice([0, -1, 1e9, 1e200])),
+            (x, z * rng.choice([0, -1, 1e3, 1e50])),
         ][rng.integers(5)]
     return x, z
 

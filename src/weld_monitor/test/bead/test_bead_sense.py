@@ -76,8 +76,7 @@ def test_the_result_is_a_message_and_a_picture():
     sense = BeadSense(Recipe())
     assert sense.picture() is None
     _, bead = sense.process(*list(weld_samples("good", 0))[50])
-    decoded = codec.decode(*codec.encode(bead))
-    assert isinstance(decoded, BeadGeometry)
+    decoded = codec.decode(*codec.encode(bead), BeadGeometry)
     assert decoded.width_mm == bead.width_mm == pytest.approx(8, abs=0.3)
     assert math.isnan(decoded.throat_mm)
     assert len(np.unique(sense.picture())) > 3

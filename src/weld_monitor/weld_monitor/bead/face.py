@@ -22,7 +22,7 @@ _STEEP = 3.0
 _DAMPING = np.diag(1e-5 * np.maximum(np.arange(_TERMS) - 2, 0) ** 4.0)
 _MAX_GAP_SHARE = 0.4
 _GAP_SPACINGS = 6
-_SCATTERED = "the bead's points are scattered: a reflection or spatter"
+SCATTERED = "the bead's points are scattered: a reflection or spatter"
 
 
 class Face(NamedTuple):
@@ -100,9 +100,12 @@ def _widest_gap(u: np.ndarray) -> float:
 
 def _off_the_flanks(u: np.ndarray, v: np.ndarray, noise: float) -> np.ndarray | slice:
     """The points that a smooth curve can follow: not those on an upright flank."""
-    steep = np.abs(v[1:] - v[:-1]) - _STEEP * (u[1:] - u[:-1]) > 6 * noise
-    if not steep.item(steep.argmax()):
+    for one, other in ((0, 1), (1, 2), (-3, -2), (-2, -1)):
+        if abs(v.item(other) - v.item(one)) - _STEEP * (u.item(other) - u.item(one)) > 6 * noise:
+            break
+    else:
         return slice(None)
+    steep = np.abs(v[1:] - v[:-1]) - _STEEP * (u[1:] - u[:-1]) > 6 * noise
     usable = np.ones(len(u), bool)
     usable[1:] = ~steep
     usable[:-1] &= ~steep
@@ -119,7 +122,7 @@ def fit_face(
     usable = _off_the_flanks(u, v, noise)
     used_u, used_v = u[usable], v[usable]
     if len(used_u) < MIN_POINTS or used_u.item(-1) - used_u.item(0) < 2 * spacing:
-        raise Unmeasurable(_SCATTERED)
+        raise Unmeasurable(SCATTERED)
     start, length, widest = used_u.item(0), used_u.item(-1) - used_u.item(0), _widest_gap(u)
     # The curve must be too stiff to swing inside the widest gap.
     terms = max(3, min(_TERMS, len(used_u) // 4, int(1.5 * length / widest)))
@@ -135,7 +138,7 @@ def fit_face(
         spanned = slice(*curve_u.searchsorted(used_u[[0, -1]]))
         curve_u, curve_basis = curve_u[spanned], curve_basis[spanned]
         if len(curve_u) < len(_CURVE_SHARES) // 3:
-            raise Unmeasurable(_SCATTERED)
+            raise Unmeasurable(SCATTERED)
         kept = np.zeros(len(u), bool)
         kept[usable] = fitting
         # A steep flank is beyond the curve, but it is part of the bead all the same.
@@ -157,4 +160,7 @@ def fit_face(
 
 
 def area_under(u: np.ndarray, v: np.ndarray) -> float:
-    return float((u[1:] - u[:-1]).dot(v[1:] + v[:-1])) / 2
+    area = float((u[1:] - u[:-1]).dot(v[1:] + v[:-1])) / 2
+    if area <= 0:
+        raise Unmeasurable(SCATTERED)
+    return area

@@ -87,33 +87,47 @@ def tolerance_mm(trace: Trace, slope: float = 0.0) -> float:
     return 3.5 * trace.noise + 0.015 * math.hypot(1, slope)
 
 
-def fit_plate(
-    trace: Trace, guess: Line, edge: int, end: int, least_share: float = 0.0
-) -> tuple[Plate, int] | None:
-    """Fits the plate that runs from `edge`, on the bead, outwards to `end`.
+class PlateFitter:
+    """Fits stretches of plate among the points from `start` to `stop` that lie near a line."""
 
-    Also returns the foot: the first point outwards that is down on the plate. Gives None
-    unless `least_share` of the points beyond it lie near `guess`.
-    """
-    step = 1 if end > edge else -1
-    outwards = slice(edge, end + step if end + step >= 0 else None, step)
-    x = trace.x[outwards]
-    expected = guess.slope * x + guess.level
-    tolerance = tolerance_mm(trace, guess.slope)
-    foot = int((trace.smooth[outwards] - expected < 0.7 * tolerance).argmax())
-    start = foot + min(int(_TOE_MARGIN_MM / trace.spacing), (len(x) - foot) // 3)
-    above = trace.z[outwards][start:] - expected[start:]
-    on_plate = (np.abs(above) < tolerance).astype(float)
-    rows = np.array((on_plate, x[start:] * on_plate, above * on_plate))
-    (count, sum_x, sum_above), (_, xx, xa), (_, _, aa) = rows.dot(rows.T).tolist()
-    if count < max(5, least_share * len(above)):
-        return None
-    mean_x, mean_above, slope = sum_x / count, sum_above / count, guess.slope
-    xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
-    if 12 * xx / count < MIN_PLATE_MM**2:
-        return None
-    xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
-    return Plate(count, mean_x, guess.at(mean_x) + mean_above, xx, xz, zz), edge + step * foot
+    def __init__(self, trace: Trace, guess: Line, start: int, stop: int) -> None:
+        self._guess, self._start = guess, start
+        self._margin = int(_TOE_MARGIN_MM / trace.spacing)
+        x, tolerance = trace.x[start:stop], tolerance_mm(trace, guess.slope)
+        expected = guess.slope * x + guess.level
+        self._down = (trace.smooth[start:stop] - expected < 0.7 * tolerance).tobytes()
+        above = trace.z[start:stop] - expected
+        near = (np.abs(above) < tolerance).astype(float)
+        self._rows = np.array((near, x * near, above * near))
+
+    def fit(self, edge: int, end: int, least_share: float = 0.0) -> tuple[Plate, int] | None:
+        """The plate that runs from `edge`, on the bead, outwards to `end`, and its foot.
+
+        The foot is the first point outwards that is down on the plate. Gives None unless
+        `least_share` of the points beyond it are near the line.
+        """
+        edge, end = edge - self._start, end - self._start
+        foot = self._down.find(1, edge, end) if end > edge else self._down.rfind(1, end, edge + 1)
+        if foot < 0:
+            return None
+        margin = min(self._margin, abs(end - foot) // 3)
+        rows = self._rows[
+            :, slice(foot + margin, end + 1) if end > edge else slice(end, foot - margin + 1)
+        ]
+        (count, sum_x, sum_above), (_, xx, xa), (_, _, aa) = rows.dot(rows.T).tolist()
+        if count < 5 or count < least_share * rows.shape[1]:
+            return None
+        mean_x, mean_above, slope = sum_x / count, sum_above / count, self._guess.slope
+        xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
+        if 12 * xx / count < MIN_PLATE_MM**2:
+            return None
+        xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
+        plate = Plate(count, mean_x, self._guess.at(mean_x) + mean_above, xx, xz, zz)
+        return plate, foot + self._start
+
+
+def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> tuple[Plate, int] | None:
+    return PlateFitter(trace, guess, min(edge, end), max(edge, end) + 1).fit(edge, end)
 
 
 def simplest_lines(left: Plate, right: Plate) -> tuple[Line, Line]:

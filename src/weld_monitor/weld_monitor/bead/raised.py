@@ -1,15 +1,17 @@
 """Measures a bead that stands on a flat plate or on two: bead on plate, butt joint and wall."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.bead.face import area_under, fit_face
+from weld_monitor.bead.face import Face, area_under, fit_face
 from weld_monitor.bead.geometry import NO_PLATE, POINT_FIELDS, Unmeasurable
 from weld_monitor.bead.locate import Hump, bare_plate, locate_bead
 from weld_monitor.bead.plates import (
     Line,
     Plate,
+    PlateFitter,
     detection_floor_mm,
     fit_plate,
     likeliest_line,
@@ -19,13 +21,13 @@ from weld_monitor.bead.plates import (
 from weld_monitor.bead.toes import GROOVE_REACH_MM, deeper, find_toe, quality
 from weld_monitor.bead.trace import Trace
 
-_HEIGHT_PLACES = (3 / 8, 1 / 2, 5 / 8)
 
-
-def _plate(trace: Trace, hump: Hump, edge: int, end: int, side: str) -> tuple[Plate, int]:
+def _plate(
+    trace: Trace, hump: Hump, shared: PlateFitter, edge: int, end: int, side: str
+) -> tuple[Plate, int]:
     # On one flat plate the line through the whole view will do, which saves a search.
     tolerance = tolerance_mm(trace, hump.base.slope)
-    if fitted := fit_plate(trace, hump.base, edge, end, least_share=0.98):
+    if fitted := shared.fit(edge, end, least_share=0.98):
         at_bead = trace.x.item(edge)
         if abs(fitted[0].line().at(at_bead) - hump.base.at(at_bead)) < 0.4 * tolerance:
             return fitted
@@ -38,20 +40,54 @@ def _plate(trace: Trace, hump: Hump, edge: int, end: int, side: str) -> tuple[Pl
     return fitted
 
 
-def _turned(line: Line, cos: float, sin: float) -> Line:
-    run = cos + sin * line.slope
-    slope = (cos * line.slope - sin) / run
-    return Line(slope, line.level * (cos - slope * sin))
+class _Frame(NamedTuple):
+    """`u` runs along the plates, and `y` rises square to them from the left one."""
+
+    cos: float
+    sin: float
+    left: Line  # the left plate, and the right one as it lies over the left, both along u
+    step: Line
+
+    @classmethod
+    def on(cls, left: Line, right: Line) -> "_Frame":
+        tilt = (math.atan(left.slope) + math.atan(right.slope)) / 2
+        cos, sin = math.cos(tilt), math.sin(tilt)
+        lean = math.tan(math.atan(left.slope) - tilt)
+        left_level, right_level = left.level * (cos - lean * sin), right.level * (cos + lean * sin)
+        return cls(cos, sin, Line(lean, left_level), Line(-2 * lean, right_level - left_level))
+
+    def from_sensor(self, x: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cos, sin, (lean, level), _ = self
+        return cos * x + sin * z, (cos - lean * sin) * z - (sin + lean * cos) * x - level
+
+    def to_sensor(self, u: float, y: float) -> tuple[float, float]:
+        v = y + self.left.at(u)
+        return self.cos * u - self.sin * v, self.sin * u + self.cos * v
+
+
+def _over(line: Line, u: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return y if abs(line.slope) + abs(line.level) < 1e-9 else y - (line.slope * u + line.level)
+
+
+def _outline(
+    face: Face, chord: Line, left_u: float, right_u: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bead from toe to toe, as its rise over the line between them."""
+    inside = ((face.u > left_u) & (face.u < right_u)).tobytes()
+    with_toes = slice(max(inside.find(1) - 1, 0), inside.rfind(1) + 2)
+    u = face.u[with_toes].copy()
+    rise = _over(chord, u, face.v[with_toes]).copy()
+    u[0], u[-1], rise[0], rise[-1] = left_u, right_u, 0, 0
+    return u, rise
 
 
 def _width_at(u: np.ndarray, rise: np.ndarray, level: float) -> float:
-    """`rise` starts and ends at zero."""
-    above = (rise > level).nonzero()[0]
-    if not len(above):
+    above = (rise > level).tobytes()
+    left, right = above.find(1), above.rfind(1)
+    if left < 0:
         return math.nan
-    left, right = above.item(0), above.item(-1)
-    (u0, u1), (v0, v1) = u[left - 1 : left + 1].tolist(), rise[left - 1 : left + 1].tolist()
-    (u2, u3), (v2, v3) = u[right : right + 2].tolist(), rise[right : right + 2].tolist()
+    u0, u1, v0, v1 = u.item(left - 1), u.item(left), rise.item(left - 1), rise.item(left)
+    u2, u3, v2, v3 = u.item(right), u.item(right + 1), rise.item(right), rise.item(right + 1)
     return u2 + (u3 - u2) * (v2 - level) / (v2 - v3) - u1 + (u1 - u0) * (v1 - level) / (v1 - v0)
 
 
@@ -60,84 +96,61 @@ def measure_raised(
 ) -> dict[str, float]:
     """Fields of BeadGeometry, with z up."""
     hump = locate_bead(trace, min_width, min_height, near)
-    left_plate, left_foot = _plate(trace, hump, hump.left_edge, hump.left_end, "left")
-    right_plate, right_foot = _plate(trace, hump, hump.right_edge, hump.right_end, "right")
-    left_line, right_line = simplest_lines(left_plate, right_plate)
+    shared = PlateFitter(trace, hump.base, hump.left_end, hump.right_end + 1)
+    left_plate, left_foot = _plate(trace, hump, shared, hump.left_edge, hump.left_end, "left")
+    right_plate, right_foot = _plate(trace, hump, shared, hump.right_edge, hump.right_end, "right")
     floor = detection_floor_mm(left_plate, right_plate)
-    tilt = (math.atan(left_line.slope) + math.atan(right_line.slope)) / 2
-    cos, sin = math.cos(tilt), math.sin(tilt)
-    left_line, right_line = _turned(left_line, cos, sin), _turned(right_line, cos, sin)
+    frame = _Frame.on(*simplest_lines(left_plate, right_plate))
+    if trace.x.item(right_foot) - trace.x.item(left_foot) < min_width / 2:
+        raise bare_plate(trace, hump.base)
 
-    # From here on, u runs along the plate and v is square to it.
     margin = int(GROOVE_REACH_MM / trace.spacing)
     start, stop = max(left_foot - margin, 0), right_foot + margin + 1
-    x, z = trace.x[start:stop], trace.z[start:stop]
-    u, v = cos * x + sin * z, cos * z - sin * x
+    u, y = frame.from_sensor(trace.x[start:stop], trace.z[start:stop])
     first, last = left_foot - start + 1, right_foot - start
-    over_left = v - (left_line.slope * u + left_line.level)
-    raised = (over_left[first:last] > max(min_height / 2, floor)).nonzero()[0]
-    if len(raised) * trace.spacing < min_width / 2:
+    face = fit_face(u, y, first, last, trace.noise, trace.spacing)
+    crown_u, height = face.peak(face.curve_v)
+    if height < min_height:
         raise bare_plate(trace, hump.base)
-    outer_right = len(u) - last
-    face = fit_face(u, v, first, last, trace.noise, trace.spacing)
-    if face.u is not u:
-        u, v = face.u, face.v
-        over_left = v - (left_line.slope * u + left_line.level)
-
-    peak_u, peak_v = face.peak(face.curve_v)
-    sight = trace.noise, trace.spacing, floor
-    one_plate = left_line == right_line
-    over_right = over_left if one_plate else v - (right_line.slope * u + right_line.level)
-    left = find_toe(u, over_left, first - 1, (peak_u, peak_v - left_line.at(peak_u)), *sight)
-    right = find_toe(
-        -u[::-1],
-        over_right[::-1],
-        outer_right - 1,
-        (-peak_u, peak_v - right_line.at(peak_u)),
-        *sight,
-    )
+    sight, step = (trace.noise, trace.spacing, floor), frame.step
+    left = find_toe(face.u, face.v, first - 1, (crown_u, height), *sight)
+    mirrored = -face.u[::-1], _over(step, face.u, face.v)[::-1]
+    right = find_toe(*mirrored, len(u) - last - 1, (-crown_u, height - step.at(crown_u)), *sight)
     left_u, right_u = left.u, -right.u
-    left_v, right_v = left_line.at(left_u), right_line.at(right_u)
     width, centre = right_u - left_u, (left_u + right_u) / 2
     if width < min_width:
         raise bare_plate(trace, hump.base)
 
-    slope = (right_v - left_v) / width
-    chord = Line(slope, left_v - slope * left_u)
-    curve = face.curve_v - (slope * face.curve_u + chord.level)
-    crown_u, height = face.peak(curve)
+    slope = step.at(right_u) / width
+    chord = Line(slope, -slope * left_u)
+    curve = _over(chord, face.curve_u, face.curve_v)
+    if curve is not face.curve_v:
+        crown_u, height = face.peak(curve)
     if height < min_height:
         raise bare_plate(trace, hump.base)
-    # Points beyond the toes collapse onto them, and so add no area.
-    near_bead = slice(max(first - margin // 2, 0), len(u) - max(outer_right - margin // 2, 0))
-    u, v = u[near_bead], v[near_bead]
-    between = np.minimum(np.maximum(u, left_u), right_u)
-    rise = (v - (slope * u + chord.level)) * (between == u)
-    rise[0] = rise[-1] = 0
-    h1, h2, h3 = (face.at(curve, left_u + width * share) for share in _HEIGHT_PLACES)
-
+    u, rise = _outline(face, chord, left_u, right_u)
+    offset, level = frame.to_sensor(centre, chord.at(centre))
     measured = {
         "quality": quality(face.seen, left, right, width, floor / height),
         "width_mm": width,
         "height_mm": height,
-        "area_mm2": area_under(between, rise),
-        "offset_mm": cos * centre - sin * chord.at(centre),
-        "standoff_mm": -(sin * centre + cos * chord.at(centre)),
-        "tilt_deg": math.degrees(tilt),
+        "area_mm2": area_under(u, rise),
+        "offset_mm": offset,
+        "standoff_mm": -level,
+        "tilt_deg": math.degrees(math.asin(frame.sin)),
         "left_toe_angle_deg": left.angle_deg,
         "right_toe_angle_deg": right.angle_deg,
         "undercut_mm": deeper(left.undercut, right.undercut),
         "underfill_mm": max(left.underfill, right.underfill),
-        "misalignment_mm": abs(right_line.at(centre) - left_line.at(centre)),
+        "misalignment_mm": abs(step.at(centre)),
         "floor_mm": floor,
-        "w2_mm": _width_at(between, rise, height / 3),
-        "w3_mm": _width_at(between, rise, height / 2),
-        "h1_mm": h1,
-        "h2_mm": h2,
-        "h3_mm": h3,
+        "w2_mm": _width_at(u, rise, height / 3),
+        "w3_mm": _width_at(u, rise, height / 2),
+        "h1_mm": face.at(curve, centre - width / 8),
+        "h2_mm": face.at(curve, centre),
+        "h3_mm": face.at(curve, centre + width / 8),
     }
-    root_v = chord.at(crown_u)
-    points = (left_u, left_v), (right_u, right_v), (crown_u, root_v + height), (crown_u, root_v)
+    points = (left_u, 0), (right_u, 0), (crown_u, height), (crown_u, 0)
     for (x_name, z_name), (along, up) in zip(POINT_FIELDS, points, strict=True):
-        measured[x_name], measured[z_name] = cos * along - sin * up, sin * along + cos * up
+        measured[x_name], measured[z_name] = frame.to_sensor(along, chord.at(along) + up)
     return measured

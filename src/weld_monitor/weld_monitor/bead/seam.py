@@ -52,6 +52,7 @@ class SeamTracker:
         # The highest and the lowest section since the last turn, as (area, place).
         self._peak, self._valley = (-math.inf, 0.0), (math.inf, 0.0)
         self._direction = 0
+        self._fallen: tuple[float, float] | None = None
         self._rise_from_mm: float | None = None
 
     def settled(self, position_mm: float) -> bool:
@@ -85,11 +86,16 @@ class SeamTracker:
         if self._direction <= 0 and area - valley > swing * (area + valley):
             self._direction, self._rise_from_mm, self._peak = 1, valley_mm, (area, position_mm)
         elif self._direction >= 0 and peak - area > swing * (peak + area):
-            self._direction, self._valley = -1, (area, position_mm)
+            self._direction, self._valley, valley = -1, (area, position_mm), area
             rise = self._rise_from_mm
             if rise is not None and position_mm - rise <= MAX_HUMP_PITCH_MM:
-                self.hump_mm = rise, position_mm
-        if self.hump_mm and position_mm - self.hump_mm[1] > 2 * (self.hump_mm[1] - self.hump_mm[0]):
+                self._fallen = rise, position_mm
+        # A bead's stop rises and falls too. It is a hump only once the bead goes on.
+        if self._fallen and area > 0:
+            regrown = area - valley > swing / 2 * (area + valley)
+            if regrown or position_mm - self._fallen[1] >= self._settings.ramp_mm:
+                self.hump_mm, self._fallen = self._fallen, None
+        if self.hump_mm and position_mm - self.hump_mm[1] > 3 * (self.hump_mm[1] - self.hump_mm[0]):
             self.hump_mm = None
 
     def _follow_width(self, width: float, position_mm: float) -> None:

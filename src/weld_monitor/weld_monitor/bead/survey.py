@@ -69,9 +69,11 @@ class Weld:
         tracker = SeamTracker(self._settings.model_copy(update={"ramp_mm": self._ramp}))
         humping, necking = np.zeros((2, len(self._beads)), bool)
         for index in range(np.flatnonzero(self._main).max(initial=-1) + 1):
+            earlier = tracker.hump_mm
             tracker.follow(self._beads[index], self._edges.item(index))
-            if tracker.hump_mm:
-                humping[slice(*self._edges.searchsorted(tracker.hump_mm))] = True
+            if tracker.hump_mm and tracker.hump_mm != earlier:
+                start, end = (earlier or tracker.hump_mm)[0], tracker.hump_mm[1]
+                humping[slice(*self._edges.searchsorted((start, end)))] = True
             if tracker.neck_from_mm is not None:
                 necking[self._edges.searchsorted(tracker.neck_from_mm) : index + 1] = True
         for name, mask in (("humping", humping), ("necking", necking)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.bead.face import least_squares, vertex
+from weld_monitor.bead.face import SCATTERED, least_squares, vertex
 from weld_monitor.bead.geometry import Unmeasurable
 
 GROOVE_REACH_MM = 4.0
@@ -131,17 +131,22 @@ def find_toe(
 
     `foot` is the last point that is still on the plate.
     """
+    if foot + 1 >= len(y):
+        raise Unmeasurable(SCATTERED)
     crown_u, top = crown
     shoulder = foot + 1 + int((y[foot + 1 :] > _SHOULDER * top).argmax())
     outer, inner, rise = u.item(foot), u.item(foot + 1), y.item(foot + 1)
     gap, length = inner - outer, u.item(shoulder) - outer
+    hidden = gap if gap > max(3.5 * spacing, _MIN_HIDDEN_MM) else 0.0
     cliff = rise > 0.55 * top or shoulder - foot < 5 or length - gap < 2 * spacing
+    if cliff and hidden and rise < 0.95 * top and top < crown_u - inner:
+        # Too low for a wall and too round for a block: a bead that has lost most of its flank.
+        cliff, shoulder = False, max(int(u.searchsorted(crown_u)) - 1, shoulder)
     if gap > max(_MAX_HIDDEN_MM, top if cliff else 0):
         raise Unmeasurable(f"a toe is hidden in a gap of {gap:.1f} mm")
     if foot >= 4 and outer - u.item(foot - 4) > max(_MAX_HIDDEN_MM, 12 * spacing):
         raise Unmeasurable("a toe is hidden: only stray points lie beside it")
     undercut, underfill = _hollow(u, y, foot, floor)
-    hidden = gap if gap > max(3.5 * spacing, _MIN_HIDDEN_MM) else 0.0
     if hidden and not undercut:
         undercut = math.nan
     near = shoulder if cliff else min(foot + _STEEP_POINTS + int(abs(gap) / spacing), shoulder)

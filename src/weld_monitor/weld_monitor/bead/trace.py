@@ -16,14 +16,15 @@ MIN_POINTS = 24
 MIN_SPAN_MM = 4.0
 MIN_NOISE_MM = 0.003
 _STRIDE = 11
+_OUT_OF_RANGE_MM = 1e6
 # A tall wall leans over the plate in the sensor's perspective, so x may run back a little.
 _MAX_OVERHANG_MM = 3.0
 # The 70th percentile of |second difference| of unit white noise.
 _BEND_QUANTILE = 1.04 * 6**0.5
 _MAX_LUMP_MM = 1.2
 _LUMP_EDGE_MM = 0.2
-# A narrow pit may be undercut, unless it is so deep that it can only be a reflection.
-_REFLECTION_MM = 3.0
+# A pit may be undercut, unless it is so narrow or deep that it can only be a reflection.
+_MIN_PIT_WIDTH_MM, _MAX_PIT_DEPTH_MM = 0.3, 3.0
 
 
 @dataclass(slots=True)
@@ -72,11 +73,15 @@ def _lumps(smooth: np.ndarray, noise: float, spacing: float) -> list[slice]:
         for off, back in pairwise(jumps)
         if (back - off) * spacing < _MAX_LUMP_MM
         and steps[off] * steps[back] < 0
-        and not -_REFLECTION_MM < steps[off] < 0
+        and not (-_MAX_PIT_DEPTH_MM < steps[off] < 0 and (back - off) * spacing > _MIN_PIT_WIDTH_MM)
     ]
 
 
 def clean(x: np.ndarray, z: np.ndarray) -> Trace:
+    # Some sensors mark a lost point with a huge number.
+    if len(x) and not cv2.norm(x, cv2.NORM_L1) + cv2.norm(z, cv2.NORM_L1) < _OUT_OF_RANGE_MM:
+        in_range = (np.abs(x) < _OUT_OF_RANGE_MM) & (np.abs(z) < _OUT_OF_RANGE_MM)
+        x, z = x[in_range], z[in_range]
     x, z, spacing = _left_to_right(x, z)
     span = x.item(-1) - x.item(0)
     if span < MIN_SPAN_MM or spacing < 1e-4:
