@@ -35,7 +35,7 @@ def read(tmp_path_factory):
         "x,z\nm,mm\n-0.0015,1200.25\n0.002\n",
         "x,z\n-,-\n-1.5,1200.25\n2,-\n",
         "# x  z\n−1.5   1200.25\n 2 nan\n",
-        'x|z\n-1.5 mm|1.20025 m\n# a comment\nx|z\n2|\n',
+        "x|z\n-1.5 mm|1.20025 m\n# a comment\nx|z\n2|\n",
         'x_raw, x, z,\n7, -1.5, "1,200.25",\n7, 2, ,\n',
     ],
 )

@@ -111,9 +111,8 @@ def _inspect(args: argparse.Namespace, recipe: Recipe) -> Iterator[dict[str, Any
 
 
 def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
-    from ruamel.yaml import YAML
-
     from weld_monitor.ring.teacher import RingTeacher
+    from weld_monitor.teaching.recipe_writer import recipe_text
 
     _require_empty(args.teach)
     teacher, sources = RingTeacher(recipe), []
@@ -126,8 +125,8 @@ def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
     content["ring"] = {**content.get("ring", {}), **taught.settings}
     for sense in ("vision", "bead", "sound", "electrical"):
         content.setdefault(sense, {"enabled": False})
-    args.teach.mkdir(parents=True, exist_ok=True)
-    YAML().dump({"format_version": recipe.format_version, **content}, args.teach / "recipe.yaml")
+    text = recipe_text(content, {"ring": taught.notes})
+    write_atomically(args.teach / "recipe.yaml", text.encode())
     _log.warning("wrote %s. %s", args.teach / "recipe.yaml", " ".join(taught.notes))
     return [
         {"source": source, "used": oddness <= 1, "oddness": oddness}

@@ -77,6 +77,14 @@ def robust_fit(design: np.ndarray, values: np.ndarray, floor: float, rounds: int
     return solution
 
 
+def face_level(samples: np.ndarray) -> np.ndarray:
+    """The smooth course of the light round the part, from samples shaped (angles, radii)."""
+    cos, sin = directions(len(samples))
+    design = np.column_stack([np.ones(len(cos)), cos, sin, cos * sin, cos * cos - sin * sin])
+    level = design @ robust_fit(design, np.median(samples, axis=1), floor=1.0)
+    return np.maximum(level, 1).astype(np.float32)[:, None]
+
+
 def fit_circle(x: float, y: float, dx: np.ndarray, dy: np.ndarray, rounds: int = 5) -> Circle:
     """The circle through points given relative to (x, y), which is near its centre."""
     squares = dx.astype(float) ** 2 + dy.astype(float) ** 2

@@ -82,14 +82,6 @@ class RingImage:
         return seam
 
 
-def face_level(samples: np.ndarray) -> np.ndarray:
-    """The smooth course of the light round the part, from samples shaped (angles, radii)."""
-    cos, sin = circles.directions(len(samples))
-    design = np.column_stack([np.ones(len(cos)), cos, sin, cos * sin, cos * cos - sin * sin])
-    level = design @ circles.robust_fit(design, np.median(samples, axis=1), floor=1.0)
-    return np.maximum(level, 1).astype(np.float32)[:, None]
-
-
 def _guess_was_off(band: Band, seam: Seam) -> bool:
     moved = seam.middle.distance_to(band.middle) + abs(seam.middle.radius - band.middle.radius)
     return moved + abs(seam.width - band.width) > 0.25 * band.width
@@ -107,10 +99,12 @@ def _trace(pixels: np.ndarray, band: Band) -> Seam | None:
         return None
     strip = stains.without_cast(circles.unwrap(pixels, origin.x, origin.y, radii, ANGLES))
     stained = stains.find_stains(strip)
-    strip = stains.fill_stains(strip, stained, "brightness")
+    bare = np.abs(away) > 0.75
+    bare[[0, -1]] = True
+    strip = stains.fill_stains(strip, stained, "brightness", bare)
 
-    inside = face_level(strip[:, : max(1, (away < -0.75).sum())])
-    outside = face_level(strip[:, -max(1, (away > 0.75).sum()) :])
+    inside = circles.face_level(strip[:, : max(1, (away < -0.75).sum())])
+    outside = circles.face_level(strip[:, -max(1, (away > 0.75).sum()) :])
     face = inside + (outside - inside) * np.clip(away + 0.5, 0, 1)
     relief = (strip / face - 1) * (1 if band.bright else -1)
     # Ripples are averaged out over about half a width of seam.

@@ -11,10 +11,10 @@ from weld_monitor.errors import InputError
 from weld_monitor.evaluation.curves import full_recall_threshold
 from weld_monitor.evaluation.scores import Predictions, screening_scores
 from weld_monitor.evidence import GOOD
-from weld_monitor.labels import snake_case
 from weld_monitor.ring.sense import NOT_DECIDABLE, OK, REJECT, RingInspection
 from weld_monitor.ring.tiles import TILE_PX, cut_tiles, tile_angles
 from weld_monitor.tables import Column, read_table
+from weld_monitor.text import snake_case
 
 PARTS_FILE = "parts.csv"
 _COLUMNS = (

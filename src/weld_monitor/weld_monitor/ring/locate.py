@@ -60,7 +60,9 @@ def find_band(grey: np.ndarray, part: Circle, seam_radius: float | None) -> Band
     step = rim.radius / _STEPS_IN_PART
     edges = [
         edge
-        for edge in circles.find_edges(levels, rim.x, rim.y, step, _STEPS_IN_PART - 2, faintest=0.35)
+        for edge in circles.find_edges(
+            levels, rim.x, rim.y, step, _STEPS_IN_PART - 2, faintest=0.35
+        )
         if edge.circle.radius + edge.circle.distance_to(rim) < rim.radius - max(3, 3 * step)
     ]
     best, best_score = None, 0.0

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from weld_monitor.ring.circles import face_level, robust_fit
 from weld_monitor.ring.settings import Fill
 from weld_monitor.vision.pixels import grey
 
@@ -12,6 +13,8 @@ _MIN_SATURATION = 0.1
 # In grey levels. Less colour than this is sensor noise.
 _MIN_CHROMA = 8.0
 _PATCH = 4
+_MIN_FILM_PIXELS = 30
+_MAX_RESTORING = 2
 
 
 def find_stains(strip: np.ndarray) -> np.ndarray:
@@ -34,21 +37,19 @@ def without_cast(strip: np.ndarray) -> np.ndarray:
     return strip / np.median(few / grey(few)[..., None], axis=0)
 
 
-def fill_stains(strip: np.ndarray, stains: np.ndarray, fill: Fill) -> np.ndarray:
-    """The strip in grey, with its stains filled.
+def fill_stains(strip: np.ndarray, stains: np.ndarray, fill: Fill, bare: np.ndarray) -> np.ndarray:
+    """The strip in grey, with its stains filled. `bare` marks the radii beside the seam.
 
-    A stain is a thin film that passes its own colour, so `brightness` takes the brightest
-    channel and still sees the metal. The other fills paint over whatever lies beneath.
+    `brightness` restores the metal under a stain. The other fills paint over it.
     """
     plain = grey(strip)
     if fill == "none" or not stains.any():
         return plain
     if fill == "brightness":
-        blue, green, red = cv2.split(strip)
         share = cv2.blur(cv2.dilate(stains.astype(np.float32), np.ones((3, 3), np.uint8)), (3, 3))
-        return plain + share * (cv2.max(cv2.max(blue, green), red) - plain)
+        return plain + share * (_under_film(strip, stains, bare) - plain)
     if fill == "constant":
-        return np.where(stains, np.median(plain[:, [0, -1]]), plain)
+        return np.where(stains, np.median(plain[:, bare]), plain)
     filling = np.median(plain, axis=0)
     if fill == "patch":
         grain = np.median(np.abs(plain - filling))
@@ -56,3 +57,26 @@ def fill_stains(strip: np.ndarray, stains: np.ndarray, fill: Fill) -> np.ndarray
         rows, columns = np.indices(plain.shape, sparse=True)
         filling = filling + patch[rows % _PATCH, columns % _PATCH]
     return np.where(stains, filling, plain)
+
+
+def _under_film(strip: np.ndarray, stains: np.ndarray, bare: np.ndarray) -> np.ndarray:
+    """A stain is a film that passes its own colour, so the brightest channel nearly sees through.
+
+    What it still takes is in proportion to its tint, in logs. That proportion is learnt on the
+    face alone, so that no defect of the seam can be explained away.
+    """
+    blue, green, red = cv2.split(strip)
+    brightest = cv2.max(cv2.max(blue, green), red)
+    sample = stains & bare
+    if sample.sum() < _MIN_FILM_PIXELS:
+        return brightest
+    logs = cv2.log(cv2.blur(strip, (3, 3)) + 1)
+    tint = cv2.transform(logs, np.array([[1, 0, -1], [0, 1, -1]], np.float32))
+    rows, columns = np.nonzero(sample)
+    face = face_level(brightest[:, bare][:, ::3])[rows, 0]
+    loss = np.log(face + 1) - logs[rows, columns, 2]
+    # Two rows of prior say that a tint not seen on the face takes nothing.
+    design = np.vstack([tint[rows, columns], np.eye(2)])
+    proportion = robust_fit(design, np.r_[loss, 0, 0], floor=0.1).astype(np.float32)
+    restored = red * cv2.exp(tint[..., 0] * proportion[0] + tint[..., 1] * proportion[1])
+    return np.clip(restored, brightest, _MAX_RESTORING * brightest)

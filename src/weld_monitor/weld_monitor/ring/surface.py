@@ -11,7 +11,7 @@ from weld_monitor.errors import InputError
 from weld_monitor.evidence import ANOMALY, GOOD, exceedance
 from weld_monitor.recipe import Recipe
 from weld_monitor.ring.tiles import cut_tiles, tile_angles
-from weld_monitor.vision.anomaly import Look
+from weld_monitor.vision.anomaly import Look, score
 
 if TYPE_CHECKING:
     from weld_monitor.vision.image_model import ImageModel
@@ -34,38 +34,43 @@ class Surface:
     doubt: str
 
 
-def open_model(recipe: Recipe, good_look: Look | None = None) -> "ImageModel":
+def open_model(recipe: Recipe) -> "ImageModel":
     # Geometry alone needs no inference library, which is slow to load.
     from weld_monitor.vision.image_model import ImageModel
 
-    return ImageModel(recipe.ring.model or FEATURE_MODEL, recipe.inference, _BATCH, good_look)
+    return ImageModel(recipe.ring.model or FEATURE_MODEL, recipe.inference, _BATCH)
 
 
-def batches(tiles: np.ndarray) -> list[list[np.ndarray]]:
+def tile_features(model: "ImageModel", strip: np.ndarray) -> np.ndarray:
+    return np.concatenate([model.patches(batch) for batch in _batches(strip)])
+
+
+def _batches(strip: np.ndarray) -> list[list[np.ndarray]]:
+    tiles = cut_tiles(strip, tile_angles(strip))
     return [list(tiles[first : first + _BATCH]) for first in range(0, len(tiles), _BATCH)]
 
 
 class SurfaceJudge:
     def __init__(self, recipe: Recipe) -> None:
         self._settings = settings = recipe.ring
-        look = Look.load(Path(settings.good_look)) if settings.good_look else None
-        self.model = open_model(recipe, look)
-        if look and settings.good_look_model != self.model.model.sha256():
+        self._look = Look.load(Path(settings.good_look)) if settings.good_look else None
+        self.model = open_model(recipe)
+        if self._look and settings.good_look_model != self.model.model.sha256():
             raise InputError("ring.good_look was taught with another model: teach again")
         if GOOD not in self.model.classes:
             raise InputError(f"ring.model has no class '{GOOD}': train it with good tiles too")
 
     def judge(self, strip: np.ndarray) -> Surface:
         angles = tile_angles(strip)
-        tiles = [j for batch in batches(cut_tiles(strip, angles)) for j in self.model.judge(batch)]
         defects: dict[str, float] = {}
         suspicion = anomaly = worst_deg = math.nan
         doubt = ""
-        if self._settings.good_look:
-            scores = np.array([tile.anomaly for tile in tiles])
+        if self._look:
+            scores = score(self._look.heat(tile_features(self.model, strip)))
             anomaly, worst_deg = float(scores.max()), float(angles[scores.argmax()])
             defects[ANOMALY] = exceedance(anomaly, 1.0, 0.2)
         if self._settings.model:
+            tiles = [tile for batch in _batches(strip) for tile in self.model.judge(batch)]
             names = [name for name in self.model.classes if name != GOOD]
             shares = np.array([[tile.probabilities[name] for name in names] for tile in tiles])
             totals = shares.sum(axis=1)

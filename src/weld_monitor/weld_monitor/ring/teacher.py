@@ -11,15 +11,14 @@ from weld_monitor.errors import InputError
 from weld_monitor.recipe import Recipe
 from weld_monitor.ring.sense import look_at
 from weld_monitor.ring.settings import MAX_PART_TYPES
-from weld_monitor.ring.surface import batches, open_model
-from weld_monitor.ring.tiles import cut_tiles, tile_angles, unwrap_seam
+from weld_monitor.ring.surface import open_model, tile_features
+from weld_monitor.ring.tiles import unwrap_seam
 from weld_monitor.samples import Frame, Moment
 from weld_monitor.teaching.protocol import Taught
-from weld_monitor.vision.anomaly import Look, score
+from weld_monitor.vision.anomaly import Look, held_out_scores
 
 LOOK_FILE = "ring-good.npz"
 MIN_PARTS, MAX_PARTS = 5, 2000
-_FOLDS = 5
 # Limits lie this many standard deviations from the good parts' mean.
 _LIMIT_SIGMAS = 4.0
 _ODD_SIGMAS = 5.0
@@ -57,8 +56,7 @@ class RingTeacher:
         features = np.empty(0)
         if self._model:
             strip = unwrap_seam(view.image, seam, self._recipe.ring.stain_fill)
-            tiles = cut_tiles(strip, tile_angles(strip))
-            features = np.concatenate([self._model.patches(batch) for batch in batches(tiles)])
+            features = tile_features(self._model, strip)
         least, greatest = seam.width_range
         extremes = (seam.middle.distance_to(part), -least, greatest)
         self._parts[weld] = _Part(part.radius, seam.middle.radius, seam.width, extremes, features)
@@ -74,13 +72,13 @@ class RingTeacher:
         usual = self._usual(oddness)
         settings: dict[str, Any] = {"enabled": True}
         if self._model:
-            scores = _held_out_scores([parts[weld].features for weld in usual])
+            scores = _worst_tiles([parts[weld].features for weld in usual])
             unlike = _oddness(scores[:, None], 0.5 * np.median(scores, keepdims=True))[:, 0]
             oddness[usual] = np.maximum(oddness[usual], unlike)
             usual = self._usual(oddness)
             features = [parts[weld].features for weld in usual]
             if unlike.max() > 1:
-                scores = _held_out_scores(features)
+                scores = _worst_tiles(features)
             limit = max(scores.mean() + 3 * scores.std(ddof=1), 1.05 * scores.max())
             Look.learn(np.concatenate(features)).with_limit(float(limit)).save(folder / LOOK_FILE)
             settings.update(good_look=LOOK_FILE, good_look_model=self._model.model.sha256())
@@ -125,13 +123,11 @@ def _oddness(values: np.ndarray, least_margins: np.ndarray) -> np.ndarray:
     return np.maximum(excess, 0) / np.maximum(_ODD_SIGMAS * sigma, 1.5 * least_margins + 1e-9)
 
 
-def _held_out_scores(features: list[np.ndarray]) -> np.ndarray:
+def _worst_tiles(features: list[np.ndarray]) -> np.ndarray:
     """Each part's worst tile, against a look learnt without that part."""
-    scores = np.empty(len(features))
-    for fold in range(_FOLDS):
-        look = Look.learn(np.concatenate([f for i, f in enumerate(features) if i % _FOLDS != fold]))
-        scores[fold::_FOLDS] = [score(look.heat(f)).max() for f in features[fold::_FOLDS]]
-    return scores
+    part = np.repeat(np.arange(len(features)), [len(tiles) for tiles in features])
+    scores = held_out_scores(np.concatenate(features), part)
+    return np.maximum.reduceat(scores, np.unique(part, return_index=True)[1])
 
 
 def _part_type(parts: list[_Part]) -> dict[str, float]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from weld_monitor.ring import circles, stains
-from weld_monitor.ring.geometry import RingImage, Seam, face_level
+from weld_monitor.ring.geometry import RingImage, Seam
 from weld_monitor.ring.settings import Fill
 
 TILE_PX = 32
@@ -14,6 +14,7 @@ TILE_WIDTHS = 2.4
 _STRIDE_PX = TILE_PX // 2
 _MAX_TILES = 512
 _FACE_GREY = 115
+_BARE = np.abs(np.linspace(-0.5, 0.5, TILE_PX)) * TILE_WIDTHS > 0.75  # the face beside the seam
 
 
 def unwrap_seam(image: RingImage, seam: Seam, fill: Fill) -> np.ndarray:
@@ -30,8 +31,8 @@ def unwrap_seam(image: RingImage, seam: Seam, fill: Fill) -> np.ndarray:
     )
     strip = cv2.resize(strip, (TILE_PX, len(strip)), interpolation=cv2.INTER_AREA)
     strip = stains.without_cast(strip)
-    strip = stains.fill_stains(strip, stains.find_stains(strip), fill)
-    strip = strip * (_FACE_GREY / face_level(strip[:, [0, 2, 4, -5, -3, -1]]))
+    strip = stains.fill_stains(strip, stains.find_stains(strip), fill, _BARE)
+    strip = strip * (_FACE_GREY / circles.face_level(strip[:, _BARE]))
     return np.ascontiguousarray((strip.T[::-1] + 0.5).clip(0, 255).astype(np.uint8))
 
 

@@ -1,0 +1,133 @@
+"""Measures the round-seam inspector on simulated parts from seeds that trained nothing.
+
+Usage: python benchmarks/ring.py [--quick]. With --quick it only times. Times are CPU time.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from weld_monitor.cli.main import limit_threads
+
+limit_threads()
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/ring"))
+
+import cv2  # noqa: E402
+import numpy as np  # noqa: E402
+from drawn_rings import draw_ring  # noqa: E402
+
+from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.evidence import GOOD  # noqa: E402
+from weld_monitor.recipe import Recipe  # noqa: E402
+from weld_monitor.recipe_file import load_recipe  # noqa: E402
+from weld_monitor.ring import labelled  # noqa: E402
+from weld_monitor.ring.sense import RingInspection, RingInspector  # noqa: E402
+from weld_monitor.ring.settings import Fill  # noqa: E402
+from weld_monitor.ring.teacher import RingTeacher  # noqa: E402
+from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
+from weld_monitor.sim.ring import DEFECTS, FIELD_MM, FULL_SIZE, simulate_part  # noqa: E402
+
+FIRST_SEED = 200_000
+LABELS = [label for defect in DEFECTS for label in (GOOD, defect)]
+NOW = Moment(0.0)
+
+
+def inspect(inspector: RingInspector, pixels: np.ndarray) -> RingInspection:
+    return inspector.process(Frame(Header(), pixels), NOW)[0]
+
+
+def median_ms(work: Callable[[np.ndarray], object], images: list[np.ndarray]) -> float:
+    times = []
+    for pixels in images * 3:
+        start = time.process_time()
+        work(pixels)
+        times.append(time.process_time() - start)
+    return 1000 * float(np.median(times))
+
+
+def hough(pixels: np.ndarray) -> object:
+    """The usual way to find circles. It measures no width and judges no surface."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), (0, 0), 1.5)
+    return cv2.HoughCircles(grey, cv2.HOUGH_GRADIENT_ALT, 1.5, 5, param1=100, param2=0.8)
+
+
+def timing() -> None:
+    images = [simulate_part(FIRST_SEED + n, size=FULL_SIZE).pixels for n in range(5)]
+    recipe = load_recipe("ring", {"ring.mm_per_px": FIELD_MM / min(FULL_SIZE)})
+    works = {
+        "geometry and surface": partial(inspect, RingInspector(recipe)),
+        "geometry": partial(inspect, RingInspector(Recipe())),
+        "cv2.HoughCircles": hough,
+    }
+    times = {name: median_ms(work, images) for name, work in works.items()}
+    peer = times["cv2.HoughCircles"]
+    print_rows(({"2 MP": n, "ms": ms, "hough_ratio": ms / peer} for n, ms in times.items()), False)
+
+
+def geometry(name: str, errors: list[list[float]]) -> dict[str, object]:
+    offset, width, continuity = np.abs(errors).T
+    return {
+        "images": name,
+        "found": f"{np.isfinite(offset).sum()} of {len(offset)}",
+        "within_0.3_and_0.5_px": int(((offset <= 0.3) & (width <= 0.5)).sum()),
+        **{
+            f"{figure}_p{rank}": np.nanpercentile(values, rank)
+            for figure, values in (("offset", offset), ("width", width), ("continuity", continuity))
+            for rank in (95, 100)
+        },
+    }
+
+
+def misses(truth: object, found: RingInspection) -> list[float]:
+    return [getattr(found, n) - getattr(truth, n) for n in ("offset_px", "width_px", "continuity")]
+
+
+def decisions(name: str, inspections: list[RingInspection]) -> dict[str, object]:
+    labels = [LABELS[n % len(LABELS)] for n in range(len(inspections))]
+    parts = [labelled.Labelled(Path(), label, np.nan) for label in labels]
+    summary = labelled.summary(parts, inspections)
+    keys = ("parts", "defects_accepted", "good_not_accepted", "not_decidable", "recall", "accuracy")
+    return {"recipe": name, **{key: summary[key] for key in keys}}
+
+
+def taught(setup: int) -> dict[str, object]:
+    teacher = RingTeacher(Recipe())
+    for n in range(30):
+        teacher.study(n, Frame(Header(), simulate_part(300_000 + n, setup=setup).pixels), NOW)
+    with tempfile.TemporaryDirectory() as folder:
+        content = {"ring": teacher.conclude(Path(folder)).settings}
+        inspector = RingInspector(Recipe.model_validate(content, context={"folder": Path(folder)}))
+    parts = (simulate_part(FIRST_SEED + n, LABELS[n % len(LABELS)], setup=setup) for n in range(84))
+    return decisions(f"taught, set-up {setup}", [inspect(inspector, p.pixels) for p in parts])
+
+
+def accuracy() -> None:
+    fills = get_args(Fill)
+    inspectors = [RingInspector(load_recipe("ring", {"ring.stain_fill": f})) for f in fills]
+    results: list[list[RingInspection]] = [[] for _ in fills]
+    errors = []
+    for n in range(500):
+        part = simulate_part(FIRST_SEED + n, LABELS[n % len(LABELS)])
+        for inspector, result in zip(inspectors[: None if n < 140 else 1], results, strict=False):
+            result.append(inspect(inspector, part.pixels))
+        errors.append(misses(part, results[0][-1]))
+    rows = [decisions(f"ring, {f} fill", r) for f, r in zip(fills, results, strict=True)]
+    print_rows([*rows, taught(1), taught(2)], False)
+    bare = RingInspector(Recipe())
+    drawn = (draw_ring(FIRST_SEED + n, sides=(240, 800)) for n in range(200))
+    others = [misses(ring, inspect(bare, ring.pixels)) for ring in drawn]
+    print_rows([geometry("simulator", errors), geometry("second generator", others)], False)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only time")
+    quick = parser.parse_args().quick
+    timing()
+    if not quick:
+        accuracy()
