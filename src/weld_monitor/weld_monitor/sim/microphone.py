@@ -152,4 +152,4 @@ class SimMicrophone:
         rasp = _shaped_noise(rng, _hump(hz, rng.uniform(2500, 5000), 1.0))
         whine = 0.7 * np.sin(2 * np.pi * rng.uniform(2200, 3600) * time_s)
         ramp = np.minimum(np.minimum(time_s, time_s[::-1]) / 0.08, 1)
-        return rng.uniform(0.15, 0.5) * (rasp + whine) * ramp
+        return rng.uniform(0.12, 0.35) * (rasp + whine) * ramp

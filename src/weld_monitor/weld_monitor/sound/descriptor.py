@@ -1,59 +1,74 @@
-"""Sums up half a second of arc sound for the models, in numbers that gain does not change."""
+"""Sums up half a second of arc sound for the models, in numbers that gain does not change.
 
-import math
+Most are medians over the five blocks: a clank spoils one or two of them and changes nothing,
+while a real change shows in full after three.
+"""
 
 import numpy as np
 
-from weld_monitor.sound.crackle import BROAD, HIGH, LOW, MIDDLE, crackle
+from weld_monitor.sound.crackle import BROAD, HIGH, LOW, MIDDLE
 from weld_monitor.sound.features import BLOCK_MS, CONTEXT_BLOCKS, Features
 from weld_monitor.sound.spectrum import MEL_BANDS, MEL_FILTERS, SILENCE
 
 VERSION = 1
-_MS = CONTEXT_BLOCKS * BLOCK_MS
-_TIMBRE_FILTERS = MEL_FILTERS.reshape(MEL_BANDS // 4, 4, -1).sum(axis=1)
-_RANKS = np.array([5, 25, 50, 75, 90, 99]) * _MS // 100
-_MODULATION_BINS = np.array([1, 4, 10, 18, 28, 40, 56, 80, 125])  # 2 Hz each
-_INTERVAL_RANKS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.999])
-# Each group's size, and the spread that good welds have between them at the least. A few welds
+_TIMBRE_FILTERS = MEL_FILTERS.reshape(MEL_BANDS // 4, 4, -1).sum(axis=1).T
+_TIMBRE_BANDS = _TIMBRE_FILTERS.shape[1]
+# Each band against the mean of those above the shop's rumble.
+_LEVELLING = np.eye(_TIMBRE_BANDS) - (np.arange(_TIMBRE_BANDS) >= 3)[:, None] / (_TIMBRE_BANDS - 3)
+_FLOOR_RANK, _LOUD_RANK = 30, 96
+_RANKS = np.array([60, 80, 90, _LOUD_RANK, 99])
+_MODULATION_BINS = np.array([1, 4, 25])  # 10 Hz each
+_INTERVAL_RANKS = np.array([0.1, 0.25, 0.75, 0.9])
+# Each group's aspect, its size, and the spread that good welds have at the least. A few welds
 # of one morning are more alike than later ones will be, and trims move the short-circuit rate.
 _GROUPS = {
-    "timbre_db": (len(_TIMBRE_FILTERS), 1.0),
-    "envelope_ranks_db": (len(_RANKS), 0.7),
-    "modulation_db": (len(_MODULATION_BINS), 1.0),
-    "log_intervals": (len(_INTERVAL_RANKS), 0.08),
-    "click_colour_db": (2, 1.0),
-    "click_spread_db": (1, 0.25),
-    "log_click_count": (1, 0.08),
-    "regularity": (1, 0.04),
-    "crackle": (1, 0.04),
+    "bands_db": ("timbre", _TIMBRE_BANDS, 1.0),
+    "log_envelope_ranks": ("texture", len(_RANKS), 0.05),
+    "modulation_db": ("texture", len(_MODULATION_BINS), 0.7),
+    "loud_colour_db": ("timbre", 2, 1.0),
+    "jumpiness_db": ("texture", 1, 0.2),
+    "log_interval_ranks": ("rhythm", len(_INTERVAL_RANKS), 0.04),
+    "log_interval": ("rhythm", 1, 0.1),
+    "interval_scatter": ("rhythm", 1, 0.015),
+    "click_scatter_db": ("rhythm", 1, 0.15),
 }
-LEAST_SPREAD = np.concatenate([np.full(size, spread) for size, spread in _GROUPS.values()])
+ASPECTS = np.array([aspect for aspect, size, _ in _GROUPS.values() for _ in range(size)])
+LEAST_SPREAD = np.array([spread for _, size, spread in _GROUPS.values() for _ in range(size)])
 SIZE = len(LEAST_SPREAD)
 
 
 def describe(features: Features) -> np.ndarray:
     """Needs `features.complete`."""
-    envelope_db, clicks = features.envelope_db, features.clicks
-    timbre_db = 10 * np.log10(_TIMBRE_FILTERS @ features.context_power + SILENCE)
-    modulation = np.abs(np.fft.rfft(envelope_db[BROAD])) ** 2
-    if len(clicks) < 2:
-        clicks = np.array([0, _MS - 1])
-    intervals = np.sort(clicks[1:] - clicks[:-1])
-    at_clicks = envelope_db[:, clicks]
-    click_db = (at_clicks.sum(axis=1) / len(clicks)).tolist()
-    deviations_db = at_clicks[BROAD] - click_db[BROAD]
-    parts = (
-        timbre_db - timbre_db[3:].sum() / len(timbre_db[3:]),  # shop rumble stays out of the mean
-        features.ranked_db[_RANKS] - features.ranked_db[_MS * 96 // 100],
-        10 * np.log10(np.add.reduceat(modulation, _MODULATION_BINS) / _MS**2 + 1e-6),
-        np.log(intervals[(_INTERVAL_RANKS * len(intervals)).astype(int)]),
-        (
-            click_db[MIDDLE] - click_db[LOW],
-            click_db[HIGH] - click_db[MIDDLE],
-            math.sqrt(deviations_db @ deviations_db / len(clicks)),
-            math.log(len(clicks)),
-            0.0 if math.isnan(features.regularity) else features.regularity,
-            crackle(envelope_db),
-        ),
+    blocks_db = features.envelope_db.reshape(-1, CONTEXT_BLOCKS, BLOCK_MS)
+    ranked_db = np.sort(blocks_db)
+    loud_db = ranked_db[:, :, _LOUD_RANK, None]
+    modulation = np.abs(np.fft.rfft(blocks_db[BROAD])) ** 2
+    steps_db = np.abs(blocks_db[BROAD, :, 2:] - blocks_db[BROAD, :, :-2])
+    by_block = (
+        10 * np.log10(features.powers @ _TIMBRE_FILTERS + SILENCE) @ _LEVELLING,
+        np.log(ranked_db[BROAD][:, _RANKS] - ranked_db[BROAD, :, _FLOOR_RANK, None] + 0.1),
+        10 * np.log10(np.add.reduceat(modulation, _MODULATION_BINS, axis=1) / BLOCK_MS**2 + 1e-6),
+        loud_db[MIDDLE] - loud_db[LOW],
+        loud_db[HIGH] - loud_db[MIDDLE],
+        steps_db.sum(axis=1, keepdims=True) / BLOCK_MS,
     )
-    return np.concatenate(parts, dtype=np.float32)
+    medians = np.sort(np.concatenate(by_block, axis=1), axis=0)[CONTEXT_BLOCKS // 2]
+    return np.concatenate((medians, *_rhythm(features)), dtype=np.float32)
+
+
+def _rhythm(features: Features) -> tuple[np.ndarray, tuple[float, ...]]:
+    """Deviations are capped, so that a few clicks missed or imagined in noise matter little."""
+    clicks = features.clicks
+    if len(clicks) < 2:
+        clicks = np.array([0, CONTEXT_BLOCKS * BLOCK_MS - 1])
+    intervals = np.log(np.sort(clicks[1:] - clicks[:-1]))
+    count = len(intervals)
+    usual = intervals[count // 4 : count - count // 4]
+    interval = float(usual.sum()) / len(usual)
+    deviations = intervals - interval
+    strengths_db = np.sort(features.envelope_db[BROAD, clicks])
+    return deviations[(_INTERVAL_RANKS * count).astype(int)], (
+        interval,
+        np.minimum(np.abs(deviations), 0.5).sum() / count,
+        np.minimum(np.abs(strengths_db - strengths_db[count // 2]), 6).sum() / count,
+    )

@@ -30,14 +30,14 @@ class Features:
     hnr_db: float
     short_circuit_hz: float
     regularity: float
+    powers: np.ndarray  # a spectrum for each block
     context_power: np.ndarray
     envelope_db: np.ndarray
-    ranked_db: np.ndarray  # the broad band's envelope, sorted
     clicks: np.ndarray
 
     @property
     def complete(self) -> bool:
-        return len(self.ranked_db) == CONTEXT_BLOCKS * BLOCK_MS
+        return len(self.powers) == CONTEXT_BLOCKS
 
 
 class Analyser:
@@ -47,16 +47,18 @@ class Analyser:
         self._spectrogram, self._envelope = Spectrogram(), Envelope()
         self._powers: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
         self._envelopes: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
+        self._louds_db: deque[float] = deque(maxlen=CONTEXT_BLOCKS)
 
     def analyse(self, block: Block) -> Features:
         samples = block.samples - block.samples.sum() / len(block.samples)
         power = self._spectrogram.power(samples)
         self._powers.append(power)
         self._envelopes.append(self._envelope.levels_db(block.samples, block.bandwidth_hz))
-        context_power = np.add.reduce(self._powers) / len(self._powers)
+        powers = np.array(self._powers)
+        context_power = powers.sum(axis=0) / len(powers)
         envelope_db = np.concatenate(self._envelopes, axis=1)
-        ranked_db = np.sort(envelope_db[BROAD])
-        clicks = find_clicks(envelope_db[BROAD], ranked_db[len(ranked_db) * 97 // 100])
+        self._louds_db.append(np.sort(envelope_db[BROAD, -BLOCK_MS:])[-3])
+        clicks = find_clicks(envelope_db[BROAD], sorted(self._louds_db)[len(powers) // 2])
         f0_hz, hnr_db = pitch(context_power)
         short_circuit_hz, regularity = rhythm(clicks)
         return Features(
@@ -66,8 +68,8 @@ class Analyser:
             hnr_db=hnr_db,
             short_circuit_hz=short_circuit_hz,
             regularity=regularity,
+            powers=powers,
             context_power=context_power,
             envelope_db=envelope_db,
-            ranked_db=ranked_db,
             clicks=clicks,
         )

@@ -31,11 +31,13 @@ class Graph:
             value = self._node("Gemm", self._node("Relu", value), *layer)
         self._output("probabilities", self._node("Softmax", value, axis=1), len(layers[-1][1]))
 
-    def add_anomaly_score(self, clouds: Clouds, limit: float) -> None:
-        offsets = self._node("Gemm", INPUT, clouds.whitening / limit, -clouds.centres / limit)
-        squares = self._node("MatMul", self._node("Mul", offsets, offsets), clouds.grouping)
-        nearest = self._node("ReduceMin", squares, axes=[1])
-        self._output("anomaly_score", self._node("Sqrt", nearest), 1)
+    def add_anomaly_score(self, clouds: Clouds, limits: np.ndarray, within_all: bool) -> None:
+        """The score is 1 at the limits. Usual sound is within all the clouds, or within any."""
+        offsets = self._node("Gemm", INPUT, clouds.whitening, -clouds.centres)
+        squares = self._node("Mul", offsets, offsets)
+        by_cloud = self._node("MatMul", squares, clouds.grouping / limits**2)
+        deciding = self._node("ReduceMax" if within_all else "ReduceMin", by_cloud, axes=[1])
+        self._output("anomaly_score", self._node("Sqrt", deciding), 1)
 
     def reference_input(self) -> np.ndarray:
         return np.random.default_rng(0).normal(0, 1, (4, self._size)).astype(np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from weld_monitor.samples import Sound
 
 _SPELL_S = 0.7
-_SNR_DB = (4.0, 20.0)
+_SNR_DB = (3.0, 16.0)
 
 
 class ShopNoise:
@@ -17,19 +17,18 @@ class ShopNoise:
     def __init__(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
         self._noise = np.zeros(0, np.float32)
-        self._power = 0.0
+        self._powers = np.zeros(2)
 
     def mix(self, sound: Sound) -> Sound:
         count = len(sound.samples)
-        power = float(np.var(sound.samples)) if count else math.nan
-        if not math.isfinite(power):
-            return sound
-        weight = min(count / sound.rate_hz / _SPELL_S, 1.0) if self._power else 1.0
-        self._power += weight * (power - self._power)
+        powers = _powers(sound.samples[:, 0]) if count > 1 else self._powers
+        if np.isfinite(powers).all():
+            weight = min(count / sound.rate_hz / _SPELL_S, 1.0) if self._powers.all() else 1.0
+            self._powers += weight * (powers - self._powers)
         while len(self._noise) < count:
             self._noise = np.concatenate((self._noise, self._spell(sound.rate_hz)))
         noise, self._noise = self._noise[:count], self._noise[count:]
-        return replace(sound, samples=sound.samples + math.sqrt(self._power) * noise[:, None])
+        return replace(sound, samples=sound.samples + noise[:, None])
 
     def _spell(self, rate_hz: int) -> np.ndarray:
         rng, length = self._rng, round(_SPELL_S * rate_hz / 2048) * 2048
@@ -48,4 +47,11 @@ class ShopNoise:
             noise *= np.exp(-time_s / rng.uniform(0.01, 0.1))
         else:
             noise *= np.minimum(np.minimum(time_s, time_s[::-1]) / 0.01, 1)
-        return (noise / noise.std() * 10 ** (-rng.uniform(*_SNR_DB) / 20)).astype(np.float32)
+        # An arc whose power lies in the bass must not have its treble drowned, nor the reverse.
+        gain = math.sqrt((self._powers / _powers(noise)).min()) / 10 ** (rng.uniform(*_SNR_DB) / 20)
+        return (gain * noise).astype(np.float32)
+
+
+def _powers(samples: np.ndarray) -> np.ndarray:
+    """Of all the sound, and of its treble."""
+    return np.array([samples.var(), np.diff(samples).var()])

@@ -14,21 +14,25 @@ from weld_monitor.inference.store import save_model
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment, Sound
 from weld_monitor.sound.blocks import BLOCKS_PER_S
-from weld_monitor.sound.descriptor import LEAST_SPREAD, SIZE, describe
+from weld_monitor.sound.descriptor import ASPECTS, LEAST_SPREAD, SIZE, describe
 from weld_monitor.sound.graph import Graph
 from weld_monitor.sound.model import TASK, WINDOW_PREPROCESSING
 from weld_monitor.sound.noise import ShopNoise
-from weld_monitor.sound.novelty import Clouds, distance_limit
+from weld_monitor.sound.novelty import Clouds, usual_reach
 from weld_monitor.sound.windows import MOST_CLIPPED, WindowStream
 from weld_monitor.teaching.protocol import Taught
 
 MODEL_FOLDER = "sound-model"
 LEAST_WINDOWS = 10
-_ODD_RATIO = 1.7  # of a weld's median distance to that of the usual weld
+# Each aspect has its own cloud, so that a change in one is not averaged away, and its own room
+# beyond the usual reach. Noise that hides clicks upsets the rhythm most.
+_MARGINS = {"timbre": 1.15, "texture": 1.12, "rhythm": 1.3, "all": 1.15}
+_FEATURES = [np.flatnonzero((name == ASPECTS) | (name == "all")) for name in _MARGINS]
+_ODD_RATIO = 1.8  # of a weld's median distance to that of the usual weld
 _LEAST_HEARD = 0.9  # of the main phase, for the arc to count as audible
 
 
-@dataclass
+@dataclass(eq=False)
 class Lesson:
     """One good weld's descriptions: as it sounded, and with shop noise added."""
 
@@ -76,24 +80,25 @@ def teach_model(lessons: Sequence[Lesson], folder: Path, card: Card) -> list[flo
             f"{len(usable)} of the welds have over {LEAST_WINDOWS / BLOCKS_PER_S:g} s of steady, "
             "unclipped arc sound: check the microphone, and give at least two, better five"
         )
-    medians = [np.median(d[: len(d) // 2]) for d in _left_out_distances(usable)]
-    ratios = {
-        id(lesson): float(median / np.median(medians) / _ODD_RATIO)
-        for lesson, median in zip(usable, medians, strict=True)
-    }
-    kept = [lesson for lesson in usable if ratios[id(lesson)] <= 1]
-    limit = distance_limit(np.concatenate(_left_out_distances(kept)))
+    medians = np.array([np.median(d[: len(d) // 2], axis=0) for d in _left_out_distances(usable)])
+    oddness = (medians / np.maximum(np.median(medians, axis=0), 1)).max(axis=1) / _ODD_RATIO
+    ratios = dict(zip(usable, oddness.tolist(), strict=True))
+    kept = [lesson for lesson in usable if ratios[lesson] <= 1]
+    if len(kept) < 2:
+        raise InputError("the welds do not sound alike: give good welds of one job, five or more")
+    sizes = np.array([len(features) for features in _FEATURES])
+    limits = usual_reach(np.vstack(_left_out_distances(kept)), sizes) * list(_MARGINS.values())
     graph = Graph(SIZE)
-    graph.add_anomaly_score(_fit([_stacked(lesson) for lesson in kept]), limit)
+    graph.add_anomaly_score(_fit([_stacked(lesson) for lesson in kept]), limits, within_all=True)
     seconds = sum(len(lesson.clean) for lesson in kept) / BLOCKS_PER_S
     learnt = {
         "classes": [GOOD, ANOMALY],
         "preprocessing": WINDOW_PREPROCESSING,
-        "thresholds": {"distance": limit},
+        "thresholds": dict(zip(_MARGINS, limits.tolist(), strict=True)),
         "data": f"{card.data} ({seconds:.0f} s of {len(kept)} good welds)".strip(),
     }
     save_model(folder, graph.to_bytes(), card.model_copy(update=learnt), graph.reference_input())
-    return [ratios.get(id(lesson), float("inf")) for lesson in lessons]
+    return [ratios.get(lesson, float("inf")) for lesson in lessons]
 
 
 def _stacked(lesson: Lesson) -> np.ndarray:
@@ -101,7 +106,8 @@ def _stacked(lesson: Lesson) -> np.ndarray:
 
 
 def _fit(welds: Sequence[np.ndarray]) -> Clouds:
-    return Clouds.fit([np.vstack(welds)], LEAST_SPREAD)
+    descriptions = np.vstack(welds)
+    return Clouds.fit([(descriptions, features) for features in _FEATURES], LEAST_SPREAD)
 
 
 def _left_out_distances(lessons: Sequence[Lesson], folds: int = 10) -> list[np.ndarray]:

@@ -12,11 +12,12 @@ from sklearn.metrics import balanced_accuracy_score
 from weld_monitor.evaluation.folds import folds_by_run
 from weld_monitor.evaluation.scores import Predictions
 from weld_monitor.progress import progress
-from weld_monitor.sound.novelty import Clouds, distance_limit
+from weld_monitor.sound.novelty import Clouds, usual_reach
 from weld_monitor.training.audio import classifiers
 from weld_monitor.training.audio.examples import LEAST_WELDS, Examples
 
 _INNER_FOLDS = 3
+_MARGIN = 1.25
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Fitted:
     limit: float
 
     def unknown(self, descriptions: np.ndarray) -> np.ndarray:
-        return self.clouds.distances(descriptions) > self.limit
+        return self.clouds.distances(descriptions).min(axis=1) > self.limit
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class Search:
             settings, score = self._tune(name, folds, self.trials * (scarcest >= LEAST_WELDS))
             pipeline = classifiers.fit(name, settings, *self.examples.to_learn(rows))
         left_out = [self._clouds(a).distances(self.examples.to_learn(b)[0]) for a, b in folds]
-        limit = distance_limit(np.concatenate(left_out))
+        limit = _MARGIN * float(
+            usual_reach(np.vstack(left_out).min(axis=1), len(self.least_spread))
+        )
         return Fitted(name, settings, pipeline, score, self._clouds(rows), limit)
 
     def cross_validate(self, names: list[str], folds: int) -> dict[str, Predictions]:
@@ -100,7 +103,7 @@ class Search:
     def _clouds(self, rows: np.ndarray) -> Clouds:
         descriptions, labels = self.examples.to_learn(rows)
         classes = [descriptions[labels == label].astype(float) for label in np.unique(labels)]
-        return Clouds.fit(classes, self.least_spread)
+        return Clouds.fit([(own, np.arange(own.shape[1])) for own in classes], self.least_spread)
 
 
 def best(candidates: list[Fitted]) -> Fitted:
