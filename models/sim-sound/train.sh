@@ -10,5 +10,7 @@ for _ in $(seq 30); do
         seed=$((seed + 1))
     done
 done
-weld train audio "$bags" -o "$(dirname "$0")" --force --folds 3 --trials 2 --simulated \
+model=$(dirname "$0")
+weld train audio "$bags" -o "$model" --force --folds 3 --trials 2 --simulated \
     --about "Simulated short-circuit MAG welds of set-up 0, seeds 0 to 179" --licence Apache-2.0
+rm "$model/evaluation.html"

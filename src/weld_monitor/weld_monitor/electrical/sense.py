@@ -12,8 +12,8 @@ from weld_monitor.samples import Arc, CellState, Moment
 SENSE = "electrical"
 _PERIOD_S = 0.045  # just under 50 ms, so that jitter does not skip a reading
 _SOFTNESS, _INSTABILITY_SOFTNESS = 0.025, 0.2  # shares of a limit
-# At constant voltage, current follows wire feed to a power between these.
-_FEED_EXPONENTS = (0.5, 1.0)
+# Current follows wire feed to a power between these, and so does a voltage trimmed along with it.
+_FEED_EXPONENTS = {"current_a": (0.5, 1.0), "voltage_v": (0.0, 0.5)}
 
 
 class ElectricalSense:
@@ -58,8 +58,10 @@ class ElectricalSense:
         low, high = self.limits[measure]
         least = most = 1.0
         nominal, feed = self._settings.nominal_wire_feed_m_min, measures.get("wire_feed_m_min", 0)
-        if measure == "current_a" and nominal and feed > 0:
-            least, most = sorted((feed / nominal) ** exponent for exponent in _FEED_EXPONENTS)
+        if measure in _FEED_EXPONENTS and nominal and feed > 0:
+            least, most = sorted(
+                (feed / nominal) ** exponent for exponent in _FEED_EXPONENTS[measure]
+            )
         softness = _INSTABILITY_SOFTNESS if measure == INSTABILITY else _SOFTNESS
         if low and high:
             softness = min(softness, (high - low) / (high + low) / 2)

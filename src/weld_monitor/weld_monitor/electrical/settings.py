@@ -26,7 +26,7 @@ class ElectricalSettings(SenseSection):
     max_current_a: float | None = Field(None, gt=0, le=5000)
     """The highest mean current."""
     nominal_wire_feed_m_min: float | None = Field(None, gt=0, le=500)
-    """The wire feed at which the limits on current hold. With it, they follow a trimmed feed."""
+    """The wire feed for which current and voltage are limited. The limits follow a trimmed feed."""
     min_voltage_v: float | None = Field(None, ge=0, le=200)
     """The lowest mean voltage."""
     max_voltage_v: float | None = Field(None, gt=0, le=200)

@@ -17,7 +17,8 @@ _PERIOD_S = 0.1
 _FEED = "wire_feed_m_min"
 # The least room beyond all that good welds showed, as a share. That of the feed allows for trims.
 _MARGINS = {"current_a": 0.04, "voltage_v": 0.03, _FEED: 0.22, INSTABILITY: 0.3}
-_TRIMMED_CURRENT_MARGIN = 0.19  # where no feed is reported for the limits to follow
+# Where no feed is reported for the limits to follow, they leave room for trims themselves.
+_UNTRACKED_MARGINS = {"current_a": 0.16, "voltage_v": 0.1}
 _SIGMAS = 2.5  # of the welds' own means, where that is more room
 
 
@@ -51,8 +52,7 @@ class ElectricalTeacher:
         }
         settings = {}
         for measure in RANGES.keys() & seen.keys():
-            untracked = measure == "current_a" and _FEED not in seen
-            margin = _TRIMMED_CURRENT_MARGIN if untracked else _MARGINS[measure]
+            margin = (_MARGINS if _FEED in seen else _UNTRACKED_MARGINS)[measure]
             settings[f"min_{measure}"], settings[f"max_{measure}"] = _limits(seen[measure], margin)
         if INSTABILITY in seen:
             settings[f"max_{INSTABILITY}"] = _limits(seen[INSTABILITY], _MARGINS[INSTABILITY])[1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from weld_monitor.sound.crackle import BROAD, HIGH, LOW, MIDDLE
 from weld_monitor.sound.features import BLOCK_MS, CONTEXT_BLOCKS, Features
+from weld_monitor.sound.novelty import Aspects
 from weld_monitor.sound.spectrum import MEL_BANDS, MEL_FILTERS, SILENCE
 
 VERSION = 1
@@ -32,9 +33,14 @@ _GROUPS = {
     "interval_scatter": ("rhythm", 1, 0.015),
     "click_scatter_db": ("rhythm", 1, 0.15),
 }
-ASPECTS = np.array([aspect for aspect, size, _ in _GROUPS.values() for _ in range(size)])
-LEAST_SPREAD = np.array([spread for _, size, spread in _GROUPS.values() for _ in range(size)])
-SIZE = len(LEAST_SPREAD)
+_MARGINS = {"timbre": 1.15, "texture": 1.12, "rhythm": 1.3}  # noise that hides clicks upsets rhythm
+_ASPECT_OF = [aspect for aspect, size, _ in _GROUPS.values() for _ in range(size)]
+SIZE = len(_ASPECT_OF)
+ASPECTS = Aspects(
+    [*(np.flatnonzero([name == own for own in _ASPECT_OF]) for name in _MARGINS), np.arange(SIZE)],
+    [*_MARGINS.values(), 1.15],
+    np.array([spread for _, size, spread in _GROUPS.values() for _ in range(size)]),
+)
 
 
 def describe(features: Features) -> np.ndarray:

@@ -31,13 +31,16 @@ class Graph:
             value = self._node("Gemm", self._node("Relu", value), *layer)
         self._output("probabilities", self._node("Softmax", value, axis=1), len(layers[-1][1]))
 
-    def add_anomaly_score(self, clouds: Clouds, limits: np.ndarray, within_all: bool) -> None:
-        """The score is 1 at the limits. Usual sound is within all the clouds, or within any."""
+    def add_anomaly_score(self, clouds: Clouds, limits: np.ndarray) -> None:
+        """Computes `clouds.scores`."""
         offsets = self._node("Gemm", INPUT, clouds.whitening, -clouds.centres)
-        squares = self._node("Mul", offsets, offsets)
-        by_cloud = self._node("MatMul", squares, clouds.grouping / limits**2)
-        deciding = self._node("ReduceMax" if within_all else "ReduceMin", by_cloud, axes=[1])
-        self._output("anomaly_score", self._node("Sqrt", deciding), 1)
+        weights = clouds.grouping / np.tile(limits, clouds.shape[0]) ** 2
+        squares = self._node("MatMul", self._node("Mul", offsets, offsets), weights)
+        by_class = self._node("Reshape", squares, np.array([-1, *clouds.shape], np.int64))
+        worst = self._node("ReduceMax", by_class, axes=[2], keepdims=0)
+        self._output(
+            "anomaly_score", self._node("Sqrt", self._node("ReduceMin", worst, axes=[1])), 1
+        )
 
     def reference_input(self) -> np.ndarray:
         return np.random.default_rng(0).normal(0, 1, (4, self._size)).astype(np.float32)
@@ -51,7 +54,8 @@ class Graph:
         names = [v if isinstance(v, str) else f"{name}_{i}" for i, v in enumerate(inputs)]
         for value, own in zip(inputs, names, strict=True):
             if not isinstance(value, str):
-                graph.initializer.append(numpy_helper.from_array(value.astype(np.float32), own))
+                constant = value if value.dtype == np.int64 else value.astype(np.float32)
+                graph.initializer.append(numpy_helper.from_array(constant, own))
         graph.node.append(helper.make_node(operator, names, [name], **attributes))
         return name
 

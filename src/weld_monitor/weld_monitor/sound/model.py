@@ -1,5 +1,6 @@
 """Runs a sound model, whether trained on labels or taught from good welds."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ from weld_monitor.inference.settings import InferenceSettings
 from weld_monitor.sound import descriptor
 
 TASK = "sound"
+_MEMORY_WINDOWS = 15
 WINDOW_PREPROCESSING = {"input": "window", "descriptor_version": descriptor.VERSION}
 
 
@@ -39,6 +41,7 @@ class SoundModel:
             )
         self.card = model.card
         self.engine = open_engine(model, settings)
+        self._strange: deque[bool] = deque(maxlen=_MEMORY_WINDOWS)
 
     def judge(self, description: np.ndarray) -> Verdict:
         outputs = self.engine.run(description[None])
@@ -48,7 +51,9 @@ class SoundModel:
         if "probabilities" not in outputs:
             odd = exceedance(score, 1.0, 0.25)
             return Verdict(ANOMALY if score > 1 else GOOD, score, {GOOD: 1 - odd, ANOMALY: odd})
-        if score > 1:
+        # Foreign sound now and then strays into a class: one familiar window is not enough.
+        self._strange.append(score > 1)
+        if score > 1 or 2 * sum(self._strange) > len(self._strange):
             return Verdict(UNKNOWN, score)
         named = dict(zip(self.card.classes, outputs["probabilities"][0].tolist(), strict=True))
         return Verdict(max(named, key=named.__getitem__), score, named)

@@ -1,6 +1,6 @@
-"""How far a description lies from those that were learnt, by Gaussians."""
+"""How far a description lies from those that were learnt: a Gaussian for each class and aspect."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,40 +11,50 @@ _QUANTILE = 0.99
 
 
 @dataclass(frozen=True)
+class Aspects:
+    """Sets of features that are judged apart, so that a change in one is not averaged away.
+
+    Each has a margin beyond its usual reach. `least_spread` is a floor under each feature's.
+    """
+
+    features: Sequence[np.ndarray]
+    margins: Sequence[float]
+    least_spread: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(features) for features in self.features])
+
+    def limits(self, left_out: np.ndarray) -> np.ndarray:
+        """From (descriptions, aspects): distances to their own class, which did not learn them."""
+        # A few short welds can look tamer than chance: this is about a Gaussian's 99th percentile.
+        by_chance = np.sqrt(1 + 3.3 / np.sqrt(self.sizes) + 3 / self.sizes)
+        return np.maximum(np.quantile(left_out, _QUANTILE, axis=0), by_chance) * self.margins
+
+
 class Clouds:
     """`whitening` maps each cloud to a unit ball at `centres`; `grouping` averages its columns."""
 
-    whitening: np.ndarray
-    centres: np.ndarray
-    grouping: np.ndarray
-
-    @classmethod
-    def fit(
-        cls, clouds: Iterable[tuple[np.ndarray, np.ndarray]], least_spread: np.ndarray
-    ) -> "Clouds":
-        """Each cloud is its descriptions, and the indices of the features that it looks at."""
+    def __init__(self, classes: Sequence[np.ndarray], aspects: Aspects) -> None:
         whitenings, centres = [], []
-        for descriptions, features in clouds:
-            covariance = (1 - _SHRINKAGE) * np.cov(descriptions[:, features].T, ddof=0)
-            variances = _SHRINKAGE * descriptions.var(axis=0) + least_spread**2
-            covariance += np.diag(variances[features])
-            whitening = np.zeros((len(least_spread), len(features)))
-            whitening[features] = np.linalg.inv(np.linalg.cholesky(covariance)).T
-            whitenings.append(whitening)
-            centres.append(descriptions.mean(axis=0) @ whitening)
-        sizes = np.array([len(centre) for centre in centres])
-        grouping = np.eye(len(sizes)).repeat(sizes, axis=0) / sizes
-        return cls(np.hstack(whitenings), np.concatenate(centres), grouping)
+        for descriptions in classes:
+            covariance = np.cov(descriptions.T, ddof=0)
+            variances = _SHRINKAGE * covariance.diagonal() + aspects.least_spread**2
+            covariance = (1 - _SHRINKAGE) * covariance + np.diag(variances)
+            for features in aspects.features:
+                root = np.linalg.cholesky(covariance[np.ix_(features, features)])
+                whitenings.append(np.eye(len(covariance))[:, features] @ np.linalg.inv(root).T)
+                centres.append(descriptions.mean(axis=0) @ whitenings[-1])
+        sizes = np.tile(aspects.sizes, len(classes))
+        self.whitening, self.centres = np.hstack(whitenings), np.concatenate(centres)
+        self.grouping = np.eye(len(sizes)).repeat(sizes, axis=0) / sizes
+        self.shape = (len(classes), len(aspects.features))
 
     def distances(self, descriptions: np.ndarray) -> np.ndarray:
-        """(descriptions, clouds), as root mean squares of standard deviations."""
-        return np.sqrt((descriptions @ self.whitening - self.centres) ** 2 @ self.grouping)
+        """(descriptions, classes, aspects), as root mean squares of standard deviations."""
+        squares = (descriptions @ self.whitening - self.centres) ** 2
+        return np.sqrt(squares @ self.grouping).reshape(-1, *self.shape)
 
-
-def usual_reach(left_out: np.ndarray, features: np.ndarray | int) -> np.ndarray:
-    """The distance that sound left out of learning rarely passes.
-
-    A few short welds can look tamer than chance, so it is at least what a Gaussian would give.
-    """
-    by_chance = np.sqrt(1 + 3.3 / np.sqrt(features) + 3 / features)
-    return np.maximum(np.quantile(left_out, _QUANTILE, axis=0), by_chance)
+    def scores(self, descriptions: np.ndarray, limits: np.ndarray) -> np.ndarray:
+        """At most 1 where some class has every aspect within its limit."""
+        return (self.distances(descriptions) / limits).max(axis=2).min(axis=1)

@@ -9,11 +9,13 @@ import numpy as np
 import soxr
 
 from weld_monitor.samples import Sound
+from weld_monitor.sound.novelty import Aspects
 from weld_monitor.sound.spectrum import frames, hann
 
 RATE_HZ = 44_100
 FFT_SIZE, HOP, SIDE = 2048, 512, 15
 PREPROCESSING = {"input": "recording", "fft_size": FFT_SIZE, "hop": HOP, "side": SIDE}
+ASPECTS = Aspects([np.arange(SIDE**2)], [1.3], np.full(SIDE**2, 1.5))
 _RANGE_DB = 80.0
 _FRAMES_AT_ONCE = 512
 

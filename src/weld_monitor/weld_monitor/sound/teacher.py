@@ -14,20 +14,16 @@ from weld_monitor.inference.store import save_model
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment, Sound
 from weld_monitor.sound.blocks import BLOCKS_PER_S
-from weld_monitor.sound.descriptor import ASPECTS, LEAST_SPREAD, SIZE, describe
+from weld_monitor.sound.descriptor import ASPECTS, SIZE, describe
 from weld_monitor.sound.graph import Graph
 from weld_monitor.sound.model import TASK, WINDOW_PREPROCESSING
 from weld_monitor.sound.noise import ShopNoise
-from weld_monitor.sound.novelty import Clouds, usual_reach
+from weld_monitor.sound.novelty import Clouds
 from weld_monitor.sound.windows import MOST_CLIPPED, WindowStream
 from weld_monitor.teaching.protocol import Taught
 
 MODEL_FOLDER = "sound-model"
 LEAST_WINDOWS = 10
-# Each aspect has its own cloud, so that a change in one is not averaged away, and its own room
-# beyond the usual reach. Noise that hides clicks upsets the rhythm most.
-_MARGINS = {"timbre": 1.15, "texture": 1.12, "rhythm": 1.3, "all": 1.15}
-_FEATURES = [np.flatnonzero((name == ASPECTS) | (name == "all")) for name in _MARGINS]
 _ODD_RATIO = 1.8  # of a weld's median distance to that of the usual weld
 _LEAST_HEARD = 0.9  # of the main phase, for the arc to count as audible
 
@@ -86,15 +82,14 @@ def teach_model(lessons: Sequence[Lesson], folder: Path, card: Card) -> list[flo
     kept = [lesson for lesson in usable if ratios[lesson] <= 1]
     if len(kept) < 2:
         raise InputError("the welds do not sound alike: give good welds of one job, five or more")
-    sizes = np.array([len(features) for features in _FEATURES])
-    limits = usual_reach(np.vstack(_left_out_distances(kept)), sizes) * list(_MARGINS.values())
+    limits = ASPECTS.limits(np.vstack(_left_out_distances(kept)))
     graph = Graph(SIZE)
-    graph.add_anomaly_score(_fit([_stacked(lesson) for lesson in kept]), limits, within_all=True)
+    graph.add_anomaly_score(_fit([_stacked(lesson) for lesson in kept]), limits)
     seconds = sum(len(lesson.clean) for lesson in kept) / BLOCKS_PER_S
     learnt = {
         "classes": [GOOD, ANOMALY],
         "preprocessing": WINDOW_PREPROCESSING,
-        "thresholds": dict(zip(_MARGINS, limits.tolist(), strict=True)),
+        "thresholds": {"distances": limits.tolist()},
         "data": f"{card.data} ({seconds:.0f} s of {len(kept)} good welds)".strip(),
     }
     save_model(folder, graph.to_bytes(), card.model_copy(update=learnt), graph.reference_input())
@@ -106,8 +101,7 @@ def _stacked(lesson: Lesson) -> np.ndarray:
 
 
 def _fit(welds: Sequence[np.ndarray]) -> Clouds:
-    descriptions = np.vstack(welds)
-    return Clouds.fit([(descriptions, features) for features in _FEATURES], LEAST_SPREAD)
+    return Clouds([np.vstack(welds)], ASPECTS)
 
 
 def _left_out_distances(lessons: Sequence[Lesson], folds: int = 10) -> list[np.ndarray]:
@@ -117,4 +111,4 @@ def _left_out_distances(lessons: Sequence[Lesson], folds: int = 10) -> list[np.n
         _fit([weld for index, weld in enumerate(welds) if index % folds != fold])
         for fold in range(min(folds, len(welds)))
     ]
-    return [clouds[index % folds].distances(weld) for index, weld in enumerate(welds)]
+    return [clouds[index % folds].distances(weld)[:, 0] for index, weld in enumerate(welds)]

@@ -16,7 +16,7 @@ def to_graph(fitted: Fitted) -> Graph:
         graph.add_network(_layers(fitted))
     else:
         graph = Graph(size, _converted(fitted, size))
-    graph.add_anomaly_score(fitted.clouds, np.array(fitted.limit), within_all=False)
+    graph.add_anomaly_score(fitted.clouds, fitted.limits)
     return graph
 
 

@@ -12,12 +12,11 @@ from sklearn.metrics import balanced_accuracy_score
 from weld_monitor.evaluation.folds import folds_by_run
 from weld_monitor.evaluation.scores import Predictions
 from weld_monitor.progress import progress
-from weld_monitor.sound.novelty import Clouds, usual_reach
+from weld_monitor.sound.novelty import Aspects, Clouds
 from weld_monitor.training.audio import classifiers
 from weld_monitor.training.audio.examples import LEAST_WELDS, Examples
 
 _INNER_FOLDS = 3
-_MARGIN = 1.25
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,18 @@ class Fitted:
     pipeline: Any
     inner_score: float
     clouds: Clouds
-    limit: float
+    limits: np.ndarray
 
     def unknown(self, descriptions: np.ndarray) -> np.ndarray:
-        return self.clouds.distances(descriptions).min(axis=1) > self.limit
+        return self.clouds.scores(descriptions, self.limits) > 1
 
 
 @dataclass(frozen=True)
 class Search:
-    """`trials` of 0 keeps the defaults. `least_spread` is that of `Clouds.fit`."""
+    """`trials` of 0 keeps the defaults."""
 
     examples: Examples
-    least_spread: np.ndarray
+    aspects: Aspects
     trials: int
     seed: int = 0
 
@@ -50,11 +49,8 @@ class Search:
             warnings.simplefilter("ignore", ConvergenceWarning)  # passes are limited on purpose
             settings, score = self._tune(name, folds, self.trials * (scarcest >= LEAST_WELDS))
             pipeline = classifiers.fit(name, settings, *self.examples.to_learn(rows))
-        left_out = [self._clouds(a).distances(self.examples.to_learn(b)[0]) for a, b in folds]
-        limit = _MARGIN * float(
-            usual_reach(np.vstack(left_out).min(axis=1), len(self.least_spread))
-        )
-        return Fitted(name, settings, pipeline, score, self._clouds(rows), limit)
+        limits = self.aspects.limits(np.vstack([self._left_out(*fold) for fold in folds]))
+        return Fitted(name, settings, pipeline, score, self._clouds(rows), limits)
 
     def cross_validate(self, names: list[str], folds: int) -> dict[str, Predictions]:
         """Each classifier's, and under `chosen` those of the best by each fold's inner score."""
@@ -102,8 +98,12 @@ class Search:
 
     def _clouds(self, rows: np.ndarray) -> Clouds:
         descriptions, labels = self.examples.to_learn(rows)
-        classes = [descriptions[labels == label].astype(float) for label in np.unique(labels)]
-        return Clouds.fit([(own, np.arange(own.shape[1])) for own in classes], self.least_spread)
+        classes = range(len(self.examples.classes))
+        return Clouds([descriptions[labels == label] for label in classes], self.aspects)
+
+    def _left_out(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        descriptions, labels = self.examples.to_learn(test)
+        return self._clouds(train).distances(descriptions)[np.arange(len(labels)), labels]
 
 
 def best(candidates: list[Fitted]) -> Fitted:

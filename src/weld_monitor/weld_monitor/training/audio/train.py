@@ -19,7 +19,6 @@ from weld_monitor.training.audio.search import Search, best
 from weld_monitor.training.audio.statistics import pitch_tables
 
 PAGE_FILE = "evaluation.html"
-THUMBNAIL_SPREAD = np.full(paper.SIDE**2, 1.5)
 _FIGURES = ("samples", "runs", "accuracy", "balanced_accuracy", "auc", "unknown_rate")
 
 
@@ -33,7 +32,7 @@ def train(
 ) -> list[dict[str, Any]]:
     """Returns each classifier's cross-validated figures; the first row is the saved model's."""
     examples, windows = Examples.gather(found), NETWORK in names
-    search = Search(examples, descriptor.LEAST_SPREAD if windows else THUMBNAIL_SPREAD, trials)
+    search = Search(examples, descriptor.ASPECTS if windows else paper.ASPECTS, trials)
     predictions = search.cross_validate(list(names), folds)
     scores = {name: score(own) for name, own in predictions.items()}
     rows = [{"classifier": name} | {key: s[key] for key in _FIGURES} for name, s in scores.items()]
@@ -44,7 +43,7 @@ def train(
     learnt = {
         "classes": examples.classes,
         "preprocessing": WINDOW_PREPROCESSING if windows else paper.PREPROCESSING,
-        "thresholds": {"distance": fitted.limit},
+        "thresholds": {"distances": fitted.limits.tolist()},
         "data": f"{card.data} ({amount})".strip(),
         "scores": {
             "nested_cross_validation_by_weld": {key: rows[0][key] for key in _FIGURES},
