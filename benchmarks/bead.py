@@ -23,7 +23,7 @@ from weld_monitor.cli.output import print_rows  # noqa: E402
 from weld_monitor.recipe import Recipe  # noqa: E402
 from weld_monitor.samples import Header, Moment, Profile  # noqa: E402
 from weld_monitor.sim import sections  # noqa: E402
-from weld_monitor.sim.sections import SHAPES, Scanner, Section  # noqa: E402
+from weld_monitor.sim.sections import SHAPES, SHARP_TOED, Scanner, Section  # noqa: E402
 
 SIZE = ("width_mm", "height_mm", "area_mm2")
 Method = Callable[[np.ndarray, np.ndarray], dict[str, float]]
@@ -37,7 +37,7 @@ def gauge(joint: Joint) -> Method:
 def random_bead(rng: np.random.Generator, shape: str = "", **faults: float) -> Section:
     width = rng.uniform(5, 14)
     height = rng.uniform(1, min(4, 0.4 * width))
-    return sections.bead(shape or str(rng.choice(list(SHAPES))), width, height, **faults)
+    return sections.bead(shape or str(rng.choice(SHARP_TOED)), width, height, **faults)
 
 
 def random_fillet(rng: np.random.Generator) -> Section:
@@ -64,7 +64,8 @@ def accuracy(count: int, rng: np.random.Generator) -> None:
         return [(*scanner.scan(s, rng), s.truth) for s in (make() for _ in range(count))]
 
     cases = {shape: scans(partial(random_bead, rng, shape)) for shape in SHAPES}
-    cases["all shapes"] = [scan for case in cases.values() for scan in case]
+    cases["sharp-toed"] = [scan for shape in SHARP_TOED for scan in cases[shape]]
+    cases["all shapes"] = [scan for shape in SHAPES for scan in cases[shape]]
     any_bead = partial(random_bead, rng)
     cases["spatter in lumps of 8"] = scans(any_bead, Scanner(spatter_points=8))
     cases["24 mm view"] = scans(any_bead, Scanner(points=480))

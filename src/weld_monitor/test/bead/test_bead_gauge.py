@@ -32,7 +32,7 @@ def noisy(z, seed=0):
     return z + np.random.default_rng(seed).normal(0, 0.02, len(z))
 
 
-@pytest.mark.parametrize("shape", ["parabolic", "circular", "cosine", "skewed", "flat-topped"])
+@pytest.mark.parametrize("shape", sections.SHARP_TOED)
 def test_beads_are_measured_like_a_gauge(shape):
     rng, errors = np.random.default_rng(1), []
     for _ in range(100):

@@ -57,7 +57,8 @@ def check_block(
         if max(abs(x_scale - 1), abs(z_scale - 1)) > MAX_SCALE_ERROR:
             raise InputError(
                 f"the block measures {median(widths):.2f} by {median(heights):.2f} mm, more than "
-                f"{MAX_SCALE_ERROR:.0%} from {width_mm:g} by {height_mm:g}: check its size and the units"
+                f"{MAX_SCALE_ERROR:.0%} from {width_mm:g} by {height_mm:g}: "
+                "check its size and the units"
             )
         blocks = _blocks(
             profiles, BeadGauge(settings, Calibration(x_scale=x_scale, z_scale=z_scale))

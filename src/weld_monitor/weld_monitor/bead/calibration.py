@@ -13,11 +13,11 @@ MAX_SCALE_ERROR = 0.1
 
 class Calibration(Section):
     format_version: Literal[1] = 1
-    x_scale: float = Field(1.0, ge=1 - MAX_SCALE_ERROR, le=1 + MAX_SCALE_ERROR)
+    x_scale: float = Field(default=1.0, ge=1 - MAX_SCALE_ERROR, le=1 + MAX_SCALE_ERROR)
     """Multiplies the profiler's x to give true millimetres."""
-    z_scale: float = Field(1.0, ge=1 - MAX_SCALE_ERROR, le=1 + MAX_SCALE_ERROR)
+    z_scale: float = Field(default=1.0, ge=1 - MAX_SCALE_ERROR, le=1 + MAX_SCALE_ERROR)
     """Multiplies its z."""
-    tilt_deg: float = Field(0.0, gt=-90, lt=90)
+    tilt_deg: float = Field(default=0.0, gt=-90, lt=90)
     """The tilt that it sees in a level plate."""
 
 

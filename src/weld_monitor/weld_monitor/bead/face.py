@@ -11,7 +11,7 @@ from weld_monitor.bead.trace import quantile
 
 MIN_POINTS = 6
 _TERMS = 11
-_RESOLUTION = 1024
+_RESOLUTION = 768
 _BASIS = chebvander(np.linspace(-1, 1, _RESOLUTION + 1), _TERMS - 1)
 _CURVE_BASIS = _BASIS[::8].copy()
 _CURVE_SHARES = np.linspace(0, 1, len(_CURVE_BASIS))

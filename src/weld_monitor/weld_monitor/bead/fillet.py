@@ -15,7 +15,7 @@ from weld_monitor.bead.plates import (
     tolerance_mm,
 )
 from weld_monitor.bead.toes import GROOVE_REACH_MM, ROUGH_FLOOR_MM, Toe, deeper, find_toe, quality
-from weld_monitor.bead.trace import Trace, median_of_five, quantile
+from weld_monitor.bead.trace import Trace, blend, median_of_five, quantile
 
 _OPENINGS_DEG = (50, 140)
 _PLATE_REACH_MM = 25.0
@@ -36,13 +36,13 @@ def _valley(trace: Trace) -> int:
 def _plate(trace: Trace, valley: int, end: int) -> tuple[Plate, int]:
     # The face is straight too, so the first guess is made on the outer part alone.
     outer = valley + (end - valley) // 2
-    guess, share = likeliest_line(
-        trace, min(outer, end), max(outer, end) + 1, tolerance_mm(trace, 1)
-    )
+    tolerance = tolerance_mm(trace, 1)
+    guess, share = likeliest_line(trace, min(outer, end), max(outer, end) + 1, tolerance)
     fitted = fit_plate(trace, guess, valley, end) if share > 0.3 else None
     if fitted is None:
         raise Unmeasurable(_NO_CORNER)
-    # Half a plate aims poorly at the toe; the whole of it does better.
+    if fitted[0].agrees_with(guess, trace.x.item(valley), tolerance):
+        return fitted
     return fit_plate(trace, fitted[0].line(), valley, end) or fitted
 
 
@@ -51,7 +51,7 @@ def _toe(
 ) -> Toe:
     """`x`, `z` count from the root, and run from the plate to the middle of the face."""
     cos, sin = math.cos(towards), math.sin(towards)
-    along, rise = -(cos * x + sin * z), math.copysign(1, cos) * (cos * z - sin * x)
+    along, rise = blend(-cos, x, -sin, z), blend(-math.copysign(sin, cos), x, abs(cos), z)
     top = rise.item(-1)
     clear = len(rise) - 1 - int((rise[::-1] < _WARP_SHARE * top).argmax())
     if clear - foot > 0.45 * (len(rise) - clear) and floor > ROUGH_FLOOR_MM:
@@ -90,7 +90,7 @@ def measure_fillet(trace: Trace, min_width: float, min_height: float) -> dict[st
     x, z = trace.x[start:stop] - root_x, trace.z[start:stop] - root_z
     tilt = to_right + half - math.pi / 2
     cos, sin = math.cos(tilt), math.sin(tilt)
-    u, v = cos * x + sin * z, cos * z - sin * x
+    u, v = blend(cos, x, sin, z), blend(-sin, x, cos, z)
     first, last = left_foot - start + 1, right_foot - start
     outer_right = len(u) - last
     face = fit_face(u, v, first, last, trace.noise, trace.spacing)

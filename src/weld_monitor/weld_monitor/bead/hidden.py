@@ -71,7 +71,7 @@ class HiddenSection:
         if math.hypot(*self._whitening.dot(inputs - self._mean)) > fitted.radius:
             return Estimate({}, "no fitted weld had such a combination of values")
         areas = self._engine.run(np.array([inputs], np.float32))[OUTPUT][0].tolist()
-        values = {}
+        values: dict[str, float] = {}
         for (name, margin), area in zip(self._margins.items(), areas, strict=True):
             low_name, high_name = bounds_of(name)
             values |= {name: area, low_name: max(area - margin, 0.0), high_name: area + margin}

@@ -7,7 +7,7 @@ import numpy as np
 
 from weld_monitor.bead.geometry import NO_BEAD, NO_PLATE, Unmeasurable
 from weld_monitor.bead.plates import Line, likeliest_line, tolerance_mm
-from weld_monitor.bead.trace import Trace, median_of_five
+from weld_monitor.bead.trace import Trace, blend, median_of_five
 
 _COARSE_MM = 0.3
 # Real plates bend, so only the stretch beside the bead is its reference.
@@ -34,11 +34,6 @@ def _prominence(rise: np.ndarray) -> np.ndarray:
     return rise - np.maximum(ground, 0)
 
 
-def _runs(mask: np.ndarray) -> list[tuple[int, int]]:
-    """The first and last index of each stretch where `mask` holds."""
-    return [(run.start(), run.end() - 1) for run in _TRUE_BYTES.finditer(mask.tobytes())]
-
-
 def bare_plate(trace: Trace, base: Line, reason: str = NO_BEAD, **measured: float) -> Unmeasurable:
     return Unmeasurable(reason, standoff_mm=-base.at(trace.x.item(len(trace.x) // 2)), **measured)
 
@@ -48,14 +43,27 @@ def _hollow_depth(base: Line, rise: np.ndarray) -> float:
     return depths.item(depths.argmax()) / (1 + base.slope**2) ** 0.5
 
 
+def _base(trace: Trace, x: np.ndarray, z: np.ndarray) -> tuple[Line, np.ndarray, float]:
+    """The plate's line, the rise of the coarse points over it, and the share that lie on it."""
+    tolerance = tolerance_mm(trace)
+    # Most often both ends of the view are on the plate, which saves a search.
+    slope = (z.item(-3) - z.item(2)) / max(x.item(-3) - x.item(2), trace.spacing)
+    base = Line(slope, z.item(2) - slope * x.item(2))
+    rise = blend(-slope, x, 1, z, -base.level)
+    share = (np.abs(rise) < tolerance / 2).tobytes().count(1) / len(x)
+    if share < 0.55:
+        base, share = likeliest_line(trace, 0, len(trace.x), tolerance + 0.05)
+        rise = blend(-base.slope, x, 1, z, -base.level)
+    return base, rise, share
+
+
 def locate_bead(trace: Trace, min_width: float, min_height: float, near: float | None) -> Hump:
     """The whole bead nearest to x = `near`, or else to the middle of the view."""
     count = len(trace.x)
-    base, share = likeliest_line(trace, 0, count, tolerance_mm(trace) + 0.05)
     stride = max(1, min(int(min(_COARSE_MM, min_width / 5) / trace.spacing + 0.5), count // 24))
     step = stride * trace.spacing
     x = trace.x[::stride]
-    rise = median_of_five(trace.smooth[::stride] - (base.slope * x + base.level))
+    base, rise, share = _base(trace, x, median_of_five(trace.smooth[::stride]))
     prominence = _prominence(rise)
     tallest = prominence.item(prominence.argmax())
     least = max(0.7 * min_height, 3 * trace.noise)
@@ -64,8 +72,9 @@ def locate_bead(trace: Trace, min_width: float, min_height: float, near: float |
         if depth > max(least, 1.5 * tallest):
             reason = f"{NO_BEAD}, but a hollow {depth:.2f} mm deep: sunk, or z runs the other way"
             raise bare_plate(trace, base, reason, underfill_mm=depth, floor_mm=least)
-    humps = _runs(prominence >= max(least, _MIN_SHARE_OF_TALLEST * tallest))
-    humps = [(a, b) for a, b in humps if x.item(b) - x.item(a) + step >= 0.7 * min_width]
+    prominent = prominence >= max(least, _MIN_SHARE_OF_TALLEST * tallest)
+    spans = (run.span() for run in _TRUE_BYTES.finditer(prominent.tobytes()))
+    humps = [(a, b - 1) for a, b in spans if x.item(b - 1) - x.item(a) + step >= 0.7 * min_width]
     if not humps:
         if share < 0.3:
             raise Unmeasurable(f"{NO_PLATE}: no straight stretch")
@@ -75,12 +84,12 @@ def locate_bead(trace: Trace, min_width: float, min_height: float, near: float |
     middle = (x.item(0) + x.item(-1)) / 2 if near is None else near
     first, last = min(humps, key=lambda run: max(x.item(run[0]) - middle, middle - x.item(run[1])))
     top = first + int(prominence[first : last + 1].argmax())
-    runs = _runs(rise > rise.item(top) - (1 - _EDGE_LEVEL) * prominence.item(top))
-    own = next(i for i, run in enumerate(runs) if run[1] >= top)
-    first, last = runs[own]
-    reach, room = int(_PLATE_REACH_MM / step) + (last - first) // 3, _MIN_ROOM_MM / step
-    left_end = max([first - reach, 0, *(b for _, b in runs[:own] if first - b > room)])
-    right_end = min([last + reach, *(a for a, _ in runs[own + 1 :] if a - last > room)])
+    high = (rise > rise.item(top) - (1 - _EDGE_LEVEL) * prominence.item(top)).tobytes()
+    first, last = high.rfind(0, 0, top) + 1, (high + b"\0").find(0, top) - 1
+    reach, room = int(_PLATE_REACH_MM / step) + (last - first) // 3, int(_MIN_ROOM_MM / step)
+    # A plate ends at the next bead, unless that is so near that the two count as one.
+    left_end = max(first - reach, high.rfind(1, 0, max(first - room, 0)), 0)
+    right_end = min(last + reach, (high + b"\1").find(1, min(last + room, len(high))))
     return Hump(
         left_end * stride, first * stride, last * stride, min(right_end * stride, count - 1), base
     )

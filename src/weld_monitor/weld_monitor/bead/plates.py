@@ -50,6 +50,10 @@ class Plate(NamedTuple):
         slope = self.xz / self.xx if slope is None else slope
         return Line(slope, self.z - slope * self.x)
 
+    def agrees_with(self, guess: Line, x: float, tolerance: float) -> bool:
+        """Whether the guess that chose these points also finds the foot well, near `x`."""
+        return abs(self.z + self.xz / self.xx * (x - self.x) - guess.at(x)) < 0.4 * tolerance
+
     def misfit(self, slope: float) -> float:
         return self.zz - 2 * slope * self.xz + slope * slope * self.xx
 
@@ -98,7 +102,7 @@ class PlateFitter:
         self._down = (trace.smooth[start:stop] - expected < 0.7 * tolerance).tobytes()
         above = trace.z[start:stop] - expected
         near = (np.abs(above) < tolerance).astype(float)
-        self._rows = np.array((near, x * near, above * near))
+        self._rows = near, x * near, above * near
 
     def fit(self, edge: int, end: int, least_share: float = 0.0) -> tuple[Plate, int] | None:
         """The plate that runs from `edge`, on the bead, outwards to `end`, and its foot.
@@ -111,12 +115,14 @@ class PlateFitter:
         if foot < 0:
             return None
         margin = min(self._margin, abs(end - foot) // 3)
-        rows = self._rows[
-            :, slice(foot + margin, end + 1) if end > edge else slice(end, foot - margin + 1)
-        ]
-        (count, sum_x, sum_above), (_, xx, xa), (_, _, aa) = rows.dot(rows.T).tolist()
-        if count < 5 or count < least_share * rows.shape[1]:
+        part = slice(foot + margin, end + 1) if end > edge else slice(end, foot - margin + 1)
+        near, x, above = self._rows
+        near, x, above = near[part], x[part], above[part]
+        count = float(near.dot(near))
+        if count < 5 or count < least_share * len(near):
             return None
+        sum_x, sum_above = float(near.dot(x)), float(near.dot(above))
+        xx, xa, aa = float(x.dot(x)), float(x.dot(above)), float(above.dot(above))
         mean_x, mean_above, slope = sum_x / count, sum_above / count, self._guess.slope
         xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
         if 12 * xx / count < MIN_PLATE_MM**2:

@@ -90,5 +90,7 @@ def plot_measurements(
     )
     for lane, name in enumerate(names):
         spans = [(s.start_mm, s.end_mm - s.start_mm) for s in stretches if s.finding == name]
-        lanes.broken_barh(spans, (lane - 0.4, 0.8), color=_COLOURS.get(name, "tab:red"), alpha=0.3)
+        lanes.broken_barh(
+            spans, (lane - 0.4, 0.8), color=_COLOURS.get(name, "tab:red"), alpha=0.3, linewidth=2
+        )
     return figure

@@ -19,7 +19,7 @@ from weld_monitor.bead.plates import (
     tolerance_mm,
 )
 from weld_monitor.bead.toes import GROOVE_REACH_MM, deeper, find_toe, quality
-from weld_monitor.bead.trace import Trace
+from weld_monitor.bead.trace import Trace, blend
 
 
 def _plate(
@@ -27,10 +27,9 @@ def _plate(
 ) -> tuple[Plate, int]:
     # On one flat plate the line through the whole view will do, which saves a search.
     tolerance = tolerance_mm(trace, hump.base.slope)
-    if fitted := shared.fit(edge, end, least_share=0.98):
-        at_bead = trace.x.item(edge)
-        if abs(fitted[0].line().at(at_bead) - hump.base.at(at_bead)) < 0.4 * tolerance:
-            return fitted
+    fitted = shared.fit(edge, end, least_share=0.98)
+    if fitted and fitted[0].agrees_with(hump.base, trace.x.item(edge), tolerance):
+        return fitted
     guess, share = likeliest_line(
         trace, min(edge, end), max(edge, end) + 1, tolerance, hump.base.slope
     )
@@ -58,7 +57,7 @@ class _Frame(NamedTuple):
 
     def from_sensor(self, x: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cos, sin, (lean, level), _ = self
-        return cos * x + sin * z, (cos - lean * sin) * z - (sin + lean * cos) * x - level
+        return blend(cos, x, sin, z), blend(-sin - lean * cos, x, cos - lean * sin, z, -level)
 
     def to_sensor(self, u: float, y: float) -> tuple[float, float]:
         v = y + self.left.at(u)
@@ -128,6 +127,9 @@ def measure_raised(
         crown_u, height = face.peak(curve)
     if height < min_height:
         raise bare_plate(trace, hump.base)
+    hidden = left.hidden_mm + right.hidden_mm
+    if hidden > width / 2 and height < width:
+        raise Unmeasurable(f"{hidden:.1f} mm of the bead's flanks is hidden")
     u, rise = _outline(face, chord, left_u, right_u)
     offset, level = frame.to_sensor(centre, chord.at(centre))
     measured = {

@@ -66,7 +66,7 @@ def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
     """A number for each row, where the file gives none: by its time, or by sweeps of x."""
     x = table["x"]
     for name in ("time", "position"):
-        if name in table and 1 < len(np.unique(table[name])) <= len(x) / MIN_POINTS:
+        if name in table and 0 < np.count_nonzero(np.diff(table[name])) < len(x) / MIN_POINTS:
             return table[name]
     seen = np.flatnonzero(np.isfinite(x))
     starts = np.zeros(len(x))

@@ -1,4 +1,4 @@
-"""Goes over a whole measured seam: its beads, what is wrong where, and the level that each meets."""
+"""Goes over a whole measured seam: its beads, what is wrong where, and each one's level."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ BELOW_ALL = "below D"
 MIN_LENGTH_MM = 1.0
 _MIN_SHARE_MEASURED = 0.8
 _FULL_SIZE_SHARE = 0.9
+_FULL_SIZE = "at full size: the bead may go on beyond the scan"
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class Weld:
         areas = np.array([bead.area_mm2 for bead in self._beads])
         full = np.flatnonzero(areas >= _FULL_SIZE_SHARE * np.nanmedian(areas))
         start, grown, fading, end = self._edges[[0, full[0], full[-1] + 1, -1]].tolist()
-        yield Stretch(self._number, "start", start, grown)
-        yield Stretch(self._number, "stop", fading, end)
+        yield Stretch(self._number, "start", start, grown, "" if grown > start else _FULL_SIZE)
+        yield Stretch(self._number, "stop", fading, end, "" if end > fading else _FULL_SIZE)
 
     def _waves(self) -> Iterator[Stretch]:
         tracker = SeamTracker(self._settings.model_copy(update={"ramp_mm": self._ramp}))
@@ -81,7 +82,7 @@ class Weld:
 
     def _gaps(self) -> Iterator[Stretch]:
         for start, end in self._spans([not (bead.valid or bead.sunk) for bead in self._beads]):
-            bead = self._beads[self._edges.searchsorted(start, "right") - 1]
+            bead = self._beads[int(self._edges.searchsorted(start, "right")) - 1]
             yield Stretch(
                 self._number, "gap" if bead.bare else "not measured", start, end, bead.reason
             )

@@ -93,8 +93,8 @@ class BeadTeacher:
             sum(w.count for w in good),
         )
         notes = [
-            f"{n / count:.0%} of the good sections miss level {self._settings.quality_level} for {name}, "
-            "and will be called defects: check the welds, bead.joint and bead.quality_level"
+            f"{n / count:.0%} of the good sections miss level {self._settings.quality_level} "
+            f"for {name}, and will be called defects: check bead.joint and bead.quality_level"
             for name, n in beyond.items()
             if n > _NOTABLE_SHARE * count
         ]

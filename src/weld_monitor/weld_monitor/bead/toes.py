@@ -1,7 +1,7 @@
 """Where a flank meets its plate, to a fraction of the point spacing, and the groove beside it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,26 +13,26 @@ GROOVE_REACH_MM = 4.0
 _MAX_UNDERCUT_WIDTH_MM = 2.5
 _MIN_HIDDEN_MM, _MAX_HIDDEN_MM = 0.45, 3.0
 _ANGLE_REACH_MM = 0.3
-_STEEP, _STEEP_POINTS = 1.4, 6
+_STEEP, _STEEP_REACH_MM = 1.4, 0.16
 _POWERS = np.arange(3.0)
 
 # A flank is a sum of powers of one rise from toe to crown: straight, parabolic or a sine. The first
 # power says how it meets the plate: 1 at an angle, 2 tangentially, 0.5 upright. All are tried at
 # every toe in one product. One with more terms must fit better, by the chi-square that is given.
-_FLANKS = {
+_FLANKS: dict[tuple[Any, ...], float] = {
     ("sine", 2): 0,
-    ("parabola", 1, 2): 12,
-    ("parabola", 1, 2, 3): 16,
-    ("parabola", 0.5, 1): 20,
-    ("line", 1, 2, 3): 18,
-    ("line", 1, 2, 3, 4): 24,
+    ("parabola", 1, 2): 15,
+    ("parabola", 1, 2, 3): 19,
+    ("parabola", 0.5, 1): 23,
+    ("line", 1, 2, 3): 20,
+    ("line", 1, 2, 3, 4): 27,
 }
 _SHOULDER = 0.85
 _MAX_SHOULDERS = 2.0
 _CELLS, _POINTS_PER_CELL = 42, 3
 # In lengths of the flank, from its foot.
 _GRID = np.linspace(-0.4, 1, _CELLS * _POINTS_PER_CELL)
-_TOES, _TOE_STEP = np.linspace(-0.3, 0.06, 31), 0.012
+_TOES, _TOE_STEP = np.linspace(-0.28, 0.056, 25), 0.014
 _CELL_MEAN = np.full(_POINTS_PER_CELL, 1 / _POINTS_PER_CELL)
 _CELL_CENTRES = _GRID.reshape(_CELLS, -1).dot(_CELL_MEAN)
 
@@ -68,6 +68,10 @@ class Toe(NamedTuple):
     hidden_mm: float = 0.0
 
 
+def _toe_angle(rise: float, run: float) -> float:
+    return 180 - math.degrees(math.atan2(rise, run))
+
+
 def _hollow(u: np.ndarray, y: np.ndarray, foot: int, floor: float) -> tuple[float, float]:
     """The depths of undercut and of underfill."""
     pairs = y[:foot] + y[1 : foot + 1]
@@ -99,7 +103,7 @@ def _fitted_toe(
         weights[terms, place].dot(_BASES[terms, place, cell]),
         _CELL_CENTRES.item(cell) - toe,
     )
-    return foot + toe * length, 180 - math.degrees(math.atan2(rise, run * length))
+    return foot + toe * length, _toe_angle(rise, run * length)
 
 
 def _parabola(along: np.ndarray, values: np.ndarray) -> list[float]:
@@ -149,17 +153,15 @@ def find_toe(
     undercut, underfill = _hollow(u, y, foot, floor)
     if hidden and not undercut:
         undercut = math.nan
-    near = shoulder if cliff else min(foot + _STEEP_POINTS + int(abs(gap) / spacing), shoulder)
+    near = min(foot + 3 + int((_STEEP_REACH_MM + abs(gap)) / spacing), shoulder)
     near_u, near_y = u.item(near), y.item(near)
     steep = near_y - rise > max(_STEEP * (near_u - inner), 10 * noise)
-    if cliff or steep or rise > max(2 * _STEEP * gap, 15 * noise):
-        flank = slice(foot + 1, near + 1)
-        toe = (
-            inner - min(gap, spacing) / 2
-            if cliff
-            else _steep_toe(u[flank], y[flank], outer - spacing)
-        )
-        angle = 180 - math.degrees(math.atan2(near_y, near_u - toe))
+    if cliff:
+        toe = inner - min(gap, spacing) / 2
+        angle = _toe_angle(y.item(shoulder), u.item(shoulder) - toe)
+    elif steep or rise > max(2 * _STEEP * gap, 15 * noise):
+        toe = _steep_toe(u[foot + 1 : near + 1], y[foot + 1 : near + 1], outer - 2 * noise)
+        angle = _toe_angle(near_y, near_u - toe)
     elif hidden:
         flank = slice(foot + 1, shoulder + 1)
         toe, angle = inner - _extended_flank(u[flank], y[flank], gap), math.nan

@@ -42,6 +42,11 @@ def median_of_five(values: np.ndarray) -> np.ndarray:
     return cv2.medianBlur(values.astype(np.float32)[None], 5)[0].astype(float)
 
 
+def blend(a: float, x: np.ndarray, b: float, z: np.ndarray, c: float = 0.0) -> np.ndarray:
+    """a x + b z + c, in one call."""
+    return cv2.addWeighted(x, a, z, b, c).ravel()
+
+
 def quantile(values: np.ndarray, share: float) -> float:
     """Reorders `values`."""
     rank = int(share * len(values))

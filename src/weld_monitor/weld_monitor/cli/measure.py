@@ -83,7 +83,7 @@ def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
         cell, position = replace(scan.cell, **given) if given else scan.cell, scan.position_mm
         if args.step:
             position = index * args.step
-        elif math.isnan(position) and math.isfinite(scan.time_s):
+        elif (args.speed or math.isnan(position)) and math.isfinite(scan.time_s):
             travelled = odometer.advance(Moment(scan.time_s, cell))
             if default_speed or math.isfinite(cell.travel_speed_mm_s):
                 position = travelled

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         preprocessing=fitted.model_dump(),
         thresholds=margins,
         simulated=args.simulated,
-        data=f"{len(sections.welds)} sections of {sections.welds.max() + 1} welds, {args.table.name}",
+        data=f"{len(sections.welds)} sections of {sections.welds.max() + 1} welds",
         credit=args.credit,
         scores={"held_out": scores},
     )

@@ -23,6 +23,8 @@ SHAPES: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "gaussian": lambda place, _: np.exp(-2 * place**2) - math.exp(-2),
     "raised cosine": lambda place, _: 1 + np.cos(math.pi * place),
 }
+# These meet the plate at a clear angle. The others are upright there, or blend into it.
+SHARP_TOED = ("parabolic", "circular", "cosine", "skewed", "flat-topped")
 _FINE_POINTS = 4001
 
 

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,7 +27,8 @@ _RANGE_MARGIN = 0.05
 _RANGE_SLACK = 0.05
 _AREA_UNITS = {"mm2": 1, "mm²": 1, "mm^2": 1, "cm2": 100, "cm²": 100}
 _SPEED_UNITS = {"mm/s": 1, "cm/min": 1 / 6, "m/min": 50 / 3, "mm/min": 1 / 60}
-_INPUTS = {
+_Titles = dict[str, tuple[Sequence[str], Mapping[str, float]]]  # other names, and units
+_INPUTS: _Titles = {
     "width_mm": (("w1", "width"), LENGTH_UNITS),
     **{f"{name}_mm": ((name,), LENGTH_UNITS) for name in ("w2", "w3", "h1", "h2", "h3")},
     THICKNESS: (("substrate thickness", "plate thickness", "thickness"), LENGTH_UNITS),
@@ -35,7 +37,7 @@ _INPUTS = {
     "current_a": (("current",), {"A": 1}),
     "voltage_v": (("voltage",), {"V": 1}),
 }
-_AREAS = {
+_AREAS: _Titles = {
     "penetration_mm2": (("penetration",), _AREA_UNITS),
     "haz_mm2": (("haz",), _AREA_UNITS),
     "bead_area_mm2": (("bead area", "area"), _AREA_UNITS),
@@ -58,7 +60,9 @@ def read_sections(path: Path, wanted: list[str] | None = None) -> Sections:
     if unknown := set(wanted or ()) - set(_INPUTS):
         raise InputError(f"no input '{min(unknown)}': choose from {', '.join(_INPUTS)}")
     known = {name: _INPUTS[name] for name in wanted or _INPUTS} | _AREAS
-    columns = [Column(n, *spec, required=n in (wanted or ())) for n, spec in known.items()]
+    columns = [
+        Column(n, aliases, units, n in (wanted or ())) for n, (aliases, units) in known.items()
+    ]
     table = read_table(path, [*columns, Column("weld", ("test", "run"), required=False, text=True)])
     names = table.pop("weld", None)
     input_names, area_names = [n for n in _INPUTS if n in table], [n for n in _AREAS if n in table]
