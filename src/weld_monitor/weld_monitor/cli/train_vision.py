@@ -64,5 +64,6 @@ def run(args: argparse.Namespace) -> None:
         licence=args.licence,
         scores=plain({"validation_by_run": figures, "training": asdict(plan)}),
     )
-    write_model(folder, trained, card, trainer.pixels(everything[[0, -1]]).numpy())
+    sample = trainer.pixels(everything[[0, -1]]).numpy()
+    write_model(folder, trained, trainer.good_look(trained.network, everything), card, sample)
     print_rows([{"model": folder, "classes": examples.classes, **figures}], args.json)

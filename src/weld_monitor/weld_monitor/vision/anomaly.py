@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,46 +12,64 @@ from weld_monitor.errors import InputError
 from weld_monitor.paths import write_atomically
 
 FORMAT_VERSION = 1
+WORST_SHARE = 0.05
 _MEMORY_SIZE = 1024
-_MAX_CANDIDATES = 8192
+_MAX_CANDIDATES = 4096
+_MAX_AXES = 128
 _MAX_FOLDS = 10
 _SHRINKAGE = 0.1
-_WORST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class Look:
-    """Features are shaped (frames, rows, columns, depth). A score of 1 is the limit."""
+    """Features are shaped (frames, rows, columns, depth). A score of 1 is the limit.
+
+    A frame's score is the mean of its hottest `share` of patches. `model` is the hash of the model
+    whose features these are, where the look is kept apart from it.
+    """
 
     centre: np.ndarray
     whitening: np.ndarray
     memory: np.ndarray
     limit: float = 1.0
+    share: float = WORST_SHARE
+    model: str = ""
 
     @classmethod
-    def learn(cls, features: np.ndarray) -> "Look":
+    def learn(cls, features: np.ndarray, share: float = WORST_SHARE) -> "Look":
         points = features.reshape(-1, features.shape[-1])
         points = points[np.random.default_rng(0).permutation(len(points))[:_MAX_CANDIDATES]]
-        points = points.astype(np.float32)
-        centre = points.mean(axis=0)
-        points = points - centre
-        variances, axes = np.linalg.eigh(points.T @ points / len(points))
-        floor = _SHRINKAGE * variances.mean() + 1e-9
-        whitening = (axes / np.sqrt(variances + floor)).astype(np.float32)
-        return cls(centre, whitening, (points @ whitening)[:_MEMORY_SIZE])
+        centre = points.mean(axis=0, dtype=np.float32)
+        points = points.astype(np.float32) - centre
+        variances, axes = _principal_axes(points)
+        floor = _SHRINKAGE * variances.sum() / len(centre) + 1e-9
+        whitening = (axes / np.sqrt(variances + floor))[:, -_MAX_AXES:].astype(np.float32)
+        return cls(centre, whitening, points[:_MEMORY_SIZE] @ whitening, share=share)
 
     def with_limit(self, limit: float) -> "Look":
         return replace(self, limit=max(self.limit * limit, 1e-6))
 
+    @cached_property
+    def _gains(self) -> np.ndarray:
+        return (self.whitening**2).sum(axis=0)
+
+    @cached_property
+    def _half_norms(self) -> np.ndarray:
+        return 0.5 * (self.memory**2).sum(axis=1)
+
     def heat(self, features: np.ndarray) -> np.ndarray:
         """Each patch's distance from the nearest one remembered, over the limit."""
-        points = (features.reshape(-1, len(self.centre)) - self.centre) @ self.whitening
-        nearest = (points @ self.memory.T - 0.5 * (self.memory**2).sum(axis=1)).max(axis=1)
-        squares = np.maximum((points**2).sum(axis=1) - 2 * nearest, 0)
-        return np.sqrt(squares).reshape(features.shape[:-1]) / self.limit
+        centred = features.reshape(-1, len(self.centre)) - self.centre
+        points = centred @ self.whitening
+        nearest = (points @ self.memory.T - self._half_norms).max(axis=1)
+        squares = points**2
+        # What lies off the kept axes counts as much as it would along the weakest of them.
+        beyond = ((centred**2).sum(axis=1) - squares @ (1 / self._gains)) * self._gains.max()
+        distances = np.sqrt(np.maximum(squares.sum(axis=1) - 2 * nearest + beyond, 0))
+        return distances.reshape(features.shape[:-1]) / self.limit
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return np.concatenate([score(self.heat(frame[None])) for frame in features])
+        return np.concatenate([score(self.heat(frame[None]), self.share) for frame in features])
 
     def save(self, path: Path) -> None:
         content = io.BytesIO()
@@ -61,24 +80,37 @@ class Look:
     def load(cls, path: Path | str) -> "Look":
         try:
             with np.load(path, allow_pickle=False) as file:
-                if file["format_version"] != FORMAT_VERSION:
-                    raise ValueError("another format version")
-                return cls(file["centre"], file["whitening"], file["memory"], float(file["limit"]))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+                values = {key: value if value.ndim else value.item() for key, value in file.items()}
+            if values.pop("format_version") != FORMAT_VERSION:
+                raise ValueError("another format version")
+            return cls(**values)
+        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"cannot read {path} ({error}): teach or train again") from None
 
 
-def held_out_scores(features: np.ndarray, runs: np.ndarray) -> np.ndarray:
+def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Variances, weakest first, and their axes as columns."""
+    if len(points) < points.shape[1] / 2:
+        _, lengths, axes = np.linalg.svd(points, full_matrices=False)
+        return lengths[::-1] ** 2 / len(points), axes[::-1].T
+    variances, axes = np.linalg.eigh(points.T @ points / len(points))
+    return variances.clip(0), axes
+
+
+def held_out_scores(
+    features: np.ndarray, runs: np.ndarray, share: float = WORST_SHARE
+) -> np.ndarray:
     """Each frame's score by a look that was learnt without the frame's run."""
     folds = np.unique(runs, return_inverse=True)[1] % _MAX_FOLDS
     scores = np.empty(len(features))
     for fold in np.unique(folds):
-        scores[folds == fold] = Look.learn(features[folds != fold]).scores(features[folds == fold])
+        look = Look.learn(features[folds != fold], share)
+        scores[folds == fold] = look.scores(features[folds == fold])
     return scores
 
 
-def score(heat: np.ndarray) -> np.ndarray:
+def score(heat: np.ndarray, share: float = WORST_SHARE) -> np.ndarray:
     """Each frame's mean over its hottest patches."""
     flat = heat.reshape(len(heat), -1)
-    worst = max(1, round(_WORST_SHARE * flat.shape[1]))
+    worst = max(1, round(share * flat.shape[1]))
     return np.partition(flat, -worst, axis=1)[:, -worst:].mean(axis=1)

@@ -72,6 +72,7 @@ class DefectClassifier:
         for region, judgement in judged:
             if judgement.doubt:
                 doubt = f"the region '{region.name}' is {judgement.doubt}"
+            if judgement.doubt and not judgement.novelty <= 1:
                 continue
             for name, probability in self._defects(judgement).items():
                 defects[name] = max(defects.get(name, 0.0), probability)
@@ -87,6 +88,9 @@ class DefectClassifier:
             name = self._settings.defects.get(label, label)
             defects[name] = defects.get(name, 0.0) + probability
         defects.pop(GOOD, None)
+        if defects:
+            # The likeliest defect takes all of the suspicion, or a tie between two would pass.
+            defects[max(defects, key=defects.__getitem__)] = min(sum(defects.values()), 1.0)
         if math.isfinite(judgement.anomaly):
             defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _ANOMALY_SOFTNESS)
         return defects

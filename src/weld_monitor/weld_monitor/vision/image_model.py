@@ -25,6 +25,7 @@ class Thresholds(BaseModel, frozen=True):
     """The card's `thresholds`."""
 
     temperature: float = Field(1.0, gt=0)
+    min_probability: float = Field(0.0, ge=0, le=1)
     good_probability: float = Field(0.5, ge=0, le=1)
 
 
@@ -41,13 +42,14 @@ class Judgement:
     novelty: float
     heat: np.ndarray | None  # (rows, columns)
     class_maps: np.ndarray  # (rows, columns, classes): their means are the logits
+    patches: np.ndarray  # (rows, columns, depth)
 
     @property
     def doubt(self) -> str:
         """Why the label is `unknown`, or nothing."""
         if self.label != UNKNOWN:
             return ""
-        return "not clearly good" if self.novelty <= 1 else "unlike the training frames"
+        return "of no clear class" if self.novelty <= 1 else "unlike the training frames"
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -63,9 +65,9 @@ def pooled(patches: np.ndarray) -> np.ndarray:
 def choose_label(
     classes: Sequence[str], probabilities: np.ndarray, novelty: float, thresholds: Thresholds
 ) -> str:
-    """The likeliest class, unless the frame is unfamiliar or only doubtfully good."""
+    """The likeliest class, unless the frame is unfamiliar or the model is unsure of it."""
     best = int(probabilities.argmax())
-    least = thresholds.good_probability if classes[best] == GOOD else 0.0
+    least = max(thresholds.min_probability, thresholds.good_probability * (classes[best] == GOOD))
     return classes[best] if novelty <= 1 and probabilities[best] >= least else UNKNOWN
 
 
@@ -111,13 +113,15 @@ class ImageModel:
 
     def _judgement(self, maps: np.ndarray, patches: np.ndarray, taught: Look | None) -> Judgement:
         look = taught or self._good_look
-        heat = look.heat(patches[None])[0] if look else None
-        anomaly = math.nan if heat is None else float(score(heat[None])[0])
+        heat, anomaly = None, math.nan
+        if look:
+            heat = look.heat(patches[None])[0]
+            anomaly = float(score(heat[None], look.share)[0])
         if taught:
             label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
-            return Judgement(label, {}, anomaly, math.nan, heat, maps)
+            return Judgement(label, {}, anomaly, math.nan, heat, maps, patches)
         probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
         novelty = float(self._known_look.scores(pooled(patches[None]))[0])
         label = choose_label(self.classes, probabilities, novelty, self._thresholds)
         by_class = dict(zip(self.classes, probabilities.tolist(), strict=True))
-        return Judgement(label, by_class, anomaly, novelty, heat, maps)
+        return Judgement(label, by_class, anomaly, novelty, heat, maps, patches)

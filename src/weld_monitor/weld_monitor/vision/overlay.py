@@ -27,6 +27,13 @@ def overlay(pixels: np.ndarray, strength: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(colours, bgr_copy(pixels), _OPACITY * share, 1 - _OPACITY * share)
 
 
+def captioned(pixels: np.ndarray, caption: str) -> np.ndarray:
+    """A BGR copy under a bar of text."""
+    picture = cv2.copyMakeBorder(bgr_copy(pixels), 28, 0, 0, 2, cv2.BORDER_CONSTANT)
+    font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+    return cv2.putText(picture, caption, (4, 20), font, 0.6, white, 1, cv2.LINE_AA)
+
+
 def heat_strength(heat: np.ndarray) -> np.ndarray:
     """An anomaly heat map for `overlay`: half strength at the limit."""
     return (heat - _FIRST_VISIBLE_HEAT) / (2 * (1 - _FIRST_VISIBLE_HEAT))

@@ -21,6 +21,9 @@ class Panel:
             model = ImageModel(name, recipe.inference, sum(crops) or 1)
             self.models.update(dict.fromkeys(users, model))
         self.looks = {name: Look.load(path) for name, path in recipe.vision.looks.items()}
+        for name, look in self.looks.items():
+            if name not in self.models or look.model != self.models[name].model.sha256():
+                raise InputError(f"the look of '{name}' was taught with another model: teach again")
         self._traced = {name for name, region in recipe.regions.items() if region.contours}
         self.restart()
 
@@ -33,7 +36,7 @@ class Panel:
         widest = max(sample.regions, key=lambda r: (r.name not in self._traced, r.pixels.size))
         return self._view.check(widest.pixels)
 
-    def batches(self, sample: Regions) -> dict[ImageModel, list[Region]]:
+    def _batches(self, sample: Regions) -> dict[ImageModel, list[Region]]:
         batches: dict[ImageModel, list[Region]] = {}
         for region in sample.regions:
             if region.name in self.models:
@@ -42,7 +45,7 @@ class Panel:
 
     def judge(self, sample: Regions) -> list[tuple[Region, Judgement]]:
         judged: list[tuple[Region, Judgement]] = []
-        for model, own in self.batches(sample).items():
+        for model, own in self._batches(sample).items():
             looks = [self.looks.get(region.name) for region in own]
             judged += zip(own, model.judge([region.pixels for region in own], looks), strict=True)
         return judged

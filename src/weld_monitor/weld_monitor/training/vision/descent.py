@@ -32,8 +32,11 @@ class Descent:
         self.module.eval()
         return torch.cat([self.logits(part, False) for part in batches(indices)]).numpy()
 
-    def run(self, train: np.ndarray, valid: np.ndarray) -> int:
-        """Leaves the module as it was after the epoch with the least loss on `valid`."""
+    def run(self, train: np.ndarray, valid: np.ndarray, epochs: int) -> int:
+        """Leaves the module at the epoch with the least loss on `valid`, and returns that epoch.
+
+        With nothing to validate on, it stops after `epochs` of the plan's schedule.
+        """
         plan, rng = self.plan, np.random.default_rng(self.plan.seed)
         labels, balance = torch.from_numpy(self.labels), balancing(self.labels[train])
         weights = torch.ones(len(labels))
@@ -45,7 +48,7 @@ class Descent:
             optimiser, self.rate, total_steps=plan.epochs * steps, pct_start=0.15
         )
         best_loss, best_epoch, best_state = math.inf, 0, None
-        for epoch in progress(range(1, plan.epochs + 1), "Training"):
+        for epoch in progress(range(1, epochs + 1), "Training"):
             if plan.imbalance == "resample":
                 order = rng.choice(train, steps * BATCH, p=balance / balance.sum())
             else:
@@ -68,7 +71,7 @@ class Descent:
                 break
         if best_state:
             self.module.load_state_dict(best_state)
-        return best_epoch or plan.epochs
+        return best_epoch or epochs
 
     def _losses(self, logits: Tensor, labels: Tensor) -> Tensor:
         losses = nn.functional.cross_entropy(

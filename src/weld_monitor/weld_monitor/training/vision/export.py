@@ -14,6 +14,7 @@ from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
 from weld_monitor.inference.store import save_model
 from weld_monitor.training.vision.networks import Network
 from weld_monitor.training.vision.trainer import Trained
+from weld_monitor.vision.anomaly import Look
 from weld_monitor.vision.image_model import GOOD_LOOK_FILE, KNOWN_LOOK_FILE
 from weld_monitor.vision.preprocessing import Preprocessing
 
@@ -53,9 +54,11 @@ def synthetic_batch(preprocessing: Preprocessing) -> np.ndarray:
     return np.stack([preprocessing.prepare(cv2.resize(cloud, (160, 120))) for cloud in clouds])
 
 
-def write_model(folder: Path, trained: Trained, card: Card, sample: np.ndarray) -> Model:
+def write_model(
+    folder: Path, trained: Trained, good_look: Look | None, card: Card, sample: np.ndarray
+) -> Model:
     graph = to_onnx(trained.network, sample)
     trained.known_look.save(folder / KNOWN_LOOK_FILE)
-    if trained.good_look:
-        trained.good_look.save(folder / GOOD_LOOK_FILE)
+    if good_look:
+        good_look.save(folder / GOOD_LOOK_FILE)
     return save_model(folder, graph, card, synthetic_batch(Preprocessing(**card.preprocessing)))

@@ -101,9 +101,7 @@ def _from_class_folder(folder: Path, independent: bool) -> list[Recording]:
                 run = re.sub(r"[\W_]*\d+\W*$", "", child.stem) or label
             found.append(Recording(run, child, label))
     if not found:
-        raise InputError(
-            f"the class '{folder.name}' is empty: fill or remove {folder}"
-        )
+        raise InputError(f"the class '{folder.name}' is empty: fill or remove {folder}")
     return found
 
 

@@ -1,6 +1,6 @@
 """The architectures. Each ends in a map for each class, whose mean is that class's logit.
 
-With such an ending, Grad-CAM on the last feature map is the class's own map (less the bias), so
+With such an ending, Grad-CAM on the last feature map is the class's own map, less its bias. So
 the exported graph explains itself with no gradients at run time.
 """
 
@@ -48,7 +48,7 @@ class Contrast(nn.Module):
             return (values - 115) / 58
         logs = torch.log(values + 8)
         surroundings = self.down @ (nn.functional.avg_pool2d(logs, _POOL) @ self.across)
-        return 2 * torch.tanh(4 * (logs - surroundings))
+        return 2 * torch.tanh(3 * (logs - surroundings))
 
 
 class BasicStem(nn.Module):
@@ -84,7 +84,7 @@ def make_stem(plan: Plan, channels: int) -> nn.Module:
         return timm.create_model(
             name, pretrained=plan.weights != "scratch", features_only=True, in_chans=channels
         )
-    except (OSError, RuntimeError) as error:
+    except Exception as error:  # timm and the hub's client raise many kinds
         raise InputError(
             f"cannot load '{name}' ({error}): check the link to the model hub, or give "
             "--weights scratch or another --architecture"
@@ -114,33 +114,48 @@ class Attention(nn.Module):
         return tokens + self.feed(tokens)
 
 
+class Transformer(nn.Module):
+    """Makes a token of each patch, and lets it attend to all the others."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        rows, columns, depth = self.shape = shape
+        self.embed = nn.Linear(depth, _TOKEN_DEPTH)
+        self.position = nn.Parameter(0.02 * torch.randn(rows * columns, _TOKEN_DEPTH))
+        self.encoder = nn.Sequential(Attention(), Attention(), nn.LayerNorm(_TOKEN_DEPTH))
+
+    def forward(self, features: Tensor) -> Tensor:
+        rows, columns, depth = self.shape
+        tokens = self.embed(features.reshape(-1, rows * columns, depth)) + self.position
+        return self.encoder(tokens).reshape(-1, rows, columns, _TOKEN_DEPTH)
+
+
+def _read_out(depth: int, classes: int) -> nn.Module:
+    layer = nn.Linear(depth, classes)
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
 class Head(nn.Module):
-    """Features (frames, rows, columns, depth) to class maps (frames, rows, columns, classes)."""
+    """Features (frames, rows, columns, depth) to class maps (frames, rows, columns, classes).
+
+    The transformer adds to a linear read-out, so it has to learn only what that misses.
+    """
 
     def __init__(self, shape: tuple[int, ...], classes: int, transformer: bool) -> None:
         super().__init__()
-        rows, columns, depth = self.shape = shape
-        self.register_buffer("centre", torch.zeros(depth))
-        self.register_buffer("scale", torch.ones(depth))
-        self.embed = nn.Linear(depth, _TOKEN_DEPTH) if transformer else None
+        self.register_buffer("centre", torch.zeros(shape[-1]))
+        self.register_buffer("scale", torch.ones(shape[-1]))
+        self.linear = _read_out(shape[-1], classes)
+        self.context = None
         if transformer:
-            self.position = nn.Parameter(0.02 * torch.randn(rows * columns, _TOKEN_DEPTH))
-            self.encoder = nn.Sequential(Attention(), Attention(), nn.LayerNorm(_TOKEN_DEPTH))
-        self.classify = nn.Linear(depth + transformer * _TOKEN_DEPTH, classes)
-        nn.init.zeros_(self.classify.weight)
-        nn.init.zeros_(self.classify.bias)
-
-    def last_features(self, features: Tensor) -> Tensor:
-        features = (features - self.centre) * self.scale
-        if self.embed is None:
-            return features
-        rows, columns, depth = self.shape
-        tokens = self.embed(features.reshape(-1, rows * columns, depth)) + self.position
-        context = self.encoder(tokens).reshape(-1, rows, columns, _TOKEN_DEPTH)
-        return torch.cat([features, context], dim=-1)
+            self.context = nn.Sequential(Transformer(shape), _read_out(_TOKEN_DEPTH, classes))
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.classify(self.last_features(features))
+        features = (features - self.centre) * self.scale
+        maps = self.linear(features)
+        return maps if self.context is None else maps + self.context(features)
 
 
 class Backbone(nn.Module):
@@ -157,17 +172,22 @@ class Backbone(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         *_, middle, top = self.stem(self.contrast(pixels))
-        patches = nn.functional.avg_pool2d(middle, 3, 1, 1, count_include_pad=False)
+        if isinstance(self.stem, BasicStem):
+            # Its top has learnt the classes and little else.
+            patches = nn.functional.avg_pool2d(middle, 3, 1, 1, count_include_pad=False)
+        else:
+            # Which features answer tells more than how strongly: Hellinger's distance.
+            active = top.relu()
+            patches = (active / (active.mean(dim=1, keepdim=True) + 1e-3) + 0.01).sqrt()
         return patches.permute(0, 2, 3, 1), top.permute(0, 2, 3, 1)
 
 
 class Network(nn.Module):
     OUTPUTS = ("class_maps", "patches")
 
-    def __init__(self, backbone: Backbone, classes: int, transformer: bool) -> None:
+    def __init__(self, backbone: Backbone, head: Head) -> None:
         super().__init__()
-        self.backbone = backbone
-        self.head = Head(backbone.top_shape, classes, transformer)
+        self.backbone, self.head = backbone, head
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         patches, top = self.backbone(pixels)

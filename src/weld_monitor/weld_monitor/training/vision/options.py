@@ -54,30 +54,38 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--weights", choices=WEIGHTS, help="default: frozen, or scratch for basic")
     add("--contrast", choices=CONTRASTS, help="default: local for hybrid, else global")
     add("--size", type=_size, metavar="WxH", help="default: by architecture, in the frames' shape")
-    add("--epochs", type=within(1, 1e4), default=Plan.epochs, help="at most (default %(default)s)")
-    add("--patience", type=within(1, 1e4), default=Plan.patience, help="epochs without progress")
+    add("--epochs", type=within(1, 1e4), help="at most; default: 10 if frozen, else 30")
+    add("--patience", type=within(1, 1e4), help="idle epochs; default: 2 if frozen, else 10")
     add("--imbalance", choices=IMBALANCES, default=Plan.imbalance, help="default: %(default)s")
     add("--augment", type=within(0, 3, float), default=Plan.augment, help="strength; 0 is none")
     add("--no-flip", action="store_true", help="never mirror frames left to right")
     add("--views", type=within(0, 256), default=Plan.views, help="of a frame, for frozen weights")
     add("--seed", type=within(0, 2**32 - 1), default=Plan.seed)
+    add = parser.add_argument_group("when a frame is unknown").add_argument
+    share = within(0, 1, float)
+    add("--min-probability", type=share, default=Plan.min_probability, help="of any class")
+    add("--good-probability", type=share, default=Plan.good_probability, help="of the class good")
 
 
 def plan_from(args: argparse.Namespace, architecture: str) -> Plan:
     if architecture == BASIC and args.weights not in (None, "scratch"):
         raise InputError("the basic CNN has no pretrained weights: leave --weights out")
+    weights = args.weights or ("scratch" if architecture == BASIC else "frozen")
+    epochs, patience = (Plan.epochs, Plan.patience) if weights == "frozen" else (30, 10)
     return Plan(
         architecture=architecture,
-        weights=args.weights or ("scratch" if architecture == BASIC else "frozen"),
+        weights=weights,
         contrast=args.contrast or ("local" if architecture == HYBRID else "global"),
         size=args.size,
-        epochs=args.epochs,
-        patience=args.patience,
+        epochs=args.epochs or epochs,
+        patience=args.patience or patience,
         imbalance=args.imbalance,
         augment=args.augment,
         flip=not args.no_flip,
         views=args.views,
         seed=args.seed,
+        min_probability=args.min_probability,
+        good_probability=args.good_probability,
     )
 
 

@@ -19,13 +19,15 @@ class Plan:
     weights: str = "frozen"
     contrast: str = "local"
     size: tuple[int, int] | None = None  # width, height
-    epochs: int = 30
-    patience: int = 6
+    epochs: int = 10
+    patience: int = 2
     imbalance: str = "weights"
     augment: float = 1.0
     flip: bool = True
     views: int = 16
     seed: int = 0
+    min_probability: float = 0.0
+    good_probability: float = 0.5
 
     @property
     def frozen(self) -> bool:
@@ -35,7 +37,7 @@ class Plan:
         """The chosen size, or the architecture's usual area in the shape of the images."""
         if self.size:
             return self.size
-        area = {HYBRID: 256 * 144, BASIC: 96 * 64}.get(self.architecture, 224 * 224)
+        area = {HYBRID: 160 * 96, BASIC: 96 * 64}.get(self.architecture, 224 * 224)
         scale = math.sqrt(area / (width * height))
         wide, high = (
             min(max(16 * round(side * scale / 16), MIN_SIDE_PX), MAX_SIDE_PX)

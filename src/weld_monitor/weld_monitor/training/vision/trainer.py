@@ -1,85 +1,192 @@
 """Fits a network, its calibration and its looks to some of the examples."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.optimize import minimize_scalar
 from torch import Tensor
 
+from weld_monitor.errors import InputError
 from weld_monitor.evaluation.folds import folds_by_run
-from weld_monitor.evidence import GOOD
+from weld_monitor.evidence import GOOD, UNKNOWN
 from weld_monitor.progress import progress
 from weld_monitor.training.vision.augment import augmented
-from weld_monitor.training.vision.descent import Descent, balancing, batches
+from weld_monitor.training.vision.descent import Descent, batches
 from weld_monitor.training.vision.examples import Examples
-from weld_monitor.training.vision.networks import Backbone, Network
-from weld_monitor.training.vision.plan import HYBRID, Plan
-from weld_monitor.vision.anomaly import Look, held_out_scores
-from weld_monitor.vision.image_model import Thresholds, pooled, softmax
+from weld_monitor.training.vision.networks import Backbone, Head, Network
+from weld_monitor.training.vision.plan import BASIC, HYBRID, Plan
+from weld_monitor.training.vision.read_out import fit_read_out, fit_temperature
+from weld_monitor.vision.anomaly import WORST_SHARE, Look, held_out_scores
+from weld_monitor.vision.image_model import Thresholds, choose_label, pooled, softmax
+
+_VALIDATION_FOLDS = 5
+_MAX_STORED_VIEWS = 20_000
+_MAX_LOOK_FRAMES = 1500
+_RATES = {"frozen": 5e-4, "finetune": 5e-4, "scratch": 5e-3}
+# A limit lies this far beyond what 99% of frames score while their run is left out.
+_NOVELTY_MARGIN, _ANOMALY_MARGIN = 1.3, 1.1
 
 
 @dataclass(frozen=True)
 class Trained:
+    """`probabilities` are those of the examples `validated`, each while its run was left out."""
+
     network: Network
     thresholds: Thresholds
     known_look: Look
-    good_look: Look | None
     validated: np.ndarray
     probabilities: np.ndarray
 
 
 class Trainer:
+    """A frozen backbone passes over each view of each example once, however many fits follow."""
+
     def __init__(self, examples: Examples, plan: Plan) -> None:
         self.examples, self.plan = examples, plan
         self._rng = np.random.default_rng(plan.seed)
+        torch.manual_seed(plan.seed)
+        self._backbone = Backbone(plan, examples.preprocessing)
+        if plan.frozen:
+            self._store_features()
 
     def pixels(self, indices: np.ndarray, training: bool = False) -> Tensor:
         strength, prepare = self.plan.augment * training, self.examples.preprocessing.prepare
         images = (self.examples.images[index] for index in indices)
-        views = [prepare(augmented(i, self._rng, strength, self.plan.flip)) for i in images]
+        views = [prepare(augmented(image, self._rng, strength, self.plan.flip)) for image in images]
         return torch.from_numpy(np.stack(views))
 
     def fit(self, indices: np.ndarray) -> Trained:
-        plan, examples = self.plan, self.examples
+        """Stops early, calibrates and sets limits by leaving out runs among `indices`."""
+        plan, folds = self.plan, self._validation_folds(indices)
         torch.manual_seed(plan.seed)
-        backbone = Backbone(plan, examples.preprocessing)
-        network = Network(backbone, len(examples.classes), plan.architecture == HYBRID)
-        train, valid = folds_by_run(examples.labels[indices], examples.runs[indices])[0]
-        train, valid = indices[train], indices[valid]
+        self._rng = np.random.default_rng([plan.seed, 1])
+        fit = self._fit_head if plan.frozen else self._fit_all
+        network, validated, logits = fit(indices, folds)
+        temperature = fit_temperature(logits, self.examples.labels[validated])
+        thresholds = Thresholds(
+            temperature=temperature,
+            min_probability=plan.min_probability,
+            good_probability=plan.good_probability,
+        )
+        some = _thinned(indices)
+        summaries = self._summaries(network, some)
+        scores = held_out_scores(summaries, self.examples.runs[some])
+        known = Look.learn(summaries).with_limit(_NOVELTY_MARGIN * float(np.quantile(scores, 0.99)))
+        return Trained(network.eval(), thresholds, known, validated, softmax(logits / temperature))
 
-        def logits(part: np.ndarray, training: bool) -> Tensor:
+    def predict(self, trained: Trained, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each example's probabilities, and whether the model calls it unknown."""
+        logits = self._descent(trained.network).predict(indices)
+        probabilities = softmax(logits / trained.thresholds.temperature)
+        novelties = trained.known_look.scores(self._summaries(trained.network, indices))
+        labels = [
+            choose_label(self.examples.classes, *pair, trained.thresholds)
+            for pair in zip(probabilities, novelties, strict=True)
+        ]
+        return probabilities, np.array(labels) == UNKNOWN
+
+    def good_look(self, network: Network, indices: np.ndarray) -> Look | None:
+        """Learnt from the good examples alone, in a few views each."""
+        if self.examples.classes[0] != GOOD:
+            return None
+        good = _thinned(indices[self.examples.labels[indices] == 0])
+        views = min(self.plan.views, _MAX_LOOK_FRAMES // len(good) - 1)
+        patches = np.concatenate([self.patches(network, good, v > 0) for v in range(1 + views)])
+        # A patch of a deep backbone sees the whole frame, so all of them are evidence.
+        share = WORST_SHARE if self.plan.architecture == BASIC else 1.0
+        runs = np.tile(self.examples.runs[good], 1 + views)
+        if len(set(runs)) < 2:
+            raise InputError(f"the class '{GOOD}' has a single run left: leave fewer out")
+        scores = held_out_scores(patches, runs, share)[: len(good)]
+        limit = _ANOMALY_MARGIN * float(np.quantile(scores, 0.99))
+        return Look.learn(patches, share).with_limit(limit)
+
+    @torch.no_grad()
+    def patches(self, network: Network, indices: np.ndarray, training: bool = False) -> np.ndarray:
+        backbone = network.backbone.eval()
+        return np.concatenate([backbone(self.pixels(p, training))[0] for p in batches(indices)])
+
+    def _summaries(self, network: Network, indices: np.ndarray) -> np.ndarray:
+        if self.plan.frozen:
+            return self._pooled_patches[indices]
+        return np.concatenate([pooled(self.patches(network, part)) for part in batches(indices)])
+
+    @torch.no_grad()
+    def _store_features(self) -> None:
+        """View 0 is the example as it is. Only a transformer needs more than the pooled map."""
+        everything = np.arange(len(self.examples.labels))
+        views = 1 + min(self.plan.views, _MAX_STORED_VIEWS // len(everything))
+        work = [(view, part) for view in range(views) for part in batches(everything, 8)]
+        tops, summaries = [], []
+        for view, part in progress(work, "Computing features"):
+            patches, top = self._backbone(self.pixels(part, view > 0))
+            if self.plan.architecture != HYBRID:
+                top = top.mean(dim=(1, 2), keepdim=True)
+            tops.append(top.contiguous().half())
+            summaries += [pooled(patches.numpy())] * (view == 0)
+        self._tops = torch.cat(tops).unflatten(0, (views, len(everything)))
+        self._pooled_tops = self._tops.mean(dim=(2, 3), dtype=torch.float32).numpy()
+        self._pooled_patches = np.concatenate(summaries)
+
+    def _validation_folds(self, indices: np.ndarray) -> list[np.ndarray]:
+        """A class that is down to one run stays in training."""
+        labels, runs = self.examples.labels[indices], self.examples.runs[indices]
+        spare = np.ones(len(indices), bool)
+        for _ in np.unique(labels):
+            for label in np.unique(labels[spare]):
+                if len(own := np.unique(runs[spare & (labels == label)])) == 1:
+                    spare &= runs != own[0]
+        if not spare.any():
+            raise InputError("too few runs are left to validate on: give each class three or more")
+        folds = folds_by_run(labels[spare], runs[spare], _VALIDATION_FOLDS, self.plan.seed)
+        return [indices[spare][valid] for _, valid in folds]
+
+    def _network(self, backbone: Backbone) -> Network:
+        hybrid = self.plan.architecture == HYBRID
+        return Network(backbone, Head(backbone.top_shape, len(self.examples.classes), hybrid))
+
+    def _descent(self, network: Network) -> Descent:
+        def from_pixels(part: np.ndarray, training: bool) -> Tensor:
             return network(self.pixels(part, training))[0].mean(dim=(1, 2))
 
-        module = network.head if plan.frozen else network
-        backbone.requires_grad_(not plan.frozen)
-        descent = Descent(
-            module, logits, examples.labels, plan, 5e-4 if plan.weights == "finetune" else 5e-3
-        )
-        descent.run(train, valid)
-        held, truth = descent.predict(valid), examples.labels[valid]
-        temperature = minimize_scalar(
-            lambda t: (
-                -(
-                    balancing(truth) * np.log(softmax(held / t)[range(len(truth)), truth] + 1e-9)
-                ).mean()
-            ),
-            bounds=(0.7, 10),
-        ).x
-        with torch.no_grad():
-            parts = progress(batches(indices), "Learning the look")
-            patches = torch.cat([backbone(self.pixels(part))[0] for part in parts]).numpy()
-        runs, good = examples.runs[indices], examples.labels[indices] == 0
+        def from_features(part: np.ndarray, training: bool) -> Tensor:
+            views = self._rng.integers(len(self._tops) if training else 1, size=len(part))
+            return network.head(self._tops[views, part].float()).mean(dim=(1, 2))
 
-        def look(features: np.ndarray, runs: np.ndarray, margin: float) -> Look:
-            limit = margin * float(np.quantile(held_out_scores(features, runs), 0.99))
-            return Look.learn(features).with_limit(limit)
+        plan, module, logits = self.plan, network, from_pixels
+        if plan.frozen:
+            module, logits = network.head.context or network.head, from_features
+        return Descent(module, logits, self.examples.labels, plan, _RATES[plan.weights])
 
-        return Trained(
-            network.eval(),
-            Thresholds(temperature=temperature),
-            look(pooled(patches), runs, 1.3),
-            look(patches[good], runs[good], 1.1) if examples.classes[0] == GOOD else None,
-            valid,
-            softmax(held / temperature),
-        )
+    def _fit_all(
+        self, indices: np.ndarray, folds: list[np.ndarray]
+    ) -> tuple[Network, np.ndarray, np.ndarray]:
+        """This is dear, so it is done once, and the runs that it validates on are not learnt."""
+        network, valid = self._network(copy.deepcopy(self._backbone)), folds[0]
+        descent = self._descent(network)
+        descent.run(np.setdiff1d(indices, valid), valid, self.plan.epochs)
+        return network, valid, descent.predict(valid)
+
+    def _fit_head(
+        self, indices: np.ndarray, folds: list[np.ndarray]
+    ) -> tuple[Network, np.ndarray, np.ndarray]:
+        """This is cheap, so each fold is left out in turn, and the last fit learns every run."""
+
+        def fit(valid: np.ndarray, epochs: int) -> tuple[Network, int]:
+            network, train = self._network(self._backbone), np.setdiff1d(indices, valid)
+            features = np.concatenate(self._pooled_tops[:, train])
+            labels = np.tile(self.examples.labels[train], len(self._tops))
+            fit_read_out(network.head, features, labels, self.plan.imbalance != "none")
+            if network.head.context:
+                epochs = self._descent(network).run(train, valid, epochs)
+            return network, epochs
+
+        trials = [fit(valid, self.plan.epochs) for valid in folds]
+        logits = [self._descent(t[0]).predict(v) for t, v in zip(trials, folds, strict=True)]
+        network, _ = fit(indices[:0], int(np.median([epochs for _, epochs in trials])))
+        return network, np.concatenate(folds), np.concatenate(logits)
+
+
+def _thinned(indices: np.ndarray) -> np.ndarray:
+    return indices[:: 1 + (len(indices) - 1) // _MAX_LOOK_FRAMES]
