@@ -22,6 +22,7 @@ _ROAR_RISE_DB = 14.0
 _ROAR_MS = 200  # a burst of gas or a clank is shorter
 _WHINE_RATIO = 12.0
 _TREBLE = slice(*np.searchsorted(FREQUENCIES_HZ, (1500, 7000)))
+_FADE_IN_DB = 15.0  # as a recorder or a codec starts
 _FADE_DB, _COLLAPSE_DB = 3.0, 8.0
 _MOST_TRUST = 25  # blocks for which an arc is taken to burn on under some louder noise
 
@@ -31,8 +32,7 @@ class ArcDetector:
         self.on = False
         self._background_db: float | None = None
         self._arc_db = 0.0
-        # A stream may begin in mid-weld, so its first block need not wait for a second.
-        self._crackled = True
+        self._crackled: bool | None = None
         self._bright_blocks = self._trust = self._faded_blocks = 0
 
     @property
@@ -49,6 +49,10 @@ class ArcDetector:
         self._bright_blocks = self._bright_blocks + 1 if bright else 0
         audible = brightness_db > _CRACKLE_BRIGHTNESS_DB and not pinned
         crackling = _crackling(newest) if audible else 0.0
+        if self._crackled is None:
+            # A stream may begin in mid-weld: an even first block need not wait for a second.
+            spells_db = newest[BROAD].reshape(-1, _SPELL_MS).mean(axis=1)
+            self._crackled = bool(np.ptp(spells_db) < _FADE_IN_DB)
         if self.on:
             self._follow(features, level_db, crackling)
         elif (self._crackled and crackling > _CRACKLE_TO_START) or self._roars(features):

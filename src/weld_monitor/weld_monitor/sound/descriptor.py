@@ -18,14 +18,17 @@ _TIMBRE_BANDS = _TIMBRE_FILTERS.shape[1]
 _LEVELLING = np.eye(_TIMBRE_BANDS) - (np.arange(_TIMBRE_BANDS) >= 3)[:, None] / (_TIMBRE_BANDS - 3)
 _FLOOR_RANK, _LOUD_RANK = 30, 96
 _RANKS = np.array([60, 80, 90, _LOUD_RANK, 99])
-_MODULATION_BINS = np.array([1, 4, 25])  # 10 Hz each
+# A Fourier transform of the envelope, as a product, and its power under 40 Hz, to 250 and above.
+_FOURIER = np.fft.rfft(np.eye(BLOCK_MS) / BLOCK_MS).astype(np.complex64)[:, 1:]
+_MODULATION_WAVES = np.hstack((_FOURIER.real, _FOURIER.imag))
+_MODULATION_BANDS = np.tile(np.eye(3, dtype=np.float32).repeat((3, 21, 26), axis=0), (2, 1))
 _INTERVAL_RANKS = np.array([0.1, 0.25, 0.75, 0.9])
 # Each group's aspect, its size, and the spread that good welds have at the least. A few welds
 # of one morning are more alike than later ones will be, and trims move the short-circuit rate.
 _GROUPS = {
     "bands_db": ("timbre", _TIMBRE_BANDS, 1.0),
     "log_envelope_ranks": ("texture", len(_RANKS), 0.05),
-    "modulation_db": ("texture", len(_MODULATION_BINS), 0.7),
+    "modulation_db": ("texture", 3, 0.7),
     "loud_colour_db": ("timbre", 2, 1.0),
     "jumpiness_db": ("texture", 1, 0.2),
     "log_interval_ranks": ("rhythm", len(_INTERVAL_RANKS), 0.04),
@@ -48,12 +51,14 @@ def describe(features: Features) -> np.ndarray:
     blocks_db = features.envelope_db.reshape(-1, CONTEXT_BLOCKS, BLOCK_MS)
     ranked_db = np.sort(blocks_db)
     loud_db = ranked_db[:, :, _LOUD_RANK, None]
-    modulation = np.abs(np.fft.rfft(blocks_db[BROAD])) ** 2
+    modulation = (blocks_db[BROAD] @ _MODULATION_WAVES) ** 2 @ _MODULATION_BANDS
     steps_db = np.abs(blocks_db[BROAD, :, 2:] - blocks_db[BROAD, :, :-2])
     by_block = (
         10 * np.log10(features.powers @ _TIMBRE_FILTERS + SILENCE) @ _LEVELLING,
-        np.log(ranked_db[BROAD][:, _RANKS] - ranked_db[BROAD, :, _FLOOR_RANK, None] + 0.1),
-        10 * np.log10(np.add.reduceat(modulation, _MODULATION_BINS, axis=1) / BLOCK_MS**2 + 1e-6),
+        np.log(
+            ranked_db[BROAD].take(_RANKS, axis=1) - ranked_db[BROAD, :, _FLOOR_RANK, None] + 0.1
+        ),
+        10 * np.log10(modulation + 1e-6),
         loud_db[MIDDLE] - loud_db[LOW],
         loud_db[HIGH] - loud_db[MIDDLE],
         steps_db.sum(axis=1, keepdims=True) / BLOCK_MS,

@@ -50,14 +50,14 @@ class Analyser:
         self._louds_db: deque[float] = deque(maxlen=CONTEXT_BLOCKS)
 
     def analyse(self, block: Block) -> Features:
-        samples = block.samples - block.samples.sum() / len(block.samples)
+        samples = block.samples - float(block.samples.sum()) / len(block.samples)
         power = self._spectrogram.power(samples)
         self._powers.append(power)
         self._envelopes.append(self._envelope.levels_db(block.samples, block.bandwidth_hz))
         powers = np.array(self._powers)
         context_power = powers.sum(axis=0) / len(powers)
         envelope_db = np.concatenate(self._envelopes, axis=1)
-        self._louds_db.append(np.sort(envelope_db[BROAD, -BLOCK_MS:])[-3])
+        self._louds_db.append(np.sort(envelope_db[BROAD, -BLOCK_MS:]).item(-3))
         clicks = find_clicks(envelope_db[BROAD], sorted(self._louds_db)[len(powers) // 2])
         f0_hz, hnr_db = pitch(context_power)
         short_circuit_hz, regularity = rhythm(clicks)

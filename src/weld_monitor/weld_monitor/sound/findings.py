@@ -9,7 +9,7 @@ from weld_monitor.sound.blocks import BLOCKS_PER_S
 from weld_monitor.sound.sense import NO_ARC, ArcSound
 
 ARC, SENSOR_FAULT = "arc", "sensor_fault"
-ALARM_WINDOWS = 3
+ALARM_WINDOWS = 2
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class SoundSense:
         block, features = window.block, window.features
         if features is None:
             return ArcSound(block.header, block.end_s, window.arc_on)
-        verdict = Verdict(UNKNOWN if window.arc_on else NO_ARC)
+        verdict = Verdict(UNKNOWN if window.arc_on or block.clipped > MOST_CLIPPED else NO_ARC)
         if self._model and window.steady and not self._lost_s:
             verdict = self._model.judge(describe(features))
         periodic = features.hnr_db > PERIODIC_HNR_DB
@@ -124,4 +124,6 @@ class SoundSense:
     def _arc(self, window: Window) -> Arc:
         if self._settings.arc_from_cell:
             return Arc.UNKNOWN  # repeating the cell's word would pass for a second opinion
-        return Arc.ON if window.arc_on else Arc.OFF
+        if window.arc_on:
+            return Arc.ON
+        return Arc.UNKNOWN if window.block.clipped > MOST_CLIPPED else Arc.OFF

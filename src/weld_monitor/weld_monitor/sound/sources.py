@@ -73,8 +73,9 @@ def _decode_ffmpeg(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray
     import av
 
     try:
-        # An open file, since FFmpeg would take a name with a colon for an address.
-        with path.open("rb") as file, av.open(file, "r") as container:
+        # FFmpeg would take a relative name with a colon for an address, and follow playlists.
+        formats = {"format_whitelist": "mov,mp3,aac,wav"}
+        with av.open(str(path.absolute()), "r", container_options=formats) as container:
             if not container.streams.audio:
                 raise _unreadable(path, "it has no audio track")
             stream = container.streams.audio[0]

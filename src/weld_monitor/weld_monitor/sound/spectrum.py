@@ -13,7 +13,7 @@ PITCH_RANGE_HZ = (40.0, 500.0)
 FREQUENCIES_HZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE_HZ)
 SILENCE = 1e-14  # keeps logarithms finite
 # Clicks are narrower than a sample, so lags are taken finer than that.
-_OVERSAMPLING = 4
+_OVERSAMPLING = 2
 _LAG_RATE_HZ = RATE_HZ * _OVERSAMPLING
 _SHORTEST, _LONGEST = (round(_LAG_RATE_HZ / hz) for hz in reversed(PITCH_RANGE_HZ))
 PERIODIC_HNR_DB = -8.5  # white noise reaches about -11
@@ -71,20 +71,21 @@ class Spectrogram:
 def pitch(power: np.ndarray) -> tuple[float, float]:
     """F0 in Hz and HNR in dB, by autocorrelation, from a power spectrum."""
     tapered = _autocorrelation(power * _ABOVE_RUMBLE + SILENCE)
-    tapered /= tapered[0]
     inner = tapered[_SHORTEST:-1]
     is_peak = (inner > tapered[_SHORTEST - 1 : -2]) & (inner >= tapered[_SHORTEST + 1 :])
     # The taper is left in while choosing: it favours the period over its multiples.
     lag = _SHORTEST + int((inner * is_peak).argmax())
     if not is_peak[lag - _SHORTEST] or tapered[lag] <= 0:
         return math.nan, math.nan
+    correlation = tapered / _TAPER_CORRELATION
     before, peak, after = (tapered[lag - 1 : lag + 2] / _TAPER_CORRELATION[lag]).tolist()
-    period = lag + 0.5 * (before - after) / (before - 2 * peak + after)
+    shift = 0.5 * (before - after) / (before - 2 * peak + after)
+    period, peak = lag + shift, peak - 0.25 * (before - after) * shift
     # Where noise has lifted a multiple to the top, the true period peaks at each step towards it.
     for parts in range(lag // _SHORTEST, 1, -1):
         steps = (round(period * part / parts) for part in range(1, parts))
-        if all(tapered[step] > 0.6 * peak * _TAPER_CORRELATION[step] for step in steps):
+        if all(correlation[step] > 0.6 * peak for step in steps):
             period /= parts
             break
-    share = min(peak, 0.9999)
+    share = min(peak / float(correlation[0]), 0.9999)
     return _LAG_RATE_HZ / period, 10 * math.log10(share / (1 - share))

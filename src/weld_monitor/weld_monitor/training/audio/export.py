@@ -1,5 +1,7 @@
 """A fitted classifier and its anomaly score as one ONNX graph."""
 
+import warnings
+
 import numpy as np
 import onnx
 
@@ -15,7 +17,9 @@ def to_graph(fitted: Fitted) -> Graph:
         graph = Graph(size)
         graph.add_network(_layers(fitted))
     else:
-        graph = Graph(size, _converted(fitted, size))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)  # skl2onnx reads deprecated attributes
+            graph = Graph(size, _converted(fitted, size))
     graph.add_anomaly_score(fitted.clouds, fitted.limits)
     return graph
 

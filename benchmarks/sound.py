@@ -1,0 +1,242 @@
+"""Measures the sound and electrical senses.
+
+Usage: python benchmarks/sound.py [--quick | PART...]. With --quick it only times, in CPU time.
+The parts are speed, pitch, arc, splice, classifier, teaching and electrical. Those on real sound
+need WELD_DATA. No simulated seed here trained a shipped model.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+from weld_monitor.cli.main import limit_threads
+
+limit_threads()
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
+
+import made_sounds as made  # noqa: E402
+import numpy as np  # noqa: E402
+from made_sounds import RATE_HZ  # noqa: E402
+
+from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.decisions import Trims  # noqa: E402
+from weld_monitor.electrical.sense import ElectricalSense  # noqa: E402
+from weld_monitor.electrical.teacher import ElectricalTeacher  # noqa: E402
+from weld_monitor.evidence import ANOMALY, GOOD  # noqa: E402
+from weld_monitor.labels import Span  # noqa: E402
+from weld_monitor.recipe import Recipe  # noqa: E402
+from weld_monitor.samples import Moment  # noqa: E402
+from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
+from weld_monitor.sound import descriptor, paper  # noqa: E402
+from weld_monitor.sound.findings import ALARM_WINDOWS, ARC  # noqa: E402
+from weld_monitor.sound.recording import Recording  # noqa: E402
+from weld_monitor.sound.sense import SoundSense  # noqa: E402
+
+AUDIBLE = ("burn_through", "contamination", "gas_loss")
+TRIMS = [Trims(), Trims(wire_feed_percent=15, voltage_v=1.5)]
+TRIMS.append(Trims(wire_feed_percent=-15, voltage_v=-1.5, travel_speed_percent=15))
+
+
+def real(name):
+    return made.recorded(Path(os.environ["WELD_DATA"]) / "audio" / name)
+
+
+def sticks(pattern):
+    return [real(path) for path in sorted(Path(os.environ["WELD_DATA"]).glob(pattern))]
+
+
+def least_cpu_s(work, repeats=7):
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def speed():
+    import librosa
+
+    seconds = 10
+    samples = made.weld_sound("good", 5000, seconds)[0]
+
+    def stream(model, size):
+        chunks = [
+            (made.as_sound(samples[at : at + size]), Moment((at + size) / RATE_HZ))
+            for at in range(0, len(samples), size)
+        ]
+        sense = SoundSense(Recipe(sound={"model": model}))
+        return least_cpu_s(lambda: [sense.process(*chunk) for chunk in chunks])
+
+    def recompute(window_s, everything):
+        for end in range(RATE_HZ, RATE_HZ + len(samples), RATE_HZ // 10):
+            window = looped[end - round(window_s * RATE_HZ) : end]
+            librosa.power_to_db(librosa.feature.melspectrogram(y=window, sr=RATE_HZ))
+            if everything:
+                librosa.feature.rms(y=window)
+                librosa.autocorrelate(window, max_size=RATE_HZ // 40)
+                librosa.onset.onset_detect(y=window, sr=RATE_HZ)
+
+    looped = np.tile(samples, 2)
+    costs = {
+        "stage, 20 ms chunks": stream("", 882),
+        "stage, 100 ms chunks": stream("", 4410),
+        "stage and model, 20 ms chunks": stream("sim-sound", 882),
+        "librosa, 0.5 s: mel alone": least_cpu_s(lambda: recompute(0.5, False), 3),
+        "librosa, 1 s: mel alone": least_cpu_s(lambda: recompute(1, False), 3),
+        "librosa, 0.5 s: mel, level, ACF, onsets": least_cpu_s(lambda: recompute(0.5, True), 3),
+    }
+    readings = list(made.weld_readings("good", 5000, seconds))
+    electrical = ElectricalSense(Recipe())
+    costs["electrical, 100 Hz"] = least_cpu_s(lambda: [electrical.process(*r) for r in readings])
+    for name, cpu_s in costs.items():
+        ratio = cpu_s / costs["stage, 20 ms chunks"]
+        yield {"work": name, "percent_of_a_core": 100 * cpu_s / seconds, "to_the_first": ratio}
+
+
+def pitch():
+    for snr_db, ring_hz in product((10, 0, -5), (0, 1000, 3000)):
+        errors = []
+        for seed, f0_hz in enumerate(np.geomspace(50, 400, 40)):
+            windows = made.hear(made.pulse_train(f0_hz, snr_db, ring_hz, seed=seed))
+            errors += [abs(heard.f0_hz / f0_hz - 1) for _, heard in windows[4:]]
+        within = np.mean(np.array(errors) < 0.01)
+        yield {"snr_db": snr_db, "ring_hz": ring_hz, "within_1%": within, "worst": np.max(errors)}
+
+
+def arc():
+    files = sorted(Path(os.environ["WELD_DATA"]).glob("audio/*/*.wav"))
+    for path in files:
+        row = {"file": path.name}
+        for rate_hz, gain in ((RATE_HZ, 1), (RATE_HZ, 0.1), (RATE_HZ, 10), (16000, 1)):
+            samples = made.recorded(path, rate_hz) * gain
+            row[f"{rate_hz} Hz, x{gain}"] = str(made.found(made.hear(samples, rate_hz), ARC))
+        clipped = np.clip(10 * made.recorded(path), -1, 1)
+        yield row | {"x10, clipped": str(made.found(made.hear(clipped), ARC))}
+
+
+def splice():
+    welds, waam = sticks("audio/smaw/240905*"), real("waam/layer.wav")
+    rng = np.random.default_rng(0)
+    for index, weld in enumerate(welds):
+        with tempfile.TemporaryDirectory() as folder:
+            model, _ = made.teach(welds[:index] + welds[index + 1 :], Path(folder))
+            scores = [heard.anomaly_score for _, heard in made.hear(weld, model=model)]
+            first_s, alarm_s = [], []
+            for at_s, from_s in rng.uniform((2, 5), (12, 19), (10, 2)):
+                sound = made.spliced(weld, waam, at_s, from_s)[: round((at_s + 2) * RATE_HZ)]
+                windows = made.hear(sound, model=model)
+                first_s.append(min(h.end_s for _, h in windows if h.label == ANOMALY) - at_s)
+                alarm_s.append(made.found(windows, ANOMALY)[0][0] + ALARM_WINDOWS / 10 - at_s)
+        yield {
+            "left_out": index,
+            "highest_score": np.nanmax(scores),
+            "first_label_s": f"{np.median(first_s):.2f}, at most {max(first_s):.2f}",
+            "alarm_s": f"{np.median(alarm_s):.2f}, at most {max(alarm_s):.2f}",
+        }
+
+
+def classifier():
+    """Both learn from the same windows, with the same added noise, and both are tuned."""
+    from weld_monitor.training.audio.examples import Examples, window_examples
+    from weld_monitor.training.audio.search import Search
+
+    def examples(seeds, noise):
+        both = ([], [])
+        for seed in seeds:
+            scenario = (GOOD, *AUDIBLE)[seed % 4]
+            samples, onset_s = made.weld_sound(scenario, seed, 6)
+            if noise is not None:
+                samples = made.mixed(samples, np.roll(noise, 9973 * seed), 10)
+            spans = [Span(Path(), GOOD, 0.8, onset_s or 5.7)]
+            spans += [Span(Path(), DEFECTS[scenario], onset_s, 5.7)] if onset_s else []
+            clock = np.array([[0, 6], [0, 6]])
+            recording = Recording(Path(str(seed)), made.as_sound(samples), clock)
+            for found, as_thumbnails in zip(both, (False, True), strict=True):
+                found += window_examples(recording, spans, seed, None, as_thumbnails)
+        return map(Examples.gather, both)
+
+    contenders = (("network", descriptor.ASPECTS, 2), ("svc", paper.ASPECTS, 8))
+    learnt, tested = examples(range(60), None), examples(range(5000, 5080), real("waam/no-arc.wav"))
+    for (name, aspects, trials), train, test in zip(contenders, learnt, tested, strict=True):
+        fitted = Search(train, aspects, trials).fit(name, np.arange(len(train.labels)))
+        wrong = fitted.pipeline.predict(test.clean) != test.labels
+        yield {
+            "model": name,
+            "windows": len(wrong),
+            "errors": int(wrong.sum()),
+            "errors_or_unknown": int((wrong | fitted.unknown(test.clean)).sum()),
+        }
+
+
+def longest_run(flags):
+    edges = np.flatnonzero(np.diff(np.r_[False, flags, False]))
+    return int(np.max(edges[1::2] - edges[::2], initial=0))
+
+
+def alarm_table(name, setups, learn, longest_s):
+    """For each scenario, how many welds stay flagged for 0.3 s and for 1 s."""
+    runs = {scenario: [] for scenario in (GOOD, *AUDIBLE)}
+    for setup in setups:
+        learnt = learn(setup)
+        for scenario, own in runs.items():
+            for seed in range(6000, 6100 if scenario == GOOD else 6010):
+                trims = TRIMS[seed % 3] if scenario == GOOD else Trims()
+                own.append(longest_s(learnt, scenario, seed, setup, trims))
+    for scenario, own in runs.items():
+        counts = {f"for_{s}_s": sum(run >= s for run in own) for s in (0.3, 1)}
+        yield {"sense": name, "scenario": scenario, "welds": len(own), **counts}
+
+
+def teaching():
+    def longest_s(model, scenario, seed, setup, trims):
+        windows = made.hear(made.weld_sound(scenario, seed, 8, setup, trims)[0], model=model)
+        return longest_run([max(e.defects.values(), default=0) > 0.5 for e, _ in windows]) / 10
+
+    with tempfile.TemporaryDirectory() as folder:
+
+        def learn(setup):
+            welds = [made.weld_sound(GOOD, seed, 8, setup)[0] for seed in range(5000, 5005)]
+            return made.teach([weld[35_000:-20_000] for weld in welds], Path(folder))[0]
+
+        yield from alarm_table("taught", (21, 22), learn, longest_s)
+    yield from alarm_table("sim-sound", (0,), lambda _: "sim-sound", longest_s)
+
+
+def electrical():
+    def learn(setup):
+        teacher = ElectricalTeacher(Recipe())
+        for weld in range(5):
+            for reading in list(made.weld_readings(GOOD, 5000 + weld, 8, setup))[80:-55]:
+                teacher.study(weld, *reading)
+        return Recipe(electrical=teacher.conclude(Path()).settings)
+
+    def longest_s(recipe, scenario, seed, setup, trims):
+        sense = ElectricalSense(recipe)
+        readings = made.weld_readings(scenario, seed, 8, setup, trims)
+        evidence = [one for reading in readings for one in sense.process(*reading)]
+        return longest_run([max(one.defects.values(), default=0) > 0.5 for one in evidence]) / 20
+
+    yield from alarm_table("electrical", (21, 22), learn, longest_s)
+
+
+def main():
+    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching, electrical)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
+    parser.add_argument("--quick", action="store_true")
+    args = parser.parse_args()
+    for name in ["speed"] if args.quick else args.parts:
+        print(f"\n{name}")
+        if name in ("arc", "splice", "classifier") and not os.environ.get("WELD_DATA"):
+            print("skipped: set WELD_DATA to the folder of real recordings")
+        else:
+            print_rows(parts[name](), as_json=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import pytest
+from made_sounds import weld_readings
+
+
+def write_log(path, scenario="good", seed=0, header="time,current,voltage", time_factor=1):
+    rows = [
+        f"{moment.now_s * time_factor:.2f},{cell.current_a},{cell.voltage_v}"
+        for cell, moment in weld_readings(scenario, seed)
+    ]
+    path.write_text("\n".join([header, *rows]))
+    return path
+
+
+def test_a_log_gives_its_arc_and_heat_input(weld, tmp_path):
+    log = write_log(tmp_path / "a.csv", header="Time (ms),Amps,Voltage [V]", time_factor=1000)
+    (row,) = weld("electrical", log, "--speed", 10, "--json").rows
+    assert (row["start_s"], row["end_s"]) == pytest.approx((0.3, 5.7), abs=0.1)
+    assert row["heat_input_kj_mm"] == pytest.approx(0.8 * 23 * 210 / 10_000, rel=0.03)
+    assert (row["wire_feed_m_min"], row["result"]) == (None, "not_decidable")
+
+
+def test_good_logs_teach_the_limits(weld, tmp_path):
+    good = [write_log(tmp_path / f"{seed}.csv", seed=seed) for seed in range(5)]
+    logs = [write_log(tmp_path / f"{s}.csv", s, 11) for s in ("good", "gas_loss", "no_ignition")]
+    rows = weld("electrical", *logs, "--good", *good, "--json").rows
+    assert [row["result"] for row in rows] == ["ok", "not_ok", "no_arc"]
+    assert "arc_instability" in rows[1]["findings"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("time,current\n0,1\n", "voltage"),
+        ("time,current,voltage\n1,9,9\n0,9,9\n", "goes back"),
+        ("time,current,voltage\n0,9,9\n100,9,9\n", "not in seconds"),
+    ],
+)
+def test_a_bad_log_is_refused(weld, tmp_path, text, cause):
+    (tmp_path / "a.csv").write_text(text)
+    outcome = weld("electrical", tmp_path / "a.csv")
+    assert outcome.code == 2
+    assert cause in outcome.err
+
+
+def test_the_real_logs_each_hold_one_arc_and_are_plotted(weld, real_data, tmp_path):
+    logs = sorted(real_data.glob("electrical/*.csv"))
+    rows = weld("electrical", *logs, "--json").rows
+    assert [row["source"] for row in rows] == list(map(str, logs))
+    assert all(50 < row["first_row"] < 60 and row["start_s"] is None for row in rows)
+    assert "spatter" in max(rows, key=lambda row: row["instability_percent"])["source"]
+    assert weld("electrical", *logs[:2], "--plot", tmp_path / "a.svg").code == 0
+    assert "#2ca02c" in (tmp_path / "a.svg").read_text()  # the arc's green
+
+
+def test_the_held_values_of_the_real_waam_log_are_no_arc(weld, real_data):
+    (row,) = weld("electrical", real_data / "audio/waam/layer.csv", "--json").rows
+    assert (row["start_s"], row["end_s"]) == pytest.approx((4.1, 21.7), abs=0.1)

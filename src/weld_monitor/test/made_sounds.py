@@ -1,0 +1,92 @@
+"""Sound and meter readings for tests and benchmarks."""
+
+import numpy as np
+import soundfile
+import soxr
+
+from weld_monitor.decisions import Trims
+from weld_monitor.recipe import Recipe
+from weld_monitor.samples import Arc, CellState, Header, Moment, Sound
+from weld_monitor.sim.microphone import SimMicrophone
+from weld_monitor.sim.power_source import SimPowerSource
+from weld_monitor.sim.process import SetUp, WeldProcess
+from weld_monitor.sound.findings import stretches
+from weld_monitor.sound.sense import SoundSense
+from weld_monitor.sound.teacher import MODEL_FOLDER, SoundTeacher
+
+RATE_HZ = 44100
+
+
+def as_sound(samples, rate_hz=RATE_HZ, stamp_ns=0):
+    return Sound(Header(stamp_ns), rate_hz, np.float32(samples).reshape(len(samples), -1))
+
+
+def weld_sound(scenario, seed, seconds=4.0, setup=0, trims=Trims()):
+    """The samples, and when the fault begins."""
+    process = WeldProcess(scenario, seed, seconds, SetUp.numbered(setup))
+    microphone = SimMicrophone(seed, process.setup)
+    chunks = [microphone.record(process.step(0.02, trims), 882) for _ in range(round(seconds * 50))]
+    return np.concatenate(chunks), process.fault_onset_s
+
+
+def weld_readings(scenario, seed, seconds=6.0, setup=0, trims=Trims()):
+    """(cell state, moment) at 100 Hz."""
+    process = WeldProcess(scenario, seed, seconds, SetUp.numbered(setup))
+    source = SimPowerSource(seed, process.setup)
+    for _ in range(round(seconds * 100)):
+        truth = process.step(0.01, trims)
+        current_a, voltage_v = source.read(truth)
+        cell = CellState(
+            arc=Arc.ON if truth.travel_speed_mm_s else Arc.OFF,
+            current_a=current_a,
+            voltage_v=voltage_v,
+            wire_feed_m_min=truth.wire_feed_m_min,
+            travel_speed_mm_s=truth.travel_speed_mm_s,
+        )
+        yield cell, Moment(truth.time_s, cell)
+
+
+def pulse_train(f0_hz, snr_db, ring_hz=0.0, rate_hz=RATE_HZ, seconds=1.0, seed=0):
+    """Single-sample clicks, or clicks that ring, in white noise."""
+    samples = np.zeros(round(seconds * rate_hz))
+    samples[(np.arange(0, seconds - 1e-3, 1 / f0_hz) * rate_hz).round().astype(int)] = 0.3
+    if ring_hz:
+        time_s = np.arange(rate_hz // 200) / rate_hz
+        ring = np.exp(-time_s / 0.001) * np.sin(2 * np.pi * ring_hz * time_s)
+        samples = np.convolve(samples, ring)[: len(samples)]
+    return mixed(samples, np.random.default_rng(seed).normal(size=len(samples)), snr_db)
+
+
+def mixed(samples, noise, snr_db):
+    noise = np.resize(noise, len(samples))
+    return samples + noise * samples.std() / noise.std() * 10 ** (-snr_db / 20)
+
+
+def recorded(path, rate_hz=RATE_HZ):
+    samples, own_hz = soundfile.read(path, dtype="float32")
+    return samples if own_hz == rate_hz else soxr.resample(samples, own_hz, rate_hz)
+
+
+def spliced(host, guest, at_s, from_s):
+    """Two seconds of the guest, at the host's level."""
+    at, start = round(at_s * RATE_HZ), round(from_s * RATE_HZ)
+    piece = guest[start : start + 2 * RATE_HZ]
+    return np.concatenate((host[:at], piece * host.std() / piece.std(), host[at + len(piece) :]))
+
+
+def hear(samples, rate_hz=RATE_HZ, **settings):
+    sense = SoundSense(Recipe(sound=settings))
+    return sense.hear(as_sound(samples, rate_hz), Moment(0.0))
+
+
+def found(windows, finding):
+    return [(s.start_s, s.end_s) for s in stretches(windows) if s.finding == finding]
+
+
+def teach(welds, folder):
+    """The model's folder, and what the teacher concluded."""
+    teacher = SoundTeacher(Recipe())
+    for number, samples in enumerate(welds):
+        for chunk in np.array_split(samples, len(samples) // 4410):
+            teacher.study(number, as_sound(chunk), Moment(0.0))
+    return str(folder / MODEL_FOLDER), teacher.conclude(folder)
