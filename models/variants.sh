@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Makes and scores the FP16 and INT8 variants of the shipped image models, or of those named.
+# Makes and scores the FP16 and INT8 variants of the named image models. With no name it does all
+# of them, and puts the figures into docs/inference.md.
 # Run it after any train.sh, with `weld` on the path. tig-ss304 needs its frames in $WELD_DATA/ss304.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -11,22 +12,29 @@ simulated() {
   weld engine calibrate "$1" "$work/$1" "${@:2}"
 }
 
-[ $# -gt 0 ] || set -- sim-vision sim-transfer sim-humping sim-ring tig-ss304
-for model; do
-  case $model in
-    sim-vision) simulated "$model" ;;
-    sim-transfer) simulated "$model" --recipe "$model/recipe.yaml" --region metal_transfer ;;
-    sim-humping) simulated "$model" --recipe "$model/recipe.yaml" --region bead ;;
+calibrate() {
+  case $1 in
+    sim-vision) simulated "$1" ;;
+    sim-transfer) simulated "$1" --recipe "$1/recipe.yaml" --region metal_transfer ;;
+    sim-humping) simulated "$1" --recipe "$1/recipe.yaml" --region bead ;;
     sim-ring)
       weld ring --simulate "$work/parts" --count 40 --seed 50000 \
         --labels good blowhole excess_material lack_of_material >/dev/null
       weld ring "$work/parts" --tiles "$work/tiles" >/dev/null
-      weld engine calibrate "$model" "$work/tiles" --frames-per-run 8
+      weld engine calibrate "$1" "$work/tiles" --frames-per-run 8
       ;;
-    tig-ss304) weld engine calibrate "$model" "${WELD_DATA:?set it to the data folder}/ss304" ;;
+    tig-ss304) weld engine calibrate "$1" "${WELD_DATA:?set it to the data folder}/ss304" ;;
     *)
-      echo "no calibration data for '$model': use 'weld engine calibrate'" >&2
+      echo "no calibration data for '$1': use 'weld engine calibrate'" >&2
       exit 2
       ;;
   esac
-done
+}
+
+names=("$@")
+[ $# -gt 0 ] || names=(tig-ss304 sim-vision sim-transfer sim-humping sim-ring)
+for name in "${names[@]}"; do calibrate "$name"; done | tee "$work/figures"
+if [ $# -eq 0 ]; then
+  # shellcheck disable=SC2016
+  sed -i -e '/^```variants$/,/^```$/{/^```/!d}' -e "/^\`\`\`variants\$/r $work/figures" ../docs/inference.md
+fi

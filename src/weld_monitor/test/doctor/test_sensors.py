@@ -38,6 +38,23 @@ def test_loss_is_measured(seed, lost):
     assert loss.measures["loss"] == pytest.approx(lost / len(TIMES), abs=0.01)
 
 
+@pytest.mark.parametrize("size", [2, 3, 8])
+def test_bursts_are_no_loss(size):
+    count = np.arange(len(TIMES))
+    assert not troubles(diagnose(TIMES[count - count % size] + 1e-4 * (count % size)))
+
+
+def test_catching_up_after_a_stall_is_no_loss():
+    stalled = TIMES.copy()
+    stalled[50:57] = TIMES[57] - 1e-3 * np.arange(7, 0, -1)
+    assert not troubles(diagnose(stalled))
+
+
+@given(st.lists(st.floats(1e-6, 10), min_size=1, max_size=30))
+def test_any_rising_stamps_give_a_share(steps):
+    assert 0 <= diagnose(1000 + np.cumsum([0, *steps]))["camera loss"].measures["loss"] < 1
+
+
 @pytest.mark.parametrize("arrivals", [np.delete(TIMES, range(50, 62)), TIMES[:100]])
 def test_a_silence_that_would_stop_a_weld_fails(arrivals):
     assert troubles(diagnose(arrivals))["camera rate"] == "fail"

@@ -8,8 +8,8 @@ import numpy as np
 from weld_monitor.doctor.diagnosis import Diagnosis, cause_and_remedy
 
 _MOST_LOSS = 0.01
-# A step between stamps this much longer than usual is no longer jitter.
-_GAP = 1.75
+# Steps between stamps, as shares of the usual one, that are no longer jitter.
+_BURST, _GAP = 0.25, 1.75
 _MOST_SKEW_S = 0.1
 # A larger message travels in fragments, and best effort drops all of it when one is lost.
 _DATAGRAM_BYTES = 64_000
@@ -63,15 +63,23 @@ def _quality_of_service(sensor: Sensor, heard: Heard) -> Diagnosis:
     return Diagnosis(check, "ok", detail)
 
 
-def _loss(sensor: Sensor, stamps: np.ndarray) -> Diagnosis:
-    """ROS messages have no sequence number, so loss is what the stamps' usual step leaves out."""
+def _lost_share(stamps: np.ndarray) -> float:
+    """Humble gives no sequence numbers, so loss is what the stamps' usual step leaves out."""
     steps = np.diff(stamps)
+    # Of a driver that sends a few samples at a time, one of each burst is enough.
+    steps = np.diff(stamps[:: round(len(steps) / np.sum(steps > _BURST * steps.mean()))])
     # From the short end, since half of the steps may span a lost sample.
-    usual = np.percentile(steps, 25)
+    usual = np.percentile(steps[steps > _BURST * steps.mean()], 25)
     for _ in range(3):
-        usual = np.median(steps[steps <= _GAP * usual])
-    lost = float(np.sum(np.round(steps[steps > _GAP * usual] / usual) - 1))
-    loss = lost / (lost + len(stamps))
+        usual = np.median(steps[(steps > _BURST * usual) & (steps <= _GAP * usual)])
+    in_gaps = np.sum(np.round(steps[steps > _GAP * usual] / usual) - 1)
+    # A gap is no loss if the driver caught up afterwards.
+    lost = float(np.clip(steps.sum() / usual - len(steps), 0, in_gaps))
+    return lost / (lost + len(steps) + 1)
+
+
+def _loss(sensor: Sensor, stamps: np.ndarray) -> Diagnosis:
+    loss = _lost_share(stamps)
     check, detail, measures = f"{sensor.name} loss", f"{loss:.1%} by its stamps", {"loss": loss}
     if loss > _MOST_LOSS:
         return Diagnosis(check, "warning", detail, f"check its cable; {_RELIABLE}", measures)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _COMMAND_TOPIC = "weld/command"
 _POLL_S = 0.05
+_SETTLE_S = 1.0
 _DEPTH = 50
 
 
@@ -33,7 +35,6 @@ def _note(heard: "Heard", type_name: str, data: bytes) -> None:
         # topic for that.
         if not heard.arrivals and not type_name.startswith("audio_common_msgs/"):
             codec.decode(type_name, data)
-            arrival = time.time()
         header = getattr(cdr.deserialise(type_name, data), "header", None)
     except InputError as error:
         heard.fault = str(error)
@@ -70,13 +71,18 @@ class Probe:
         from weld_monitor.doctor.sensors import Heard
 
         records = [Heard(sensor.topic) for sensor in sensors]
-        deadline, next_look = time.monotonic() + seconds, 0.0
-        while sensors and (now := time.monotonic()) < deadline:
-            if now >= next_look:
-                next_look = now + _POLL_S
-                for sensor, heard in zip(sensors, records, strict=True):
-                    self._look_for(sensor, heard)
-            self._executor.spin_once(_POLL_S)
+        # Loading the message types holds this process up, which is no silence of the sensors.
+        for span_s in (_SETTLE_S, seconds):
+            for heard in records:
+                heard.arrivals, heard.stamps = [], []
+            deadline, next_look = math.inf, 0.0
+            while (now := time.monotonic()) < deadline:
+                if now >= next_look:
+                    next_look = now + _POLL_S
+                    for sensor, heard in zip(sensors, records, strict=True):
+                        self._look_for(sensor, heard)
+                self._executor.spin_once(_POLL_S)
+                deadline = min(deadline, time.monotonic() + span_s)
         for heard in records:
             heard.end = time.time()
         return records
