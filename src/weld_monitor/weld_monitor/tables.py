@@ -78,7 +78,7 @@ def _read(file: TextIO, columns: Sequence[Column]) -> dict[str, np.ndarray]:
     layout = find_layout(head, columns)
     rows = _Rows(layout)
     line = layout.lines + 1
-    parts = []
+    parts: list[list[np.ndarray]] = []
     for block in _blocks("".join(head[layout.lines :]), file):
         # The first rows always get the closer look, which settles the decimal mark.
         values = rows.quickly(block) if parts else None
@@ -94,7 +94,7 @@ def _blocks(block: str, file: TextIO) -> Iterator[str]:
     """Whole rows, a bounded number at a time."""
     while True:
         quotes = block.count('"')
-        rest = []
+        rest: list[str] = []
         while quotes % 2 and len(rest) < 1000:
             rest.append(file.readline(MAX_LINE_CHARACTERS))
             quotes += rest[-1].count('"')

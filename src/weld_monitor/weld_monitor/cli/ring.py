@@ -18,7 +18,7 @@ from weld_monitor.progress import progress
 from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_file import load_recipe
 from weld_monitor.ring import labelled
-from weld_monitor.ring.sense import RingInspector, look_at
+from weld_monitor.ring.sense import OK, RingInspector, look_at
 from weld_monitor.ring.tiles import unwrap_seam
 from weld_monitor.samples import Frame, Moment
 from weld_monitor.sim.ring import DEFECTS, FULL_SIZE, SIZE, simulate_part
@@ -174,7 +174,7 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
     errors = [
         {"image": str(part.image), "label": part.label, "result": i.result, "reason": i.reason}
         for part, i in zip(parts, inspections, strict=True)
-        if (part.label == GOOD) != (i.result == "ok")
+        if (part.label == GOOD) != (i.result == OK)
     ]
     notes = ["Each part is a run. Unknown stands for not decidable, which is never accepted."]
     notes += ["The model learnt from simulated parts."] * inspector.simulated_model

@@ -93,6 +93,7 @@ def score(predictions: Predictions) -> dict[str, Any]:
         own = _summary({figure: values[:, c] for figure, values in by_class.items()})
         own.update(samples=int(actual[0, c]), runs=len(np.unique(run[truth == c])))
         _widen_if_flawless(own, "sensitivity", own["runs"])
+        _widen_if_flawless(own, "specificity", len(np.unique(run[truth != c])))
         result["per_class"][name] = own
     result["confusion"] = confusion[0].astype(int).tolist()
     result["defects_called_good"] = result["screening"] = None

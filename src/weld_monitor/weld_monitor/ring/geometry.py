@@ -13,6 +13,7 @@ from weld_monitor.ring.circles import ANGLES, Circle
 from weld_monitor.ring.locate import Band, find_band, find_part
 from weld_monitor.vision.pixels import grey
 
+GEOMETRY_DEFECTS = ("gap", "missing_seam", "misalignment", "thin_seam", "wide_seam")
 MIN_SIDE, MAX_SIDE = 32, 16384
 # The narrowest and widest places are medians over this many degrees, so a ripple is neither.
 _WIDTH_SPAN_DEG = 11

@@ -11,7 +11,8 @@ from weld_monitor.errors import InputError
 from weld_monitor.evaluation.curves import full_recall_threshold
 from weld_monitor.evaluation.scores import Predictions, screening_scores
 from weld_monitor.evidence import GOOD
-from weld_monitor.ring.sense import NOT_DECIDABLE, OK, REJECT, RingInspection
+from weld_monitor.ring.geometry import GEOMETRY_DEFECTS
+from weld_monitor.ring.sense import NOT_DECIDABLE, OK, RingInspection, rejecting
 from weld_monitor.ring.tiles import TILE_PX, cut_tiles, tile_angles
 from weld_monitor.tables import Column, read_table
 from weld_monitor.text import snake_case
@@ -22,7 +23,6 @@ _COLUMNS = (
     Column("label", ("class", "defect"), text=True),
     Column("angle_deg", ("angle",), {"deg": 1, "°": 1, "rad": 180 / math.pi}, required=False),
 )
-_GEOMETRY = ("gap", "missing_seam", "misalignment", "thin_seam", "wide_seam")
 _GOOD_TILES = 8
 
 
@@ -76,13 +76,13 @@ def training_tiles(strip: np.ndarray, part: Labelled) -> list[tuple[str, np.ndar
 
 def predictions(parts: Sequence[Labelled], inspections: Sequence[RingInspection]) -> Predictions:
     """Each part as a run of its own. Geometry names a part's defect before the surface does."""
-    names = {part.label for part in parts} | {n for i in inspections for n in _rejects(i)}
+    names = {part.label for part in parts} | {n for i in inspections for n in rejecting(i.defects)}
     classes = [GOOD, *sorted(names - {GOOD})]
     probabilities = np.zeros((len(parts), len(classes)))
     for row, inspection in zip(probabilities, inspections, strict=True):
         worst = max(inspection.defects.values(), default=0.0)
-        rejects = _rejects(inspection)
-        rivals = [n for n in rejects if n in _GEOMETRY] or rejects or classes[1:]
+        rejects = rejecting(inspection.defects)
+        rivals = [n for n in rejects if n in GEOMETRY_DEFECTS] or rejects or classes[1:]
         row[0] = 1 - worst
         if rivals:
             row[classes.index(max(rivals, key=lambda n: inspection.defects.get(n, 0)))] = worst
@@ -104,7 +104,9 @@ def summary(parts: Sequence[Labelled], inspections: Sequence[RingInspection]) ->
     defective = np.array([part.label != GOOD for part in parts])
     rejected = np.array([inspection.result != OK for inspection in inspections])
     suspicion = np.array([inspection.suspicion for inspection in inspections])
-    by_geometry = np.array([any(n in _GEOMETRY for n in _rejects(i)) for i in inspections])
+    by_geometry = np.array(
+        [any(n in GEOMETRY_DEFECTS for n in rejecting(i.defects)) for i in inspections]
+    )
     needed = defective & ~by_geometry & np.isfinite(suspicion)
     return {
         "parts": len(parts),
@@ -115,7 +117,3 @@ def summary(parts: Sequence[Labelled], inspections: Sequence[RingInspection]) ->
         **screening_scores(defective, rejected),
         "full_recall_probability": full_recall_threshold(needed, suspicion),
     }
-
-
-def _rejects(inspection: RingInspection) -> list[str]:
-    return [name for name, probability in inspection.defects.items() if probability >= REJECT]

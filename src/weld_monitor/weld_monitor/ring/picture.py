@@ -25,6 +25,7 @@ def annotate(
     seam: Seam | None,
     strip: np.ndarray | None,
     inspection: "RingInspection",
+    blemished: bool,
 ) -> np.ndarray:
     """The image with the rim, the seam's edges and its gaps, over the strip and the verdict."""
     zoom = min(_WIDTH_PX / pixels.shape[1], _MAX_HEIGHT_PX / pixels.shape[0])
@@ -51,7 +52,7 @@ def annotate(
         trace(middle, np.where(np.isnan(seam.widths), middle.radius, math.nan), _RED, 3)
         trace(middle, np.where(seam.hidden, middle.radius, math.nan), _AMBER, 3)
         mark(middle.x, middle.y, _GREEN, cv2.MARKER_TILTED_CROSS, 14)
-        if inspection.suspicion >= 0.5 or inspection.anomaly_score >= 1:
+        if blemished:
             x, y = (middle.x, middle.y) + middle.radius * rays[int(inspection.worst_deg)]
             mark(x, y, _RED, cv2.MARKER_SQUARE, round(4 * seam.width * zoom))
 

@@ -10,7 +10,7 @@ import numpy as np
 from weld_monitor.evidence import Evidence, Status, exceedance
 from weld_monitor.recipe import Recipe
 from weld_monitor.ring.circles import ANGLES, Circle
-from weld_monitor.ring.geometry import RingImage, Seam
+from weld_monitor.ring.geometry import GEOMETRY_DEFECTS, RingImage, Seam
 from weld_monitor.ring.picture import annotate
 from weld_monitor.ring.surface import SurfaceJudge
 from weld_monitor.ring.tiles import unwrap_seam
@@ -70,6 +70,10 @@ _IN_MM = [f.name.removesuffix("_mm") for f in fields(RingInspection) if f.name.e
 _MEASURES = ("offset", "width_", "min_width", "max_width", "continuity", "anomaly_score")
 
 
+def rejecting(defects: Mapping[str, float]) -> list[str]:
+    return [name for name, probability in defects.items() if probability >= REJECT]
+
+
 def look_at(pixels: np.ndarray, recipe: Recipe) -> View:
     settings = recipe.ring
 
@@ -115,7 +119,7 @@ class RingInspector:
         elif self._settings.surface:
             doubt = doubt or "the surface is not judged: teach good parts, or set ring.model"
 
-        rejects = [name for name, probability in defects.items() if probability >= REJECT]
+        rejects = rejecting(defects)
         result = NOT_OK if rejects else NOT_DECIDABLE if doubt else OK
         reason = ", ".join(rejects) or doubt
         inspection = RingInspection(
@@ -134,8 +138,9 @@ class RingInspector:
         if self._newest is None:
             return None
         pixels, view, inspection = self._newest
-        strip = view.seam and unwrap_seam(view.image, view.seam, self._settings.stain_fill)
-        return annotate(pixels, view.part, view.seam, strip, inspection)
+        strip = unwrap_seam(view.image, view.seam, self._settings.stain_fill) if view.seam else None
+        blemished = any(name not in GEOMETRY_DEFECTS for name in rejecting(inspection.defects))
+        return annotate(pixels, view.part, view.seam, strip, inspection, blemished)
 
     @property
     def simulated_model(self) -> bool:

@@ -54,7 +54,7 @@ def fill_stains(strip: np.ndarray, stains: np.ndarray, fill: Fill, bare: np.ndar
     if fill == "patch":
         grain = np.median(np.abs(plain - filling))
         patch = np.random.default_rng(0).normal(0, grain, (_PATCH, _PATCH)).astype(np.float32)
-        rows, columns = np.indices(plain.shape, sparse=True)
+        rows, columns = np.ogrid[: plain.shape[0], : plain.shape[1]]
         filling = filling + patch[rows % _PATCH, columns % _PATCH]
     return np.where(stains, filling, plain)
 

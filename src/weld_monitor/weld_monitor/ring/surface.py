@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 # With no classifier of the user's own, teach-in borrows this one's features, never its verdicts.
 FEATURE_MODEL = "sim-ring"
 _BATCH = 64
-# Among dozens of tiles, one often passes the novelty limit of a single frame by a little.
-_MAX_TILE_NOVELTY = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +75,13 @@ class SurfaceJudge:
             suspicion = float(min(totals.max(), 1))
             # A tile's whole suspicion goes to its likeliest defect, so a tie cannot pass it.
             shares[np.arange(len(tiles)), shares.argmax(axis=1)] = totals
+            # The tiles beside the worst see a part of the same defect, and may misname it.
+            shares[totals < np.maximum(np.roll(totals, 1), np.roll(totals, -1))] = 0
             named = _recentred(shares.max(axis=0).clip(0, 1), self._settings.reject_probability)
             if named.max() >= min(0.5, defects.get(ANOMALY, 0)):
                 worst_deg = float(angles[totals.argmax()])
             defects |= zip(names, named.tolist(), strict=True)
-            novelty = np.array([tile.novelty for tile in tiles])
-            if not (np.median(novelty) <= 1 and novelty.max() <= _MAX_TILE_NOVELTY):
+            if not all(tile.novelty <= 1 for tile in tiles):
                 doubt = "the seam is unlike those that ring.model was trained on"
         if not all(map(math.isfinite, defects.values())):
             return Surface({}, math.nan, math.nan, math.nan, "the model's output is not finite")

@@ -18,7 +18,7 @@ from weld_monitor.teaching.protocol import Taught
 from weld_monitor.vision.anomaly import Look, held_out_scores
 
 LOOK_FILE = "ring-good.npz"
-MIN_PARTS, MAX_PARTS = 5, 2000
+MIN_PARTS, MAX_PARTS = 5, 1000
 # Limits lie this many standard deviations from the good parts' mean.
 _LIMIT_SIGMAS = 4.0
 _ODD_SIGMAS = 5.0

@@ -127,7 +127,7 @@ def _course(
     rng: np.random.Generator, defect: str, angles: np.ndarray, width: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The seam's width at each angle, and whether it was welded there."""
-    waves = sum(0.02 * np.sin(k * angles + rng.uniform(0, 2 * math.pi)) for k in (2, 3, 7))
+    waves = 0.02 * np.sin(np.outer(angles, (2, 3, 7)) + rng.uniform(0, 2 * math.pi, 3)).sum(axis=1)
     widths = width * rng.uniform(0.94, 1.06) * (1 + waves)
     welded = np.ones(len(angles))
     if defect in ("thin_seam", "wide_seam"):
