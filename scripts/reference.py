@@ -90,7 +90,7 @@ def page() -> str:
             "## Nodes\n\nEach is a `ros2 run weld_monitor` executable, and has these parameters:",
             settings_table("Parameter", ((k, *v) for k, v in SHARED_PARAMETERS.items())),
             *nodes(Path(folder)),
-            "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key, at start-up only.",
+            "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key, at start-up.",
             *recipe_keys(),
         ]
     return "\n\n".join(parts)

@@ -36,8 +36,8 @@ electrical:
   max_voltage_v: 24.8
 
 trims:
-  travel_speed_percent: 10
-  wire_feed_percent: 10
-  voltage_v: 1
+  travel_speed_percent: 15
+  wire_feed_percent: 15
+  voltage_v: 1.2
   torch_offset_mm: 1.5
   torch_height_mm: 1.5

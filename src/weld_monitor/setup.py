@@ -5,7 +5,8 @@ from setuptools import find_packages, setup
 from weld_monitor.graph import EXECUTABLES
 
 setup(
-    name="weld_monitor",
+    # Not pip's name, or the executables would look for their entry points in its metadata.
+    name="weld_monitor_nodes",
     version="0.1.0",
     packages=find_packages(include=["weld_monitor*"]),
     # Humble's setuptools knows no "**".

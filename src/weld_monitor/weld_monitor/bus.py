@@ -9,6 +9,7 @@ from threading import Event
 from typing import Any
 
 from weld_monitor.errors import InputError
+from weld_monitor.inference.protocol import EngineError
 from weld_monitor.samples import Header
 from weld_monitor.text import printable
 from weld_monitor.topics import Topic
@@ -106,6 +107,8 @@ class Bus:
             started = time.perf_counter()
             try:
                 handler(item, now_s)
+            except EngineError:
+                raise
             except self.survives as error:
                 component.drop(topic, error)
             elapsed_s = time.perf_counter() - started

@@ -38,7 +38,7 @@ class Recipe(Section):
     supervisor: SupervisorSettings = SupervisorSettings()
     trims: TrimSettings = TrimSettings()
     gateway: GatewaySettings = GatewaySettings()
-    jobs: dict[NonNegativeInt, Resource] = Field({}, max_length=1000)
+    jobs: dict[NonNegativeInt, Resource] = Field(default={}, max_length=1000)
     """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
 
     @model_validator(mode="after")

@@ -38,8 +38,13 @@ COMMANDS = {
     "engine bench": "time engines beside ONNX Runtime",
 }
 GROUPS = {"train": "train a model", "engine": "manage TensorRT engines"}
-# On a small board, idle worker threads of these libraries spin and take time from the stages.
-THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+_LIBRARY_LIMITS = {
+    # On a small board, idle worker threads spin and take time from the stages.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # A few compressed kilobytes could otherwise unpack to gigabytes.
+    "OPENCV_IO_MAX_IMAGE_PIXELS": "64000000",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,8 +71,8 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 def limit_threads() -> None:
     """Takes effect only before NumPy and OpenCV are imported."""
-    for variable in THREAD_VARIABLES:
-        os.environ.setdefault(variable, "1")
+    for variable, value in _LIBRARY_LIMITS.items():
+        os.environ.setdefault(variable, value)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

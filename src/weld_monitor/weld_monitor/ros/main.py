@@ -23,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     limit_threads()
+    from weld_monitor.inference.protocol import EngineError
     from weld_monitor.ros.process import hosted
     from weld_monitor.wiring import NODES
 
@@ -32,9 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         with hosted({name: NODES[name].build for name in names}, arguments) as bus:
             gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
             bus.spin(lambda: bool(signalled) and time.monotonic() >= signalled[0] + linger_s)
-    except (InputError, OSError) as error:
+    except (InputError, OSError, EngineError) as error:
         print(f"{executable}: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return 1 if isinstance(error, EngineError) else BAD_INPUT
     finally:
         # Python restores the default handlers as it exits, and a second Ctrl-C would then kill it.
         for number in (signal.SIGINT, signal.SIGTERM):

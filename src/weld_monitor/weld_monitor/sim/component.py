@@ -14,7 +14,7 @@ from weld_monitor.wiring import Setting
 
 _HEARTBEAT_TIMEOUT_S = 0.3
 _PAUSE_S = 1.0
-_LONGEST_CATCH_UP_S = 0.1
+_LONGEST_CATCH_UP_S = 1.0
 
 
 class SimCell(Component):
@@ -41,14 +41,16 @@ class SimCell(Component):
         self._permitted_s = 0.0
 
     def tick(self, now_s: float) -> None:
-        self._due_s = max(self._due_s, now_s - _LONGEST_CATCH_UP_S)
+        if now_s - self._due_s > _LONGEST_CATCH_UP_S:
+            self._due_s = now_s
+        clock_offset_ns = self.bus.header(now_s).stamp_ns - round(now_s * 1e9)
         command = self._watchdog.command(now_s)
         while self._due_s <= now_s:
             self._due_s += STEP_S
             waiting = self._permitted_s < _PAUSE_S
             if waiting:
                 self._permitted_s = self._permitted_s + STEP_S if command.permit else 0.0
-            stamp_ns = self.bus.header(now_s).stamp_ns
+            stamp_ns = clock_offset_ns + round((self._due_s - STEP_S) * 1e9)
             for sample in self._cell.step(stamp_ns, command.trims, not command.permit, waiting):
                 self.bus.publish(self._topics[type(sample)], sample, now_s)
             if self._cell.finished:

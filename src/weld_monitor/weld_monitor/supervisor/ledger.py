@@ -57,6 +57,8 @@ class Ledger:
     def judge(self, required: Sequence[str]) -> tuple[Verdict, str]:
         defects = [f for f in self._findings if not f.sensor_fault and f.reaction != "record"]
         if defects:
+            if self.stop and self.stop.sensor_fault:
+                return Verdict.NOT_OK, f"{describe(defects[0])}; {describe(self.stop)}"
             return Verdict.NOT_OK, describe(self.stop or defects[0])
         if self.stop:
             return Verdict.NOT_DECIDABLE, describe(self.stop)

@@ -96,12 +96,12 @@ class Trimmer:
             self._under_laser = self._on_the_way.popleft()[1]
 
     def describe(self) -> str:
-        area = math.expm1(-self._area.correction)
-        return (
-            f"untrimmed, the bead's area would be off by {area:+.0%}, "
-            f"its centre by {-self._offset.correction:+.2f} mm "
-            f"and the standoff by {-self._height.correction:+.2f} mm"
+        errors = (
+            (100 * math.expm1(-self._area.correction), "the bead's area {:+.0f}%"),
+            (-self._offset.correction, "the bead's centre {:+.2f} mm"),
+            (-self._height.correction, "the standoff {:+.2f} mm"),
         )
+        return "trimming against " + ", ".join(text.format(x) for x, text in errors if x)
 
     def _target(self, deposit: float) -> Trims:
         """Shares the change between speed and feed in proportion to their ranges."""
