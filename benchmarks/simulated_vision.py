@@ -57,7 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=TASKS, action="append")
     parser.add_argument("--welds", type=int, default=360)
-    parser.add_argument("--first-seed", type=int, default=50_000)
+    parser.add_argument("--first-seed", type=int, default=60_000)
     parser.add_argument("--models", type=Path, default=paths.MODELS, help="the folder of sim-*")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
