@@ -45,13 +45,14 @@ def run(args: argparse.Namespace) -> None:
     if args.output and args.output.exists() and not (args.force and args.output.is_file()):
         raise InputError(f"'{args.output}' exists: give another file, or --force")
     plans = [options.plan_from(args, name) for name in dict.fromkeys(args.architecture or [HYBRID])]
-    options.require_torch()
+    examples = options.examples_from(args, plans[0])
+    options.check_trainable(*plans)
     from weld_monitor.training.vision.crossing import by_frame, by_run
     from weld_monitor.training.vision.trainer import Trainer
 
     results, rows = {}, []
     for plan in plans:
-        trainer = Trainer(options.examples_from(args, plan), plan)
+        trainer = Trainer(examples if plan is plans[0] else options.examples_from(args, plan), plan)
         name = f"{plan.architecture} ({plan.weights})"
         results[name] = by_run(trainer, args.folds)
         rows.append({"model": name, "forced_accuracy": _forced(results[name])})

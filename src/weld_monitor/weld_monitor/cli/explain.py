@@ -1,8 +1,8 @@
 """weld explain: each frame with its Grad-CAM overlay, beside its anomaly heat map."""
 
 import argparse
+import logging
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _rows(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
-    for number, verdict in enumerate(islice(judge_footage(args), args.limit), 1):
+    for number, verdict in enumerate(judge_footage(args), 1):
+        if number > args.limit:
+            logging.getLogger(__name__).warning("stopped at %d pictures: raise --limit", args.limit)
+            return
         probabilities = verdict.judgement.probabilities
         label = args.label or max(probabilities, key=probabilities.__getitem__, default=None)
         if probabilities and label not in probabilities:

@@ -9,7 +9,7 @@ import numpy as np
 from weld_monitor.cli.output import plain, print_rows
 from weld_monitor.errors import InputError
 from weld_monitor.evaluation.scores import Predictions, score
-from weld_monitor.inference.model import CARD_FILE, Card
+from weld_monitor.inference.model import CARD_FILE, GRAPH_FILE, Card
 from weld_monitor.training.vision import options
 from weld_monitor.training.vision.plan import HYBRID
 from weld_monitor.vision.image_model import TASK
@@ -34,22 +34,19 @@ def run(args: argparse.Namespace) -> None:
     folder: Path = args.output
     if folder.is_file():
         raise InputError(f"'{folder}' is a file: give a folder for the model")
-    if (folder / CARD_FILE).exists() and not args.force:
+    if any((folder / name).exists() for name in (CARD_FILE, GRAPH_FILE)) and not args.force:
         raise InputError(f"'{folder}' holds a model: give another folder, or --force")
     plan = options.plan_from(args, args.architecture)
     examples = options.examples_from(args, plan)
-    options.require_torch()
+    options.check_trainable(plan)
     from weld_monitor.training.vision.export import write_model
     from weld_monitor.training.vision.trainer import Trainer
 
     trainer, everything = Trainer(examples, plan), np.arange(len(examples.labels))
     trained = trainer.fit(everything)
     held = trained.validated
-    scores = score(
-        Predictions(
-            examples.classes, examples.labels[held], trained.probabilities, examples.runs[held]
-        )
-    )
+    truth, runs = examples.labels[held], examples.runs[held]
+    scores = score(Predictions(examples.classes, truth, trained.probabilities, runs))
     figures = {name: scores[name] for name in _FIGURES}
     amount = f"{len(everything)} images of {len(set(examples.runs))} runs; region: {args.region}"
     card = Card(
@@ -62,8 +59,9 @@ def run(args: argparse.Namespace) -> None:
         data=f"{args.about} ({amount})" if args.about else amount,
         credit=args.credit,
         licence=args.licence,
-        scores=plain({"validation_by_run": figures, "training": asdict(plan)}),
+        scores=plain({"likeliest_class_on_validation_runs": figures, "training": asdict(plan)}),
     )
     sample = trainer.pixels(everything[[0, -1]]).numpy()
-    write_model(folder, trained, trainer.good_look(trained.network, everything), card, sample)
+    good_look = trainer.good_look(trained.network.backbone, everything)
+    write_model(folder, trained, good_look, card, sample)
     print_rows([{"model": folder, "classes": examples.classes, **figures}], args.json)

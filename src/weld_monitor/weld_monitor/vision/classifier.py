@@ -42,8 +42,8 @@ class DefectClassifier:
         _check_classes(self._settings, [m for n, m in panel.models.items() if n not in panel.looks])
 
     def process(self, sample: Regions, moment: Moment) -> list[Evidence | DefectClassification]:
-        for name in self._panel.models.keys() - {region.name for region in sample.regions}:
-            raise InputError(f"the region '{name}' is missing: give the splitter the same recipe")
+        if absent := self._panel.models.keys() - {region.name for region in sample.regions}:
+            raise InputError(f"the region '{min(absent)}' is missing: give each node one recipe")
         status, detail = self._panel.check_view(sample)
         judged = self._panel.judge(sample) if status == Status.OK else []
         self._newest = sample, judged, detail
@@ -68,17 +68,19 @@ class DefectClassifier:
     def _evidence(self, header: Header, judged: Sequence[tuple[Region, Judgement]]) -> Evidence:
         """The worst of the regions. A defect in one outweighs doubt in another."""
         defects: dict[str, float] = {}
-        doubt = ""
+        doubt, suspected = "", False
         for region, judgement in judged:
             if judgement.doubt:
                 doubt = f"the region '{region.name}' is {judgement.doubt}"
-            if judgement.doubt and not judgement.novelty <= 1:
-                continue
-            for name, probability in self._defects(judgement).items():
-                defects[name] = max(defects.get(name, 0.0), probability)
+            # A familiar frame can be clearly bad, even if it is not clear which defect it shows.
+            if not judgement.doubt or judgement.novelty <= 1:
+                own = self._defects(judgement)
+                named = sum(p for name, p in own.items() if name != ANOMALY)
+                suspected |= max(named, own.get(ANOMALY, 0.0)) >= 0.5
+                defects |= {name: max(p, defects.get(name, 0.0)) for name, p in own.items()}
         scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
         measures = {"anomaly_score": max(scores)} if scores else {}
-        if doubt and max(defects.values(), default=0.0) < 0.5:
+        if doubt and not suspected:
             return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures)
         return Evidence(header, SENSE, Status.OK, "", defects, measures)
 
@@ -88,9 +90,6 @@ class DefectClassifier:
             name = self._settings.defects.get(label, label)
             defects[name] = defects.get(name, 0.0) + probability
         defects.pop(GOOD, None)
-        if defects:
-            # The likeliest defect takes all of the suspicion, or a tie between two would pass.
-            defects[max(defects, key=defects.__getitem__)] = min(sum(defects.values()), 1.0)
         if math.isfinite(judgement.anomaly):
             defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _ANOMALY_SOFTNESS)
         return defects

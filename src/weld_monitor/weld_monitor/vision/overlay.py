@@ -14,7 +14,7 @@ from weld_monitor.vision.pixels import bgr_copy
 
 _OPACITY = 0.55
 _PICTURE_WIDTH = 640
-_FIRST_VISIBLE_HEAT = 0.7
+_FIRST_VISIBLE_HEAT = 0.8
 
 
 def overlay(pixels: np.ndarray, strength: np.ndarray) -> np.ndarray:

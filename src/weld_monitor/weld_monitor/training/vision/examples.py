@@ -77,7 +77,8 @@ def load_examples(
             raise InputError(
                 f"the frames need over {MAX_BYTES / 1e9:g} GB: lower --frames-per-run or --size"
             )
-    for label, run in sorted(promised - kept.keys()):
+    if missing := promised - kept.keys():
+        label, run = min(missing)
         raise InputError(f"'{run}' has no frames of '{label}': check its camera topic and labels")
     assert size
     images = [image for own in kept.values() for image in own]

@@ -29,6 +29,7 @@ class Recording:
     path: Path
     label: str = ""
     spans: tuple[Span, ...] = ()
+    listed: frozenset[str] = frozenset()  # every class in the list that its label came from
 
     def frames(self, topic: str | None) -> Iterator[tuple[str, Frame]]:
         if not self.spans:
@@ -55,6 +56,11 @@ def find_recordings(paths: Iterable[Path], independent: bool = False) -> list[Re
         if not path.exists():
             raise InputError(f"nothing at '{path}': give a folder of labelled frames or bags")
         found += _recordings(path, independent)
+    filled = {label for one in found for label in one.labels}
+    if empty := sorted({label for one in found for label in one.listed} - filled):
+        raise InputError(
+            f"the class '{empty[0]}' is empty: add frames, or cut it from {_CLASS_LIST}"
+        )
     return list(dict.fromkeys(found))
 
 
@@ -122,12 +128,12 @@ def _from_index(index: Path) -> list[Recording]:
             "class number"
         ) from None
     names = _class_list(index)
-    found = []
+    found, listed = [], frozenset(names.values())
     for image, number in sorted(numbers.items()):
         if number not in names:
             raise InputError(f"{index}: '{image}' has class {number}: add it to {_CLASS_LIST}")
         path = index.parent / image.replace("\\", "/")
-        found.append(Recording(path.parent.name, path, names[number]))
+        found.append(Recording(path.parent.name, path, names[number], listed=listed))
     return found
 
 

@@ -76,8 +76,6 @@ def make_stem(plan: Plan, channels: int) -> nn.Module:
     import timm
 
     name = HYBRID_STEM if plan.architecture == HYBRID else plan.architecture
-    if not timm.is_model(name):
-        raise InputError(f"no architecture '{name}': give hybrid, basic or a timm model's name")
     # timm warns that the classifier's weights go unused.
     logging.getLogger("timm").setLevel(logging.ERROR)
     try:
@@ -167,8 +165,10 @@ class Backbone(nn.Module):
         self.contrast = Contrast(preprocessing, plan.contrast == "local")
         self.stem = make_stem(plan, channels)
         blank = np.zeros((1, preprocessing.height, preprocessing.width, channels), np.uint8)
-        with torch.no_grad():
+        try:
             self.top_shape = tuple(self.eval()(torch.from_numpy(blank))[1].shape[1:])
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(f"{plan.architecture} fails ({error}): give another --size") from None
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         *_, middle, top = self.stem(self.contrast(pixels))

@@ -1,4 +1,4 @@
-"""The options that `weld train vision` and `weld evaluate` share. Nothing here needs torch."""
+"""The options that `weld train vision` and `weld evaluate` share."""
 
 import argparse
 import importlib.util
@@ -97,6 +97,11 @@ def examples_from(args: argparse.Namespace, plan: Plan) -> Examples:
     return load_examples(recordings, plan, recipe, args.region, args.frames_per_run)
 
 
-def require_torch() -> None:
+def check_trainable(*plans: Plan) -> None:
     if not (importlib.util.find_spec("torch") and importlib.util.find_spec("timm")):
         raise InputError("this needs torch and timm: pip install 'weld-monitor[train]'")
+    for name in (plan.architecture for plan in plans if plan.architecture not in (HYBRID, BASIC)):
+        import timm
+
+        if not timm.is_model(name):
+            raise InputError(f"no architecture '{name}': give {ARCHITECTURE_HELP}")

@@ -24,8 +24,9 @@ _VALIDATION_FOLDS = 5
 _MAX_STORED_VIEWS = 20_000
 _MAX_LOOK_FRAMES = 1500
 _RATES = {"frozen": 5e-4, "finetune": 5e-4, "scratch": 5e-3}
-# A limit lies this far beyond what 99% of frames score while their run is left out.
-_NOVELTY_MARGIN, _ANOMALY_MARGIN = 1.3, 1.1
+# Limits are what 99% of frames score while their run is left out, times these. An anomaly can
+# stop a weld, and features that were fitted to the runs make those look more familiar than others.
+_ANOMALY_MARGIN, _FITTED_NOVELTY_MARGIN = 1.1, 1.3
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Trainer:
         self.examples, self.plan = examples, plan
         self._rng = np.random.default_rng(plan.seed)
         torch.manual_seed(plan.seed)
-        self._backbone = Backbone(plan, examples.preprocessing)
+        self.backbone = Backbone(plan, examples.preprocessing)
         if plan.frozen:
             self._store_features()
 
@@ -72,7 +73,8 @@ class Trainer:
         some = _thinned(indices)
         summaries = self._summaries(network, some)
         scores = held_out_scores(summaries, self.examples.runs[some])
-        known = Look.learn(summaries).with_limit(_NOVELTY_MARGIN * float(np.quantile(scores, 0.99)))
+        margin = 1.0 if plan.frozen else _FITTED_NOVELTY_MARGIN
+        known = Look.learn(summaries).with_limit(margin * float(np.quantile(scores, 0.99)))
         return Trained(network.eval(), thresholds, known, validated, softmax(logits / temperature))
 
     def predict(self, trained: Trained, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -86,13 +88,13 @@ class Trainer:
         ]
         return probabilities, np.array(labels) == UNKNOWN
 
-    def good_look(self, network: Network, indices: np.ndarray) -> Look | None:
+    def good_look(self, backbone: Backbone, indices: np.ndarray) -> Look | None:
         """Learnt from the good examples alone, in a few views each."""
         if self.examples.classes[0] != GOOD:
             return None
         good = _thinned(indices[self.examples.labels[indices] == 0])
         views = min(self.plan.views, _MAX_LOOK_FRAMES // len(good) - 1)
-        patches = np.concatenate([self.patches(network, good, v > 0) for v in range(1 + views)])
+        patches = np.concatenate([self.patches(backbone, good, v > 0) for v in range(1 + views)])
         # A patch of a deep backbone sees the whole frame, so all of them are evidence.
         share = WORST_SHARE if self.plan.architecture == BASIC else 1.0
         runs = np.tile(self.examples.runs[good], 1 + views)
@@ -103,14 +105,17 @@ class Trainer:
         return Look.learn(patches, share).with_limit(limit)
 
     @torch.no_grad()
-    def patches(self, network: Network, indices: np.ndarray, training: bool = False) -> np.ndarray:
-        backbone = network.backbone.eval()
+    def patches(
+        self, backbone: Backbone, indices: np.ndarray, training: bool = False
+    ) -> np.ndarray:
+        backbone.eval()
         return np.concatenate([backbone(self.pixels(p, training))[0] for p in batches(indices)])
 
     def _summaries(self, network: Network, indices: np.ndarray) -> np.ndarray:
         if self.plan.frozen:
             return self._pooled_patches[indices]
-        return np.concatenate([pooled(self.patches(network, part)) for part in batches(indices)])
+        parts = (self.patches(network.backbone, part) for part in batches(indices))
+        return np.concatenate([pooled(patches) for patches in parts])
 
     @torch.no_grad()
     def _store_features(self) -> None:
@@ -120,7 +125,7 @@ class Trainer:
         work = [(view, part) for view in range(views) for part in batches(everything, 8)]
         tops, summaries = [], []
         for view, part in progress(work, "Computing features"):
-            patches, top = self._backbone(self.pixels(part, view > 0))
+            patches, top = self.backbone(self.pixels(part, view > 0))
             if self.plan.architecture != HYBRID:
                 top = top.mean(dim=(1, 2), keepdim=True)
             tops.append(top.contiguous().half())
@@ -163,7 +168,7 @@ class Trainer:
         self, indices: np.ndarray, folds: list[np.ndarray]
     ) -> tuple[Network, np.ndarray, np.ndarray]:
         """This is dear, so it is done once, and the runs that it validates on are not learnt."""
-        network, valid = self._network(copy.deepcopy(self._backbone)), folds[0]
+        network, valid = self._network(copy.deepcopy(self.backbone)), folds[0]
         descent = self._descent(network)
         descent.run(np.setdiff1d(indices, valid), valid, self.plan.epochs)
         return network, valid, descent.predict(valid)
@@ -174,7 +179,7 @@ class Trainer:
         """This is cheap, so each fold is left out in turn, and the last fit learns every run."""
 
         def fit(valid: np.ndarray, epochs: int) -> tuple[Network, int]:
-            network, train = self._network(self._backbone), np.setdiff1d(indices, valid)
+            network, train = self._network(self.backbone), np.setdiff1d(indices, valid)
             features = np.concatenate(self._pooled_tops[:, train])
             labels = np.tile(self.examples.labels[train], len(self._tops))
             fit_read_out(network.head, features, labels, self.plan.imbalance != "none")

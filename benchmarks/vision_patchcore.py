@@ -1,0 +1,51 @@
+"""anomalib's PatchCore with its defaults, as the peer in benchmarks/vision.py."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from anomalib.models import Patchcore
+
+
+class _Stored(torch.nn.Module):
+    """Stands in for the backbone, so that all folds share one pass of it over each frame."""
+
+    features: dict[str, torch.Tensor]
+
+    def forward(self, _: torch.Tensor) -> dict[str, torch.Tensor]:
+        return self.features
+
+
+@torch.no_grad()
+def patchcore(
+    frames: Sequence[np.ndarray], good: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, float]:
+    """Each frame's score by the good frames of the other folds, and the CPU ms for one frame."""
+    torch.manual_seed(0)
+    peer = Patchcore()
+    model, backbone, stored = peer.model, peer.model.feature_extractor, _Stored()
+
+    def prepared(frame: np.ndarray) -> torch.Tensor:
+        return peer.pre_processor.transform(torch.from_numpy(frame).expand(1, 3, -1, -1) / 255)
+
+    def run(index: int) -> object:
+        stored.features = features[index]
+        return model(blank)
+
+    used = {index for train, test in folds for index in (*train[good[train]], *test)}
+    features = {index: backbone(prepared(frames[index])) for index in used}
+    model.feature_extractor, blank = stored, prepared(frames[0])
+    scores = np.full(len(frames), np.nan)
+    for train, test in folds:
+        model.train()
+        for index in train[good[train]]:
+            run(index)
+        model.subsample_embedding(peer.coreset_sampling_ratio)
+        model.eval()
+        scores[test] = [float(run(index).pred_score) for index in test]
+
+    model.feature_extractor, start = backbone, time.process_time()
+    for frame in frames[:5]:
+        model(prepared(frame))
+    return scores, (time.process_time() - start) / 5 * 1e3
