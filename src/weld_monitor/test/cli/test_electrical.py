@@ -16,7 +16,7 @@ def test_a_log_gives_its_arc_and_heat_input(weld, tmp_path):
     (row,) = weld("electrical", log, "--speed", 10, "--json").rows
     assert (row["start_s"], row["end_s"]) == pytest.approx((0.3, 5.7), abs=0.1)
     assert row["heat_input_kj_mm"] == pytest.approx(0.8 * 23 * 210 / 10_000, rel=0.03)
-    assert (row["wire_feed_m_min"], row["result"]) == (None, "not_decidable")
+    assert (row["wire_feed"], row["result"]) == (None, "not_decidable")
 
 
 def test_good_logs_teach_the_limits(weld, tmp_path):

@@ -16,10 +16,23 @@ from weld_monitor.electrical.teacher import ElectricalTeacher
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import Status
 from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_file import load_recipe
 from weld_monitor.text import printable
 
-_MEASURES = (*RANGES, HEAT_INPUT, INSTABILITY)
-_COLUMNS = ("source", "first_row", "last_row", "start_s", "end_s", *_MEASURES, "result", "findings")
+# Logs seldom name the feed's unit, so its key claims none.
+_KEYS = {name: name for name in (*RANGES, HEAT_INPUT, INSTABILITY)} | {
+    "wire_feed_m_min": "wire_feed"
+}
+_COLUMNS = (
+    "source",
+    "first_row",
+    "last_row",
+    "start_s",
+    "end_s",
+    *_KEYS.values(),
+    "result",
+    "findings",
+)
 _log = logging.getLogger(__name__)
 
 
@@ -57,11 +70,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
-    recipe = Recipe()
-    if args.recipe:
-        from weld_monitor.recipe_file import load_recipe
-
-        recipe = load_recipe(args.recipe)
+    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
     if args.speed:
         procedure = recipe.procedure.model_copy(update={"travel_speed_mm_s": args.speed})
         recipe = recipe.model_copy(update={"procedure": procedure})
@@ -69,7 +78,8 @@ def _recipe(args: argparse.Namespace) -> Recipe:
 
 
 def _taught(recipe: Recipe, paths: Sequence[Path], rate_hz: float | None) -> Recipe:
-    teacher, sources = ElectricalTeacher(recipe), []
+    teacher = ElectricalTeacher(recipe)
+    sources: list[Path] = []
     for path in paths:
         log = read_log(path, rate_hz)
         for phase in find_phases(log, recipe):
@@ -100,7 +110,7 @@ def _rows(log: Log, phases: list[Phase]) -> Iterator[dict[str, Any]]:
             "last_row": phase.last + 1,
             "start_s": log.times_s[phase.first] if log.timed else math.nan,
             "end_s": log.times_s[phase.last] if log.timed else math.nan,
-            **{name: measures.get(name) for name in _MEASURES},
+            **{key: measures.get(name) for name, key in _KEYS.items()},
             "result": "not_ok" if defects else "ok" if decided else "not_decidable",
             "findings": defects,
         }

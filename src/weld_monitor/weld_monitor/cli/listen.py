@@ -11,6 +11,7 @@ from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
 from weld_monitor.errors import InputError
 from weld_monitor.recipe import Recipe
+from weld_monitor.recipe_file import load_recipe
 from weld_monitor.sound.findings import fault_of, stretches
 from weld_monitor.sound.listening import Heard, listen
 from weld_monitor.sound.sense import MEASURES
@@ -51,11 +52,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
-    recipe = Recipe()
-    if args.recipe:
-        from weld_monitor.recipe_file import load_recipe
-
-        recipe = load_recipe(args.recipe)
+    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
     given = {key: value for key in ("model", "channel") if (value := vars(args)[key]) is not None}
     return recipe.model_copy(update={"sound": recipe.sound.model_copy(update=given)})
 

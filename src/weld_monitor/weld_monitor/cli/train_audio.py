@@ -10,7 +10,7 @@ from typing import Any
 from weld_monitor.cli.output import print_rows
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import GOOD
-from weld_monitor.inference.model import CARD_FILE, Card
+from weld_monitor.inference.model import CARD_FILE, GRAPH_FILE, Card
 from weld_monitor.labels import Span
 from weld_monitor.progress import progress
 from weld_monitor.sound.model import TASK
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     folder: Path = args.output
     if folder.is_file():
         raise InputError(f"'{folder}' is a file: give a folder for the model")
-    if (folder / CARD_FILE).exists() and not args.force:
+    if any((folder / name).exists() for name in (CARD_FILE, GRAPH_FILE)) and not args.force:
         raise InputError(f"'{folder}' holds a model: give another folder, or --force")
     if not (3 <= args.folds <= 1000 and 0 <= (args.trials or 0) <= 10_000):
         raise InputError("--folds or --trials is out of range: give 3 to 1000, and 0 to 10000")

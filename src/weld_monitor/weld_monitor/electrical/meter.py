@@ -48,6 +48,7 @@ class Meter:
             return
         feed, speed = _finite(cell.wire_feed_m_min), _finite(abs(cell.travel_speed_mm_s))
         self._readings.append((now_s, current_a, voltage_v, feed, speed))
+        self._full |= len(self._readings) == _MOST_READINGS
         while len(self._readings) > _LEAST_READINGS and now_s - self._readings[0][0] >= WINDOW_S:
             self._readings.popleft()
             self._full = True
@@ -73,9 +74,9 @@ class Meter:
         """Empty until the arc has burnt for a whole window after its ignition."""
         if not self._full:
             return {}
-        readings = np.array(self._readings)[:, 1:]
+        readings = np.array(self._readings)
         # A flicker at the end may be the arc going out, which is no instability.
-        burning = readings[: len(readings) - sum(r[0] > self._burning_s for r in self._readings)]
+        burning = readings[readings[:, 0] <= self._burning_s, 1:]
         known = np.isfinite(burning)
         with np.errstate(invalid="ignore", divide="ignore"):
             counts = known.sum(axis=0)

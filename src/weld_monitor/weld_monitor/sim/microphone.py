@@ -8,6 +8,7 @@ from weld_monitor.sim.process import SetUp, Truth
 
 _CLICK_S = 0.012
 _CLICK_VARIANTS = 12
+_VOICES = ((0.6, 1500, 0.0005), (1.3, 4500, 0.001))  # the least and the most, over set-ups
 _CLANKS_PER_S, _GRINDS_PER_S = 0.25, 0.06
 # What a fault of full severity adds to: the log of the time between short circuits, its
 # scatter, the scatter of the clicks' strength, their dullness, and the log of the arc's hiss.
@@ -51,11 +52,9 @@ class SimMicrophone:
         self.rate_hz = rate_hz
         self._rng = rng = np.random.default_rng([seed, setup.number, 40])
         voice = np.random.default_rng([setup.number, 41])
-        rate_factor, self._ring_hz, decay_s = (
-            voice.uniform((0.6, 1500, 0.0005), (1.3, 4500, 0.001)).tolist()
-            if setup.number
-            else (1.0, 2800.0, 0.0007)
-        )
+        rate_factor, ring_hz, decay_s = 1.0, 2800.0, 0.0007
+        if setup.number:
+            rate_factor, ring_hz, decay_s = voice.uniform(*_VOICES).tolist()
         self._shorts_hz = 85 * rate_factor * math.exp(rng.normal(0, 0.05))
         self._scatter, self._strength_scatter = rng.uniform((0.11, 0.16), (0.17, 0.24)).tolist()
         self._tilt = rng.normal(0, 0.06)
@@ -63,10 +62,10 @@ class SimMicrophone:
         self._hiss_level = 0.25 * math.exp(rng.normal(0, 0.1))
         self._shop_level = 10 ** rng.uniform(-0.9, -0.35)
 
-        self._bright = self._clicks(self._ring_hz, decay_s)
-        self._dull = self._clicks(self._ring_hz / 3.5, 1.6 * decay_s)
+        self._bright = self._clicks(ring_hz, decay_s)
+        self._dull = self._clicks(ring_hz / 3.5, 1.6 * decay_s)
         hz = self._frequencies(2**15)
-        self._hiss = _Loop(rng, _hump(hz, 1.5 * self._ring_hz, 1.6) * self._placing(hz))
+        self._hiss = _Loop(rng, _hump(hz, 1.5 * ring_hz, 1.6) * self._placing(hz))
         hz = self._frequencies(45_000)
         hum = sum(_hump(hz, 100 * k, 0.002) * rng.uniform(0, 10) / k for k in (1, 2, 3))
         self._shop = _Loop(rng, (1 + hz / 150) ** -rng.uniform(0.7, 1.2) * (hz > 25) + hum)

@@ -22,7 +22,7 @@ _OVERFLOW = 1e5  # above integer samples cast to float, below what overflows a f
 class Block:
     """`samples` is BLOCK long, or empty with a `fault`. `clipped` is a share of the samples.
 
-    `pinned` says that the signal often stuck at full scale for a millisecond, as crackle does not.
+    `pinned` says that the signal often stuck at full scale for a millisecond.
     """
 
     header: Header
@@ -57,7 +57,7 @@ class Blocker:
     def __init__(self, channel: int | None = None) -> None:
         self._channel = channel
         self._format = (0, 0)
-        self._blocks = 0
+        self._blocks = self._filled = 0
 
     def cut(self, sound: Sound) -> Iterator[Block]:
         samples = select_channel(sound, self._channel)

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from weld_monitor.errors import InputError
-from weld_monitor.evidence import Evidence
+from weld_monitor.evidence import Evidence, Status
 from weld_monitor.inference.model import load_model
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment, Sound
@@ -56,4 +56,5 @@ def _judged_whole(source: str, recipe: Recipe, topic: str | None) -> Iterator[He
     sound = load_recording(Path(source), topic, recipe.sound.channel).sound
     verdict = model.judge(paper.thumbnail(sound, ends_s[0], ends_s[-1]))
     for evidence, heard in windows:
-        yield evidence, replace(heard, **asdict(verdict)) if heard.arc_on else heard
+        judged = heard.arc_on and evidence.status == Status.OK
+        yield evidence, replace(heard, **asdict(verdict)) if judged else heard

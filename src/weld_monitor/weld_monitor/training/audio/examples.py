@@ -61,7 +61,8 @@ class Examples:
         return self.versions[0]
 
     def to_learn(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.vstack(self.versions[:, rows]), np.tile(self.labels[rows], len(self.versions))
+        descriptions = self.versions[:, rows].reshape(-1, self.versions.shape[2])
+        return descriptions, np.tile(self.labels[rows], len(self.versions))
 
 
 def _classes(welds: Counter[str]) -> list[str]:

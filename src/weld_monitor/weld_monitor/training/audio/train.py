@@ -55,7 +55,7 @@ def train(
     notes = [
         f"{'Simulated' if card.simulated else 'Recorded'} sound: {amount}.",
         f"Nested cross-validation by weld: {folds} outer folds, and in each an Optuna search of "
-        f"{trials} trials on its training welds alone. Unknown counts as an error.",
+        f"{trials} trials on its training welds alone.",
         f"The saved classifier is '{fitted.name}', chosen the same way on all the welds.",
     ]
     title = f"Arc sound: {card.name}"
