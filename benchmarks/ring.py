@@ -32,7 +32,7 @@ from weld_monitor.ring.teacher import RingTeacher  # noqa: E402
 from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
 from weld_monitor.sim.ring import DEFECTS, FIELD_MM, FULL_SIZE, simulate_part  # noqa: E402
 
-FIRST_SEED = 200_000
+FIRST_SEED = 400_000
 LABELS = [label for defect in DEFECTS for label in (GOOD, defect)]
 NOW = Moment(0.0)
 

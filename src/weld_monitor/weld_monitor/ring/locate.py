@@ -15,6 +15,7 @@ _MAX_SEARCH_SIDE = 1024
 _STEPS_IN_PART = 160
 _RIM_ANGLES = 120
 _SHARP_RIM_PX = 0.15
+_MIN_RIM_TO_NOISE = 2.0
 _MIN_PART_RADIUS = 24
 _MIN_PART_COVERAGE = 0.7
 # The seam's least contrast, as a difference of log brightness averaged round the part.
@@ -133,7 +134,14 @@ def _trace_rim(grey: np.ndarray, guess: Circle, slope: float, scale: float) -> C
             place = 3 * wide if reach == wide else _outermost_peak(np.diff(polar[seen].mean(0)))
             found = circles.refine_edge(polar, np.full(_RIM_ANGLES, place), 2 * reach)
             found = radii[0] + 0.5 * found
-            xs, ys = (rim.x + found * cos)[seen], (rim.y + found * sin)[seen]
+            # Against a patchy background, the edge fades or turns round in places.
+            ends = np.clip([place - 2 * reach, place + 2 * reach], 0, len(radii) - 1).astype(int)
+            rise = polar[:, ends[1]] - polar[:, ends[0]]
+            usual = np.median(rise[seen])
+            if usual <= _MIN_RIM_TO_NOISE * np.median(np.abs(rise - np.roll(rise, 3))[seen]):
+                return np.inf, rim
+            clear = seen & (rise >= 0.4 * usual)
+            xs, ys = (rim.x + found * cos)[clear], (rim.y + found * sin)[clear]
             rim = circles.fit_circle(rim.x, rim.y, xs - rim.x, ys - rim.y)
         return float(np.median(np.abs(np.hypot(xs - rim.x, ys - rim.y) - rim.radius))), rim
 
