@@ -77,11 +77,11 @@ def robust_fit(design: np.ndarray, values: np.ndarray, floor: float, rounds: int
     return solution
 
 
-def face_level(samples: np.ndarray) -> np.ndarray:
+def face_level(samples: np.ndarray, usable: np.ndarray | slice = slice(None)) -> np.ndarray:
     """The smooth course of the light round the part, from samples shaped (angles, radii)."""
     cos, sin = directions(len(samples))
     design = np.column_stack([np.ones(len(cos)), cos, sin, cos * sin, cos * cos - sin * sin])
-    level = design @ robust_fit(design, np.median(samples, axis=1), floor=1.0)
+    level = design @ robust_fit(design[usable], np.median(samples[usable], axis=1), floor=1.0)
     return np.maximum(level, 1).astype(np.float32)[:, None]
 
 

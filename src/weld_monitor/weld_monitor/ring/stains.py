@@ -73,7 +73,10 @@ def _under_film(strip: np.ndarray, stains: np.ndarray, bare: np.ndarray) -> np.n
     logs = cv2.log(cv2.blur(strip, (3, 3)) + 1)
     tint = cv2.transform(logs, np.array([[1, 0, -1], [0, 1, -1]], np.float32))
     rows, columns = np.nonzero(sample)
-    face = face_level(brightest[:, bare][:, ::3])[rows, 0]
+    # A large stain would bend the course of the light towards itself.
+    clean = sample.sum(axis=1) < bare.sum() / 2
+    usable = clean if clean.mean() > 0.5 else slice(None)
+    face = face_level(brightest[:, bare][:, ::3], usable)[rows, 0]
     loss = np.log(face + 1) - logs[rows, columns, 2]
     # Two rows of prior say that a tint not seen on the face takes nothing.
     design = np.vstack([tint[rows, columns], np.eye(2)])
