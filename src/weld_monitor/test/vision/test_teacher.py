@@ -7,8 +7,9 @@ from made_frames import weld_frames
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import Status
 from weld_monitor.recipe import Recipe
-from weld_monitor.samples import Header, Moment, Region, Regions
+from weld_monitor.samples import Frame, Header, Moment, Region, Regions
 from weld_monitor.vision.classifier import DefectClassifier
+from weld_monitor.vision.splitter import RoiSplitter
 from weld_monitor.vision.teacher import VisionTeacher
 
 SETUP = 5
@@ -64,3 +65,17 @@ def test_a_named_model_keeps_its_classes_only_where_it_fits(good_welds, tmp_path
     taught = teach(good_welds[:3], tmp_path, model="tig-ss304")
     assert list(taught.settings["looks"]) == ["frame"]
     assert "did not find these welds good" in taught.notes[0]
+
+
+def test_a_region_inside_another_is_left_to_that_one(good_welds, tmp_path):
+    inner = {"x": 0.1, "y": 0.1, "width": 0.5, "height": 0.5}
+    recipe = Recipe.model_validate(
+        {"regions": {"all": {}, "arc": inner, "wire": {**inner, "contours": True}}}
+    )
+    teacher, splitter = VisionTeacher(recipe), RoiSplitter(recipe)
+    for weld, frames in enumerate(good_welds[:3]):
+        for index, pixels in enumerate(frames):
+            moment = Moment(0.2 * index)
+            teacher.study(weld, splitter.process(Frame(Header(), pixels), moment)[0], moment)
+    settings = teacher.conclude(tmp_path).settings
+    assert (list(settings["looks"]), settings["models"]) == (["all", "wire"], {"arc": ""})

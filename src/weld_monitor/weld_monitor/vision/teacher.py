@@ -13,6 +13,7 @@ from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment, Regions
 from weld_monitor.teaching.protocol import Taught
 from weld_monitor.vision.anomaly import Look, held_out_scores
+from weld_monitor.vision.camera_settings import WHOLE_FRAME, RegionSettings
 from weld_monitor.vision.panel import Panel
 
 MIN_WELDS = 3
@@ -25,6 +26,7 @@ _STRETCH_FRAMES = 5
 _OVER_WORST, _OVER_USUAL = 1.1, 1.3
 _ODD_OVER_USUAL = 1.5
 _CONVINCING_SHARE = 0.95
+_SLACK = 0.01  # of the frame
 
 
 class _Weld:
@@ -49,10 +51,19 @@ class VisionTeacher:
     """A model that the starting recipe names keeps its classes, if it finds the welds good."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._settings = settings = recipe.vision.model_copy(update={"looks": {}})
-        self._panel = Panel(recipe.model_copy(update={"vision": settings}))
-        everywhere = "model" in settings.model_fields_set
-        self._named = {name for name in self._panel.models if everywhere or name in settings.models}
+        given, regions = recipe.vision, recipe.regions or {WHOLE_FRAME: RegionSettings()}
+        everywhere = "model" in given.model_fields_set
+        self._named = {name for name in regions if everywhere or name in given.models}
+        judged = [region for name, region in regions.items() if given.models.get(name) != ""]
+        # A small crop changes much when the camera shifts a little, and would stop good welds.
+        self._covered = [
+            name
+            for name, region in regions.items()
+            if name not in self._named and any(_covers(other, region) for other in judged)
+        ]
+        models = given.models | dict.fromkeys(self._covered, "")
+        self._settings = given.model_copy(update={"looks": {}, "models": models})
+        self._panel = Panel(recipe.model_copy(update={"vision": self._settings}))
         self._welds: defaultdict[int, _Weld] = defaultdict(_Weld)
         self._verdicts: Counter[tuple[str, bool]] = Counter()
 
@@ -85,7 +96,8 @@ class VisionTeacher:
             features = np.concatenate([self._welds[weld].features(name) for weld in usual])
             look = Look.learn(features, 1.0).with_limit(float(limit))
             replace(look, model=self._panel.models[name].model.sha256()).save(folder / file)
-        return Taught({"looks": looks}, oddness.tolist(), self._notes(names, len(usual)))
+        settings = {"looks": looks, **({"models": self._settings.models} if self._covered else {})}
+        return Taught(settings, oddness.tolist(), self._notes(names, len(usual)))
 
     def _convincing(self, region: str) -> bool:
         good, other = self._verdicts[region, True], self._verdicts[region, False]
@@ -114,7 +126,19 @@ class VisionTeacher:
                 f"The look of {', '.join(taught)} was learnt from {welds} welds. It finds gross "
                 "changes and names none; label defects and run 'weld train vision' for more."
             )
+        if self._covered:
+            notes.append(f"Judged only as part of a larger region: {', '.join(self._covered)}.")
         return notes
+
+
+def _covers(outer: RegionSettings, inner: RegionSettings) -> bool:
+    if outer.contours or outer.squares or inner.contours or outer.follow_arc != inner.follow_arc:
+        return False
+    return (
+        outer.width * outer.height > inner.width * inner.height
+        and outer.x <= inner.x <= outer.x + outer.width - inner.width + _SLACK
+        and outer.y <= inner.y <= outer.y + outer.height - inner.height + _SLACK
+    )
 
 
 def _usual(oddness: np.ndarray) -> list[int]:
