@@ -118,11 +118,12 @@ def stops_table(trials):
 
 
 def rivals_table(trials):
-    """Each method's threshold is the lowest that stops none of the good welds."""
+    """Each method at the lowest threshold that stops no good weld, then as the recipe has it."""
     good = [trial for trial in trials if trial.scenario == "good"]
     faulty = [trial for trial in trials if trial.scenario in DEFECTS]
-    for method in sorted({method for trial in faulty for method in trial.peaks}):
-        threshold = max((height for t in good for _, height in t.peaks[method]), default=0)
+    methods = sorted({method for trial in faulty for method in trial.peaks})
+    tightest = [(m, max((h for t in good for _, h in t.peaks[m]), default=0)) for m in methods]
+    for method, threshold in tightest + [(m, 1 - 1e-9) for m in methods if "vote" not in m]:
         delays = [
             next((at - t.onset_s for at, h in t.peaks[method] if h > threshold), math.nan)
             for t in faulty
@@ -131,9 +132,9 @@ def rivals_table(trials):
         yield {
             "method": method,
             "above": float(threshold),
-            "defects": len(faulty),
-            "missed": sum(map(math.isnan, delays)),
-            "early": sum(delay < 0 for delay in delays),
+            "false_stops": sum(any(h > threshold for _, h in t.peaks[method]) for t in good),
+            "missed": f"{sum(map(math.isnan, delays))} of {len(faulty)}",
+            "before_onset": sum(delay < 0 for delay in delays),
             "mean_ms": round(1000 * np.mean(caught)) if caught else None,
         }
 

@@ -34,6 +34,10 @@ electrical:
   max_current_a: 224
   min_voltage_v: 21.2
   max_voltage_v: 24.8
+  max_instability_percent: 2.8
+
+supervisor:
+  hold_s: 0.2
 
 trims:
   travel_speed_percent: 15

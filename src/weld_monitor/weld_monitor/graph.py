@@ -120,7 +120,7 @@ def loopback_environment(domain_id: int) -> dict[str, str]:
     """Keeps a graph off the network and apart from any real cell."""
     return {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_LOCALHOST_ONLY": "1" if os.environ.get("ROS_DISTRO") == "humble" else "0",
+        "ROS_LOCALHOST_ONLY": "1" if os.environ.get("ROS_DISTRO") == "humble" else "",
         "ROS_STATIC_PEERS": "",
         "ROS_DOMAIN_ID": str(domain_id),
     }

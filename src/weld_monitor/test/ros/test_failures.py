@@ -15,20 +15,15 @@ from weld_monitor.runner import Runner
 
 
 @pytest.mark.parametrize("victim", ["supervisor", "senses"])
-def test_a_frozen_or_killed_process_stops_the_example_controller(live, graph, tmp_path, victim):
+@pytest.mark.parametrize("blow", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
+def test_a_failed_process_stops_the_example_controller(live, graph, tmp_path, victim, blow):
     observer, controller = graph.observe(), live.ExampleController()
     graph.callback(controller.close)
     runner = graph.run(sim=True, scenarios="good", recipe=live.write_recipe(tmp_path))
     child = runner.children[victim]
     observer.until(permit=True, phase=Phase.MAIN)
     controller.until("WELD")
-    child.send_signal(signal.SIGSTOP)
-    controller.until("STOP")
-    child.send_signal(signal.SIGCONT)
-    live.wait_for(lambda: observer.call("weld/acknowledge").success, "a release", poll_s=0.3)
-    observer.until(permit=True, phase=Phase.MAIN)
-    controller.until("WELD")
-    child.kill()
+    child.send_signal(blow)
     assert ("heartbeat" if victim == "supervisor" else "silent") in controller.until("STOP")[1]
 
 

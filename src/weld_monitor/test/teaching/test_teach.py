@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from weld_monitor.recipe_file import load_recipe
 
 
@@ -46,3 +48,18 @@ def test_too_few_welds_leave_nothing_behind(weld, tmp_path):
     outcome = weld("teach", tmp_path / "bag", "-o", tmp_path / "job.yaml")
     assert (outcome.code, "at least five" in outcome.err) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["bag"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "defect"),
+    [("misalignment", "misalignment"), ("lack_of_penetration", "peaked_bead")],
+)
+def test_a_taught_profiler_finds_shapes_that_no_limit_was_given_for(
+    weld, tmp_path, scenario, defect
+):
+    for seed in range(3):
+        simulate(weld, "good", tmp_path / "good" / str(seed), seed, "--sensors", "profiler,cell")
+    weld("teach", tmp_path / "good", "-o", tmp_path / "job.yaml")
+    simulate(weld, scenario, tmp_path / "bad", 9, "--sensors", "profiler,cell")
+    (row,) = weld("replay", tmp_path / "bad", "--recipe", tmp_path / "job.yaml", "--json").rows
+    assert defect in row["findings"]

@@ -134,3 +134,9 @@ class BeadSense:
         if least is not None and not math.isnan(angle):
             steep = exceedance(least, angle, _TOE_SOFTNESS_DEG)
             defects["toe_angle"] = max(steep, defects.get("toe_angle", 0.0))
+        most, step = self._settings.max_misalignment_mm, abs(bead.misalignment_mm)
+        if most is not None and not math.isnan(step):
+            stepped = exceedance(step, most, most / 4)
+            defects["misalignment"] = max(stepped, defects.get("misalignment", 0.0))
+        if most := self._settings.max_height_to_width:
+            defects["peaked_bead"] = exceedance(bead.height_mm / bead.width_mm, most, most / 40)

@@ -65,6 +65,10 @@ class BeadSettings(SenseSection):
     """The throat of a fillet on the drawing. Without it, the throat is not assessed."""
     min_toe_angle_deg: float | None = Field(None, gt=0, lt=180)
     """A steeper toe is `toe_angle`, whatever the quality level allows. A flat bead has 180°."""
+    max_misalignment_mm: float | None = Field(None, gt=0, le=100)
+    """A larger step between the plates is `misalignment`, whatever the quality level allows."""
+    max_height_to_width: float | None = Field(None, gt=0, le=100)
+    """A bead that is higher for its width is `peaked_bead`: the sign of a cold weld."""
 
     ramp_mm: float = Field(8.0, ge=0, le=200)
     """The length of a bead's start and stop, whose size and shape are not judged."""

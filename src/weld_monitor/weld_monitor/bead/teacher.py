@@ -16,11 +16,14 @@ from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.teaching.protocol import Taught
 
-_MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg")
+_MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg", "misalignment_mm")
 _MIN_SECTIONS, _MAX_SECTIONS = 10, 2000
 # The limit lies this many times further out than nearly all sections of the good welds.
 _MARGIN, _NEARLY_ALL = 1.4, 98
 _TOE_MARGIN_DEG = 7.0
+_STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
+# Where the welds differ more than those margins allow for, this many standard deviations serve.
+_SIGMAS = 3.0
 _ODD_SPREADS = 5.0
 _NOTABLE_SHARE = 0.05
 
@@ -88,6 +91,8 @@ class BeadTeacher:
         for name in self._names:
             settings |= self._nominal(name, good)
         settings |= self._shape_limits(good)
+        if self._settings.joint != "wall":
+            settings |= _section_limits(good)
         beyond, count = (
             sum((w.beyond_level for w in good), Counter[str]()),
             sum(w.count for w in good),
@@ -143,3 +148,17 @@ class BeadTeacher:
         if toes and self._settings.joint != "wall":
             limits["min_toe_angle_deg"] = max(min(toes) - _TOE_MARGIN_DEG, 1)
         return {key: round(value, 1) for key, value in limits.items()}
+
+
+def _section_limits(welds: list[_Weld]) -> dict[str, float]:
+    def limit(series: list[np.ndarray], margin: float) -> float:
+        spread = float(np.std([np.nanmedian(values) for values in series]))
+        highest = max(float(np.nanpercentile(values, _NEARLY_ALL)) for values in series)
+        return round(highest + max(margin, _SIGMAS * spread), 3)
+
+    shapes = [weld.values("height_mm") / weld.values("width_mm") for weld in welds]
+    limits = {"max_height_to_width": limit(shapes, _PEAK_MARGIN * float(np.median(shapes[0])))}
+    steps = [np.abs(weld.values("misalignment_mm")) for weld in welds]
+    if all(np.isfinite(values).mean() > 0.5 for values in steps):
+        limits["max_misalignment_mm"] = limit(steps, _STEP_MARGIN_MM)
+    return limits
