@@ -103,7 +103,7 @@ def anomaly(args):
     trainer, scores = Trainer(examples, plan), np.empty(len(frames))
     for train, test in folds:
         look = trainer.good_look(trainer.backbone, train)
-        scores[test] = look.scores(trainer.patches(trainer.backbone, test)) * look.limit
+        scores[test] = look.scores(trainer.maps(trainer.backbone, "texture", test)) * look.limit
     results = {"hybrid": (scores, stage_ms(frames[::6]))}
     if not args.no_peer:
         from vision_patchcore import patchcore

@@ -41,3 +41,16 @@ def test_a_cut_file_is_named(tmp_path, keep):
     path.write_bytes(path.read_bytes()[:keep])
     with pytest.raises(InputError, match=r"look\.npz"):
         Look.load(path)
+
+
+def test_a_change_counts_more_where_good_frames_are_steady():
+    def frames(count, seed):
+        data = features(count, 16, seed)
+        data[:, :2] *= 0.1
+        return data
+
+    look, test = Look.learn_by_place(frames(400, 0)), frames(1, 1).repeat(3, axis=0)
+    test[1, 3] += 5
+    test[2, 0] += 5
+    plain, in_busy_place, in_steady_place = look.scores(test)
+    assert in_busy_place < 1.1 * plain < in_steady_place / 2

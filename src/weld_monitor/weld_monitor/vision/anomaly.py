@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,19 +13,23 @@ from weld_monitor.errors import InputError
 from weld_monitor.paths import write_atomically
 
 FORMAT_VERSION = 1
-WORST_SHARE = 0.05
+_WORST_SHARE = 0.05
 _MEMORY_SIZE = 1024
 _MAX_CANDIDATES = 4096
 _MAX_AXES = 128
 _MAX_FOLDS = 10
 _SHRINKAGE = 0.1
+# A place where good frames vary by a tenth more counts half as much.
+_STEADINESS_POWER = 7
+_USUAL_FRAMES = 128
 
 
 @dataclass(frozen=True)
 class Look:
     """Features are shaped (frames, rows, columns, depth). A score of 1 is the limit.
 
-    A frame's score is the mean of its hottest `share` of patches. `model` is the hash of the model
+    A frame's score is the mean of its hottest `share` of patches or, if the look knows the `usual`
+    distance at each place, a mean that favours the steady places. `model` is the hash of the model
     whose features these are, where the look is kept apart from it.
     """
 
@@ -32,11 +37,12 @@ class Look:
     whitening: np.ndarray
     memory: np.ndarray
     limit: float = 1.0
-    share: float = WORST_SHARE
+    share: float = _WORST_SHARE
     model: str = ""
+    usual: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     @classmethod
-    def learn(cls, features: np.ndarray, share: float = WORST_SHARE) -> "Look":
+    def learn(cls, features: np.ndarray, share: float = _WORST_SHARE) -> "Look":
         points = features.reshape(-1, features.shape[-1])
         points = points[np.random.default_rng(0).permutation(len(points))[:_MAX_CANDIDATES]]
         centre = points.mean(axis=0, dtype=np.float32)
@@ -45,6 +51,18 @@ class Look:
         floor = _SHRINKAGE * variances.sum() / len(centre) + 1e-9
         whitening = (axes / np.sqrt(variances + floor))[:, -_MAX_AXES:].astype(np.float32)
         return cls(centre, whitening, points[:_MEMORY_SIZE] @ whitening, share=share)
+
+    @classmethod
+    def learn_by_place(cls, features: np.ndarray, views: int = 1) -> "Look":
+        """Good pools resemble each other, while the plate around them differs by the weld.
+
+        `features` has `views` blocks of the same frames. Only the first is in the true pose.
+        """
+        look, posed = cls.learn(features), features[: len(features) // views]
+        some = posed[:: 1 + len(posed) // _USUAL_FRAMES]
+        usual = np.mean([look.heat(frame) for frame in some], axis=0)
+        usual += 1e-3 * usual.mean() + 1e-9
+        return replace(look, usual=usual / np.average(usual, weights=_steadiness(usual) / usual))
 
     def with_limit(self, limit: float) -> "Look":
         return replace(self, limit=max(self.limit * limit, 1e-6))
@@ -66,10 +84,16 @@ class Look:
         # What lies off the kept axes counts as much as it would along the weakest of them.
         beyond = ((centred**2).sum(axis=1) - squares @ (1 / self._gains)) * self._gains.max()
         distances = np.sqrt(np.maximum(squares.sum(axis=1) - 2 * nearest + beyond, 0))
-        return distances.reshape(features.shape[:-1]) / self.limit
+        scale = self.limit * self.usual if self.usual.size else self.limit
+        return distances.reshape(features.shape[:-1]) / scale
+
+    def frame_score(self, heat: np.ndarray) -> float:
+        if self.usual.size:
+            return float(np.average(heat, weights=_steadiness(self.usual)))
+        return float(score(heat[None], self.share)[0])
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return np.concatenate([score(self.heat(frame[None]), self.share) for frame in features])
+        return np.array([self.frame_score(self.heat(frame)) for frame in features])
 
     def save(self, path: Path) -> None:
         content = io.BytesIO()
@@ -88,6 +112,10 @@ class Look:
             raise InputError(f"cannot read {path} ({error}): teach or train again") from None
 
 
+def _steadiness(usual: np.ndarray) -> np.ndarray:
+    return (usual.min() / usual) ** _STEADINESS_POWER
+
+
 def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Variances, weakest first, and their axes as columns."""
     if len(points) < points.shape[1] / 2:
@@ -98,18 +126,18 @@ def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def held_out_scores(
-    features: np.ndarray, runs: np.ndarray, share: float = WORST_SHARE
+    features: np.ndarray, runs: np.ndarray, learn: Callable[[np.ndarray], Look] = Look.learn
 ) -> np.ndarray:
     """Each frame's score by a look that was learnt without the frame's run."""
     folds = np.unique(runs, return_inverse=True)[1] % _MAX_FOLDS
     scores = np.empty(len(features))
     for fold in np.unique(folds):
-        look = Look.learn(features[folds != fold], share)
+        look = learn(features[folds != fold])
         scores[folds == fold] = look.scores(features[folds == fold])
     return scores
 
 
-def score(heat: np.ndarray, share: float = WORST_SHARE) -> np.ndarray:
+def score(heat: np.ndarray, share: float = _WORST_SHARE) -> np.ndarray:
     """Each frame's mean over its hottest patches."""
     flat = heat.reshape(len(heat), -1)
     worst = max(1, round(share * flat.shape[1]))

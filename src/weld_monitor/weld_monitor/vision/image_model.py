@@ -13,7 +13,7 @@ from weld_monitor.evidence import ANOMALY, GOOD, UNKNOWN
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import Model, load_model
 from weld_monitor.inference.settings import InferenceSettings
-from weld_monitor.vision.anomaly import Look, score
+from weld_monitor.vision.anomaly import Look
 from weld_monitor.vision.preprocessing import Preprocessing
 
 TASK = "vision"
@@ -108,15 +108,18 @@ class ImageModel:
         An image with a taught look is `good` or `anomaly` by that alone, and has no classes.
         """
         outputs = self._run(images)
-        rows = outputs["class_maps"], outputs["patches"], looks or [None] * len(images)
+        textures = outputs.get("texture", outputs["patches"])
+        rows = outputs["class_maps"], outputs["patches"], textures, looks or [None] * len(images)
         return [self._judgement(*row) for row in zip(*rows, strict=True)]
 
-    def _judgement(self, maps: np.ndarray, patches: np.ndarray, taught: Look | None) -> Judgement:
+    def _judgement(
+        self, maps: np.ndarray, patches: np.ndarray, texture: np.ndarray, taught: Look | None
+    ) -> Judgement:
         look = taught or self._good_look
         heat, anomaly = None, math.nan
         if look:
-            heat = look.heat(patches[None])[0]
-            anomaly = float(score(heat[None], look.share)[0])
+            heat = look.heat(patches if taught else texture)
+            anomaly = look.frame_score(heat)
         if taught:
             label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
             return Judgement(label, {}, anomaly, math.nan, heat, maps, patches)

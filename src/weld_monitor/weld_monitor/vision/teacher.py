@@ -94,7 +94,7 @@ class VisionTeacher:
             own = levels[name] if usual == seen else self._levels(name, usual)
             limit = max(_OVER_WORST * own.max(), _OVER_USUAL * np.median(own))
             features = np.concatenate([self._welds[weld].features(name) for weld in usual])
-            look = Look.learn(features, 1.0).with_limit(float(limit))
+            look = _learn(features).with_limit(float(limit))
             replace(look, model=self._panel.models[name].model.sha256()).save(folder / file)
         settings = {"looks": looks, **({"models": self._settings.models} if self._covered else {})}
         return Taught(settings, oddness.tolist(), self._notes(names, len(usual)))
@@ -108,7 +108,7 @@ class VisionTeacher:
         features = [self._welds[weld].features(region) for weld in welds]
         crops = np.concatenate([np.concatenate(own) for own in features])
         owners = np.repeat(welds, [own.shape[0] * own.shape[1] for own in features])
-        scores, levels = held_out_scores(crops, owners, 1.0), []
+        scores, levels = held_out_scores(crops, owners, _learn), []
         for weld, own in zip(welds, features, strict=True):
             worst_crops = scores[owners == weld].reshape(own.shape[:2]).max(axis=1)
             stretches = np.lib.stride_tricks.sliding_window_view(worst_crops, _STRETCH_FRAMES)
@@ -129,6 +129,11 @@ class VisionTeacher:
         if self._covered:
             notes.append(f"Judged only as part of a larger region: {', '.join(self._covered)}.")
         return notes
+
+
+def _learn(features: np.ndarray) -> Look:
+    # A patch of a deep backbone sees most of the region, so all of them are evidence.
+    return Look.learn(features, share=1.0)
 
 
 def _covers(outer: RegionSettings, inner: RegionSettings) -> bool:

@@ -23,7 +23,7 @@ _TOLERANCE = 1e-3
 
 def to_onnx(network: Network, sample: np.ndarray) -> bytes:
     """The graph, which gives the same outputs as the network on `sample`."""
-    graph, names = io.BytesIO(), list(Network.OUTPUTS)
+    graph, names = io.BytesIO(), network.output_names
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but writes opset 17
         torch.onnx.export(

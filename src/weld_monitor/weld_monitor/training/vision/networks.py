@@ -70,7 +70,7 @@ class BasicStem(nn.Module):
 
 
 def make_stem(plan: Plan, channels: int) -> nn.Module:
-    """A module that gives a list of feature maps, ending with its two coarsest."""
+    """A module that gives a list of feature maps, from fine to coarse."""
     if plan.architecture == BASIC:
         return BasicStem(channels)
     import timm
@@ -157,38 +157,49 @@ class Head(nn.Module):
 
 
 class Backbone(nn.Module):
-    """Pixels to patch features (for anomalies) and top features (for classes), depth last."""
+    """Pixels to feature maps by name, depth last.
+
+    `top` is for classes, and `patches` for looks. The hybrid adds `texture`, an early, fine map
+    on which a troubled pool stands out.
+    """
 
     def __init__(self, plan: Plan, preprocessing: Preprocessing) -> None:
         super().__init__()
-        channels = 3 if preprocessing.colour else 1
+        channels, self._hybrid = 3 if preprocessing.colour else 1, plan.architecture == HYBRID
         self.contrast = Contrast(preprocessing, plan.contrast == "local")
         self.stem = make_stem(plan, channels)
         blank = np.zeros((1, preprocessing.height, preprocessing.width, channels), np.uint8)
         try:
-            self.top_shape = tuple(self.eval()(torch.from_numpy(blank))[1].shape[1:])
+            maps = self.eval()(torch.from_numpy(blank))
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"{plan.architecture} fails ({error}): give another --size") from None
+        self.top_shape, self.names = tuple(maps["top"].shape[1:]), list(maps)
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        *_, middle, top = self.stem(self.contrast(pixels))
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        *earlier, top = self.stem(self.contrast(pixels))
+        maps = {"top": top}
         if isinstance(self.stem, BasicStem):
             # Its top has learnt the classes and little else.
-            patches = nn.functional.avg_pool2d(middle, 3, 1, 1, count_include_pad=False)
+            maps["patches"] = _smoothed(earlier[-1])
         else:
             # Which features answer tells more than how strongly: Hellinger's distance.
             active = top.relu()
-            patches = (active / (active.mean(dim=1, keepdim=True) + 1e-3) + 0.01).sqrt()
-        return patches.permute(0, 2, 3, 1), top.permute(0, 2, 3, 1)
+            maps["patches"] = (active / (active.mean(dim=1, keepdim=True) + 1e-3) + 0.01).sqrt()
+        if self._hybrid:
+            maps["texture"] = _smoothed(earlier[-2])
+        return {name: values.permute(0, 2, 3, 1) for name, values in maps.items()}
+
+
+def _smoothed(values: Tensor) -> Tensor:
+    return nn.functional.avg_pool2d(values, 3, 1, 1, count_include_pad=False)
 
 
 class Network(nn.Module):
-    OUTPUTS = ("class_maps", "patches")
-
     def __init__(self, backbone: Backbone, head: Head) -> None:
         super().__init__()
         self.backbone, self.head = backbone, head
+        self.output_names = ["class_maps", *backbone.names[1:]]
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        patches, top = self.backbone(pixels)
-        return self.head(top), patches
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        top, *others = self.backbone(pixels).values()
+        return self.head(top), *others

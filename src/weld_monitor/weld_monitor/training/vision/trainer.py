@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -15,9 +16,9 @@ from weld_monitor.training.vision.augment import augmented
 from weld_monitor.training.vision.descent import Descent, batches
 from weld_monitor.training.vision.examples import Examples
 from weld_monitor.training.vision.networks import Backbone, Head, Network
-from weld_monitor.training.vision.plan import BASIC, HYBRID, Plan
+from weld_monitor.training.vision.plan import HYBRID, Plan
 from weld_monitor.training.vision.read_out import fit_read_out, fit_temperature
-from weld_monitor.vision.anomaly import WORST_SHARE, Look, held_out_scores
+from weld_monitor.vision.anomaly import Look, held_out_scores
 from weld_monitor.vision.image_model import Thresholds, choose_label, pooled, softmax
 
 _VALIDATION_FOLDS = 5
@@ -94,27 +95,26 @@ class Trainer:
             return None
         good = _thinned(indices[self.examples.labels[indices] == 0])
         views = min(self.plan.views, _MAX_LOOK_FRAMES // len(good) - 1)
-        patches = np.concatenate([self.patches(backbone, good, v > 0) for v in range(1 + views)])
-        # A patch of a deep backbone sees the whole frame, so all of them are evidence.
-        share = WORST_SHARE if self.plan.architecture == BASIC else 1.0
         runs = np.tile(self.examples.runs[good], 1 + views)
         if len(set(runs)) < 2:
             raise InputError(f"the class '{GOOD}' has a single run left: leave fewer out")
-        scores = held_out_scores(patches, runs, share)[: len(good)]
-        limit = _ANOMALY_MARGIN * float(np.quantile(scores, 0.99))
-        return Look.learn(patches, share).with_limit(limit)
+        name = backbone.names[-1]
+        maps = np.concatenate([self.maps(backbone, name, good, v > 0) for v in range(1 + views)])
+        learn = partial(Look.learn_by_place, views=1 + views) if name == "texture" else Look.learn
+        scores = held_out_scores(maps, runs, learn)[: len(good)]
+        return learn(maps).with_limit(_ANOMALY_MARGIN * float(np.quantile(scores, 0.99)))
 
     @torch.no_grad()
-    def patches(
-        self, backbone: Backbone, indices: np.ndarray, training: bool = False
+    def maps(
+        self, backbone: Backbone, name: str, indices: np.ndarray, training: bool = False
     ) -> np.ndarray:
         backbone.eval()
-        return np.concatenate([backbone(self.pixels(p, training))[0] for p in batches(indices)])
+        return np.concatenate([backbone(self.pixels(p, training))[name] for p in batches(indices)])
 
     def _summaries(self, network: Network, indices: np.ndarray) -> np.ndarray:
         if self.plan.frozen:
             return self._pooled_patches[indices]
-        parts = (self.patches(network.backbone, part) for part in batches(indices))
+        parts = (self.maps(network.backbone, "patches", part) for part in batches(indices))
         return np.concatenate([pooled(patches) for patches in parts])
 
     @torch.no_grad()
@@ -125,7 +125,8 @@ class Trainer:
         work = [(view, part) for view in range(views) for part in batches(everything, 8)]
         tops, summaries = [], []
         for view, part in progress(work, "Computing features"):
-            patches, top = self.backbone(self.pixels(part, view > 0))
+            maps = self.backbone(self.pixels(part, view > 0))
+            patches, top = maps["patches"], maps["top"]
             if self.plan.architecture != HYBRID:
                 top = top.mean(dim=(1, 2), keepdim=True)
             tops.append(top.contiguous().half())
