@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 venv=$PWD/.venv
 install() { "$venv/bin/uv" pip install --quiet --python "$venv/bin/python" "$@"; }
 make_venv() {
-  [ -x "$venv/bin/python" ] || "${PYTHON:-python3}" -m venv "$@" "$venv"
+  [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$@" "$venv"
   [ -x "$venv/bin/uv" ] || "$venv/bin/pip" install --quiet --disable-pip-version-check uv
 }
 build() {

@@ -57,6 +57,7 @@ def test_a_recipe_as_people_save_it(load, text, encoding):
         ("bead:\n  lag_mm: 1\n  LAG_MM: 2\n", r"lag_mm.* twice"),
         ("bead:\n\tlag_mm: 1\n", r":2: .*spaces"),
         ("supervisor: {reactions: {humping: adjust}}\n", r"trims.remedies"),
+        ("supervisor: {reactions: {burnthrough: stop}}\n", r"'burn_through'"),
         ("format_version: 2\n", r"upgrade"),
         ("", r"no 'key: value'"),
         ("a: &a [1]\nb: *a\n", r":2: .*alias"),

@@ -128,7 +128,7 @@ def _explain(path: Path, document: Mapping[Any, Any], error: Mapping[str, Any]) 
         names = list((_section_in(annotation) or Recipe).model_fields)
         nearest = difflib.get_close_matches(str(place[-1]), names, n=1, cutoff=0)[0]
         return f"{where} is not a key: the nearest is '{nearest}' (keys end in their unit)"
-    if place == ("format_version",):
+    if place == ("format_version",) and isinstance(given, int):
         return f"{where} is {given!r}, which this release cannot read: upgrade Weld Monitor"
     if error["type"].endswith("_parsing") and _NUMBER_WITH_UNIT.fullmatch(str(given)):
         return f"{where} is '{given}': give a bare number, in the unit that ends the key"

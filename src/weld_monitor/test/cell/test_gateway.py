@@ -79,7 +79,7 @@ def test_the_permit_needs_both_heartbeats(cell, silent):
 
 def test_only_a_rising_edge_acknowledges(cell):
     with cell.client() as plc:
-        for value in (1, 1, 1, 0, 1):
+        for value in (1, 1, 0, 1, 1, 0, 1):
             plc.write_register(107, value)
     cell.tick(0)
     assert cell.called == [topics.ACKNOWLEDGE_SERVICE] * 2

@@ -46,6 +46,7 @@ def rewrite(source, target, laps=1, stamp=None, spoil=None, rename=None):
 
 
 def test_the_three_outcomes_with_their_records(weld, bags, tmp_path):
+    weld("replay", bags / "good", *SIM, "-o", tmp_path)
     burnt, blind, good = weld("replay", bags, *SIM, "-o", tmp_path).rows
     onset_s = read_spans(bags / "burn_through")[-1].start_s
     assert (good["result"], good["stop_s"]) == ("ok", None)

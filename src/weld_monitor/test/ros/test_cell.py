@@ -86,8 +86,9 @@ def test_live_and_offline_agree_and_the_recording_replays(live, graph, tmp_path,
 
 
 def test_a_plc_triggers_a_round_seam_and_reads_the_verdict(live, graph, tmp_path):
-    cv2.imwrite(str(tmp_path / "empty.png"), np.full((512, 640), 90, np.uint8))
-    port, camera = free_port(), {"source": str(tmp_path / "empty.png"), "loop": True}
+    for shade in (90, 91):
+        cv2.imwrite(str(tmp_path / f"empty{shade}.png"), np.full((512, 640), shade, np.uint8))
+    port, camera = free_port(), {"source": str(tmp_path), "loop": True}
     gateway = {"port": port, "timeout_s": 1.5}
     recipe = live.write_recipe(tmp_path, "ring", camera=camera, gateway=gateway)
     controller = graph.observe()

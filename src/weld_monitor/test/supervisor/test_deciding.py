@@ -54,7 +54,7 @@ def test_doubt_about_the_name_of_a_defect_still_stops():
 
 def test_ignition_and_crater_are_not_judged():
     rig = Rig(procedure={"seam_length_mm": 20}).run(0.2).set(arc=Arc.ON)
-    rig.run(0.48, vision=BURN).run(1.6).run(1, vision=BURN)
+    rig.run(0.48, vision=BURN).run(1.6).run(0.4, vision=BURN)
     assert rig.finish(vision=BURN).result == "ok"
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 from rig import SILENT, Rig, recipe
 
-from weld_monitor.evidence import Status
+from weld_monitor.evidence import BLACK, Status
 from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.samples import Arc
 from weld_monitor.supervisor.latch_file import LatchFile
@@ -104,3 +104,50 @@ def test_welding_an_unknown_job_is_recorded_as_not_decidable():
     rig = Rig(RecipeBook(recipe(), {1: recipe()})).set(job=9).ignite()
     assert rig.finish().result == "not_decidable"
     assert not any(command.permit for command in rig.commands)
+
+
+NO_ARC = {
+    "vision": {"status": Status.BLINDED, "detail": BLACK, "arc": Arc.UNKNOWN},
+    "electrical": {"arc": Arc.OFF},
+}
+CAMERA_ALONE = {name: {"enabled": False} for name in ("bead", "sound", "electrical")}
+
+
+@pytest.mark.parametrize("speed", [10.0, math.nan])
+def test_a_short_gap_in_the_arc_stops(speed):
+    rig = Rig().set(travel_speed_mm_s=speed).ignite().run(0.1, **NO_ARC).run(1)
+    assert rig.command.permit
+    assert rig.run(0.4, **NO_ARC).run(0.1).command.cause == "arc_lost"
+
+
+@pytest.mark.parametrize("speed", [0.0, math.nan])
+def test_a_signal_that_outlasts_the_arc_is_no_fault(speed):
+    rig = Rig().ignite().run(1).set(travel_speed_mm_s=speed).run(1.2, **NO_ARC)
+    assert rig.finish(**NO_ARC).result == "ok"
+
+
+@pytest.mark.parametrize("said", [SILENT, {"status": Status.BROKEN}])
+def test_losing_the_only_sense_that_knows_the_arc_is_no_end_of_the_weld(said):
+    rig = Rig(**CAMERA_ALONE).run(1, cell=False).set(arc=Arc.ON).run(2, cell=False)
+    rig.run(1, cell=False, vision=said)
+    assert (rig.welds[0].result, rig.command.latched) == ("not_decidable", True)
+
+
+def test_a_weld_of_the_wrong_length_is_never_ok():
+    procedure = {"seam_length_mm": 30}
+    assert Rig(procedure=procedure).ignite().finish().result == "not_decidable"
+    assert Rig(procedure=procedure).ignite().run(4).finish().result == "not_decidable"
+    assert Rig(procedure=procedure).ignite().run(2.1).seconds_to_stop(vision=BURN) < 1
+
+
+def test_a_weld_joined_by_the_senses_or_broken_off_in_a_stall_is_not_decidable():
+    joined = Rig().set(arc=Arc.ON).run(0.1, cell=False).run(3)
+    stalled = Rig().ignite()
+    stalled.steps += 150
+    assert [rig.finish().result for rig in (joined, stalled)] == ["not_decidable"] * 2
+
+
+def test_a_travel_speed_of_zero_does_not_switch_the_profiler_off():
+    rig = Rig(bead={"lag_mm": 10}).set(travel_speed_mm_s=0.0).ignite()
+    assert rig.seconds_to_stop() < 5
+    assert "travel speed" in rig.command.reason

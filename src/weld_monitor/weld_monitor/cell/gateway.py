@@ -33,6 +33,7 @@ class Panel(ModbusBaseDeviceContext):
         self._timeout_s = timeout_s
         self._inputs = registers.blank_inputs()
         self._beat_s = -math.inf
+        self._released: set[int] = set()
         self.beats: deque[list[int]] = deque(maxlen=1)
         self.requests: deque[str] = deque(maxlen=8)
 
@@ -60,8 +61,13 @@ class Panel(ModbusBaseDeviceContext):
         after = [*before[:first], *values, *before[first + len(values) :]]
         if after[registers.ARC] > max(Arc):
             return ExcCodes.ILLEGAL_VALUE
-        # Only an edge counts: a button that is held or stuck must not clear the next stop.
-        self.requests.extend(name for at, name in _REQUESTS.items() if after[at] and not before[at])
+        # Only an edge counts: a stuck button must not clear a stop, not even after a restart.
+        for at in _REQUESTS.keys() & range(first, first + len(values)):
+            if not after[at]:
+                self._released.add(at)
+            elif at in self._released:
+                self._released.remove(at)
+                self.requests.append(_REQUESTS[at])
         self._inputs = after
         if after[registers.HEARTBEAT] != before[registers.HEARTBEAT]:
             self._beat_s = time.monotonic()

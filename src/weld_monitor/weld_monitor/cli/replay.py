@@ -1,9 +1,11 @@
 """weld replay"""
 
 import argparse
+import hashlib
 import logging
 import math
 import re
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -82,6 +84,16 @@ def _folder_names(bags: Sequence[Path]) -> list[str]:
     return names
 
 
+def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: RecipeBook) -> Path:
+    """The same replay made again takes the place of its records, so no weld counts twice."""
+    changed_ns = bag.stat().st_mtime_ns if bag.exists() else 0
+    recipes = [recipe.model_dump_json() for recipe in (book.base, *book.by_job.values())]
+    key = repr((bag.resolve(), changed_ns, args.topic, recipes)).encode()
+    folder: Path = args.output.absolute() / f"{name}-{hashlib.sha256(key).hexdigest()[:8]}"
+    shutil.rmtree(folder, ignore_errors=True)
+    return folder
+
+
 def _spans(labels: Path | None, bags: Sequence[Path]) -> dict[Path, list[Span]]:
     files = [labels] if labels else [bag for bag in bags if (bag / LABEL_FILE).is_file()]
     spans = defaultdict(list)
@@ -101,8 +113,7 @@ def _outcomes(
     pairs = [(bag, recipe) for bag in bags for recipe in books]
     tasks = []
     for bag, recipe in pairs:
-        name = bags[bag] if recipe == args.recipe else f"{bags[bag]}.compared"
-        folder = args.output.absolute() / name if args.output else None
+        folder = args.output and _records_folder(args, bag, bags[bag], books[recipe])
         place = bag.absolute() if args.cluster else bag
         tasks.append(Task(place, books[recipe], dict(args.topic), folder, len(pairs) == 1))
     if args.cluster:
@@ -161,7 +172,7 @@ def _print_scores(
 ) -> None:
     from weld_monitor.replay.scoring import Score
 
-    scores = {name: Score(book.base.supervisor) for name, book in books.items()}
+    scores = {name: Score(book) for name, book in books.items()}
     for bag, recipe, outcome in outcomes:
         if not outcome.error:
             scores[recipe].add(outcome.welds, spans.get(bag.resolve(), ()))

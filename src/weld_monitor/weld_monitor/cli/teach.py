@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     output, mapped = args.output, dict(args.topic)
-    folder = output.with_name(f"{output.stem}.taught")
+    folder = output.parent / f"{output.stem}.taught"
     for path in (output, folder):
         if path.exists():
             raise InputError(f"{path} exists: give -o a new name, or remove it first")

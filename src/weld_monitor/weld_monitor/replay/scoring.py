@@ -10,8 +10,8 @@ import numpy as np
 from weld_monitor.evaluation.intervals import binomial_interval
 from weld_monitor.evidence import GOOD
 from weld_monitor.labels import Span
+from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.replay.bag import ReplayedWeld
-from weld_monitor.supervisor.settings import SupervisorSettings
 
 # A stop this little before a fault's labelled start is put down to the label's precision.
 _LABEL_SLACK_S = 0.1
@@ -22,7 +22,7 @@ _RESAMPLES = 2000
 class Score:
     """Faults are the labels that this recipe should stop for; a stop before one began is false."""
 
-    settings: SupervisorSettings
+    book: RecipeBook
     good: int = 0
     faulty: int = 0
     missed: int = 0
@@ -32,8 +32,8 @@ class Score:
 
     def add(self, welds: Sequence[ReplayedWeld], spans: Sequence[Span]) -> None:
         """Takes one bag."""
-        faults = [s for s in spans if s.label != GOOD and self.settings.reaction(s.label) == "stop"]
         for weld in welds:
+            faults = self._faults(spans, weld.summary.job)
             onsets = [max(span.start_s, weld.start_s) for span in faults if _overlap(span, weld)]
             if onsets:
                 self._add_faulty(weld, min(onsets))
@@ -42,9 +42,15 @@ class Score:
                 self.false_stops += weld.stopped
             else:
                 self.unlabelled += 1
-        unseen = sum(not any(_overlap(span, weld) for weld in welds) for span in faults)
+        unseen = sum(
+            not any(_overlap(span, weld) for weld in welds) for span in self._faults(spans, 0)
+        )
         self.faulty += unseen
         self.missed += unseen
+
+    def _faults(self, spans: Sequence[Span], job: int) -> list[Span]:
+        reaction = self.book.recipe(job).supervisor.reaction
+        return [span for span in spans if span.label != GOOD and reaction(span.label) == "stop"]
 
     def _add_faulty(self, weld: ReplayedWeld, onset_s: float) -> None:
         if weld.stop_s < onset_s - _LABEL_SLACK_S:

@@ -9,6 +9,9 @@ from weld_monitor.samples import Frame, Header
 from weld_monitor.station import Station
 from weld_monitor.supervisor.sensors import RING, RING_CAMERA
 from weld_monitor.topics import INSPECT_SERVICE
+from weld_monitor.vision.pixels import grid
+
+_SAMPLED_SIDE = 64
 
 
 class RingStation(Station):
@@ -16,12 +19,20 @@ class RingStation(Station):
         super().__init__(*args, **kwargs)
         self._frame: Frame | None = None
         self._frame_s = -math.inf
+        self._sampled = b""
         self.services[INSPECT_SERVICE] = self._inspect
 
     def on_sample(self, sample: Frame, now_s: float) -> None:
-        if self.stage is not None:
+        if self.stage is None:
+            return
+        # A live sensor's noise never repeats, so a repeated picture may show an earlier part.
+        previous, self._sampled = self._sampled, grid(sample.pixels, _SAMPLED_SIDE).tobytes()
+        if self._sampled == previous:
+            alive = Evidence(sample.header, RING_CAMERA, Status.BROKEN, "the image is frozen")
+        else:
+            alive = Evidence(sample.header, RING_CAMERA, Status.OK)
             self._frame, self._frame_s = sample, now_s
-            self.emit([Evidence(sample.header, RING_CAMERA, Status.OK)], now_s)
+        self.emit([alive], now_s)
 
     def _inspect(self, now_s: float) -> tuple[bool, str]:
         if self.stage is None:

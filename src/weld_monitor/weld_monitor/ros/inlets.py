@@ -34,6 +34,7 @@ class TopicInlet:
         self._sequence: int | None = None
         self._info: Any = None
         self._one_publisher = False
+        self.queue: deque[bytes] = deque(maxlen=_backlog(topic))
         self.type_name = codec.type_names(topic.kind)[0]
         self.subscription: Any = None
         if not topic.foreign:
@@ -74,6 +75,7 @@ class TopicInlet:
         for subscription in filter(None, (self.subscription, self._info)):
             self._node.destroy_subscription(subscription)
         self.subscription = self._info = self._sequence = None
+        self.queue.clear()
         if type_name not in (known := codec.type_names(self.topic.kind)):
             raise InputError(f"it carries {type_name}; publish {' or '.join(known)}")
         self.type_name = type_name
@@ -88,21 +90,19 @@ class TopicInlet:
                 return
             yield taken
 
-    def drain(self) -> list[bytes]:
-        """The messages that have arrived, less the oldest if there are too many."""
+    def fill(self) -> None:
+        """Moves what has arrived into `queue`, whose oldest messages give way."""
         for data, _ in self._take(self._info):
             self.decode(data, audio.AUDIO_INFO)
-        messages, lost = [], 0
+        waiting, taken, lost = len(self.queue), 0, 0
         for data, details in self._take(self.subscription):
-            messages.append(data)
+            self.queue.append(data)
+            taken += 1
             lost += self._lost_before(details.get("publication_sequence_number"))
         if lost:
-            overflowed = len(messages) == DEPTHS[self.topic.flow]
-            self._drop(self.topic, _TOO_SLOW if overflowed else _LOST, lost)
-        if (excess := len(messages) - _backlog(self.topic)) > 0:
+            self._drop(self.topic, _TOO_SLOW if taken == DEPTHS[self.topic.flow] else _LOST, lost)
+        if excess := waiting + taken - len(self.queue):
             self._drop(self.topic, _TOO_SLOW, excess)
-            del messages[:excess]
-        return messages
 
     def _lost_before(self, sequence: int | None) -> int:
         """Humble gives no sequence numbers, and a command is meant to replace the one before."""

@@ -22,6 +22,8 @@ from weld_monitor.topics import CELL_STATE, Flow, Message, Topic
 _SEARCH_S = 0.1
 _SEARCHES_A_CHECK = 10
 _FAREWELL_S = 0.3
+# In overload the topics take turns of this length, so that none starves another.
+_SLICE_S = 0.008
 
 
 class LiveBus(Bus):
@@ -115,6 +117,9 @@ class LiveBus(Bus):
             started_s = time.monotonic()
             with self._lock:
                 self._pass()
+            if any(inlet.queue for inlet in self._inlets):
+                time.sleep(0)  # lets a waiting service take the lock
+                continue
             wait_set.clear_entities()
             wait_set.add_guard_condition(self._wake.handle)
             for inlet in self._urgent:
@@ -128,8 +133,10 @@ class LiveBus(Bus):
                 self.publish(source.topic, sample, time.monotonic())
         for inlet in self._inlets:
             tap = self.tap if inlet.topic in self.recorded else None
-            for data in inlet.drain():
-                now_s = time.monotonic()
+            inlet.fill()
+            until_s = time.monotonic() + _SLICE_S
+            while inlet.queue and (now_s := time.monotonic()) < until_s:
+                data = inlet.queue.popleft()
                 if (sample := inlet.decode(data)) is not None:
                     self.deliver(inlet.topic, sample, now_s)
                     if tap:

@@ -9,9 +9,12 @@ from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.samples import Arc, CellState, Header
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
-from weld_monitor.supervisor.sensors import ARC_SENSES, CELL, RING, Sensors
+from weld_monitor.supervisor.sensors import ARC_SENSES, CELL, RING, ArcView, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
 from weld_monitor.supervisor.weld import SENSOR_FAULT, Weld
+
+# After this long with no heartbeat, a controller may have broken the weld off.
+_STALL_S = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +42,8 @@ class Supervisor:
         self._job = 0
         self._cell = CellState()
         self._cell_health = SensorHealth(CELL, True, book.base.cell.timeout_s, math.inf)
-        self._joined_mid_weld = False
+        self._has_seen_idle = False
+        self._decided_s = math.inf
         self._frame = Header()
         self._weld: Weld | None = None
         self._inspections: list[Evidence] = []
@@ -55,8 +59,6 @@ class Supervisor:
         self._sensors = Sensors(self.recipe, self._cell_health)
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
-        if not self._cell_health.ever_heard:
-            self._joined_mid_weld = cell.arc == Arc.ON
         self._cell = cell.sane()
         self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s, False)
 
@@ -79,7 +81,7 @@ class Supervisor:
         """Clears the latch if its cause has gone. A refused attempt is not remembered."""
         if self.latch is None:
             return True, "no stop is latched"
-        if self._weld is not None or self._sensors.arc(now_s)[0] == Arc.ON:
+        if self._weld is not None or self._sensors.arc(now_s).signal == Arc.ON:
             return False, "the weld is not over: put the arc out first"
         if obstacle := self._obstacle(now_s):
             return False, obstacle.reason
@@ -113,27 +115,41 @@ class Supervisor:
         return None
 
     def _follow_weld(self, now_s: float, header: Header) -> None:
-        signal, perceived = self._sensors.arc(now_s)
-        if self._weld and self._weld.is_over(now_s, self._cell, signal):
-            self._finish(self._weld, header, self._sensors.required)
+        arc = self._sensors.arc(now_s)
+        stalled_s, self._decided_s = now_s - self._decided_s, now_s
+        if self._weld:
+            self._doubt(self._weld, arc, stalled_s, now_s)
+            if self._weld.is_over(now_s, self._cell, arc.signal):
+                self._weld.check_length()
+                self._finish(self._weld, header, self._sensors.required)
+        self._has_seen_idle |= arc.signal == Arc.OFF
         if self._weld is None:
             if (job := self._book.key(self._cell.job)) != self._job:
                 self._select(job)
-            if signal != Arc.ON or self._book.untaught:
-                self._joined_mid_weld = False
+            if arc.signal != Arc.ON or self._book.untaught:
                 return
             self._weld = self._begin(now_s)
+            if not self._has_seen_idle or stalled_s > self.recipe.supervisor.ignition_s + _STALL_S:
+                self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld
         obstacle = self._obstacle(now_s)
-        held = bool(self.latch or obstacle)
-        weld.advance(now_s, self._cell, signal, perceived, self._sensors.watched(), held)
+        weld.advance(now_s, self._cell, arc, self._sensors.watched(), bool(self.latch or obstacle))
         if obstacle and obstacle.name != "starting" and weld.phase == Phase.MAIN:
             weld.abort(obstacle.name, obstacle.reason)
-        if signal != Arc.ON and self._cell_health.ever_heard and self._cell_health.fault(now_s):
-            weld.abort(SENSOR_FAULT, self._cell_health.fault(now_s))
         self._latch_stop(weld)
         if weld.ledger.changed:
             self._summarize(weld, header, Verdict.NONE, "")
+
+    def _doubt(self, weld: Weld, arc: ArcView, stalled_s: float, now_s: float) -> None:
+        """A weld that seems to end may only have been lost from view, or broken off."""
+        if stalled_s > _STALL_S:
+            weld.ledger.doubt = f"the supervisor stalled for {stalled_s:.1f} s"
+        if arc.signal != Arc.ON and not arc.from_cell:
+            if faults := self._sensors.faults(now_s):
+                weld.abort(SENSOR_FAULT, faults)
+                self._latch_stop(weld)
+            elif arc.signal == Arc.UNKNOWN:
+                weld.ledger.doubt = "no sense could tell when the weld ended"
 
     def _latch_stop(self, weld: Weld) -> None:
         if (stop := weld.ledger.stop) and self.latch is None:
@@ -142,11 +158,7 @@ class Supervisor:
     def _begin(self, now_s: float) -> Weld:
         self._welds += 1
         self._verdict = Verdict.NONE
-        weld = Weld(self._welds, self.recipe, self._cell, now_s, self._shadow)
-        if self._joined_mid_weld:
-            weld.ledger.doubt = "the weld began before monitoring did"
-            self._joined_mid_weld = False
-        return weld
+        return Weld(self._welds, self.recipe, self._cell, now_s, self._shadow)
 
     def _inspect(self, evidence: Evidence, now_s: float, header: Header) -> None:
         """A round seam is a weld of its own, which begins and ends with one picture."""

@@ -1,5 +1,7 @@
 """All of a cell's sensors: which are at fault, and what they say about the arc."""
 
+from dataclasses import dataclass
+
 from weld_monitor.evidence import ANOMALY, BLACK, Evidence, Status
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Arc
@@ -11,6 +13,13 @@ RING = "ring"
 # The ring sense speaks once a part, so its camera reports that it is alive under this name.
 RING_CAMERA = "ring_camera"
 CELL = "cell"
+
+
+@dataclass(frozen=True, slots=True)
+class ArcView:
+    signal: Arc  # whether the cell is welding
+    missing: bool = False  # whether the senses find no arc, whatever the cell says
+    from_cell: bool = False
 
 
 class Sensors:
@@ -39,20 +48,25 @@ class Sensors:
     def are_starting(self) -> bool:
         return any(sensor.required and not sensor.ever_heard for sensor in self.watched())
 
-    def arc(self, now_s: float) -> tuple[Arc, Arc]:
-        """Whether the cell is welding, and whether any sense perceives an arc."""
+    def arc(self, now_s: float) -> ArcView:
         news = {name: e for name, s in self.senses.items() if (e := s.newest(now_s))}
-        perceived = max(map(_perceives, news.values()), default=Arc.UNKNOWN)
+        views = {name: _perceives(evidence) for name, evidence in news.items()}
+        votes = list(views.values())
+        # One sense may be deaf or slow, but a camera that sees light is not outvoted.
+        missing = (
+            votes.count(Arc.OFF) > votes.count(Arc.ON) and views.get("vision", Arc.OFF) == Arc.OFF
+        )
         cell = self._cell.newest(now_s)
         if cell and cell.arc:
-            return cell.arc, perceived
+            return ArcView(cell.arc, missing, from_cell=True)
         if self._needs_cell and not cell:
-            return Arc.UNKNOWN, perceived
-        if perceived or "sound" in self.senses:
-            return perceived, perceived
+            return ArcView(Arc.UNKNOWN, missing)
+        if any(votes) or "sound" in self.senses:
+            return ArcView(max(votes, default=Arc.UNKNOWN))
         # With nothing that knows an arc, a lit picture or a bead has to pass for a weld.
-        busy = "vision" in news or ("bead" in news and news["bead"].status == Status.OK)
-        return Arc.ON if busy else Arc.UNKNOWN, perceived
+        if "vision" in news or "bead" not in news:
+            return ArcView(Arc.ON if "vision" in news else Arc.UNKNOWN)
+        return ArcView(Arc.ON if news["bead"].status == Status.OK else Arc.OFF)
 
 
 def _perceives(evidence: Evidence) -> Arc:

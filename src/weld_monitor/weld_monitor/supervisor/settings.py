@@ -1,5 +1,6 @@
 """The recipe's `supervisor` and `trims` sections."""
 
+import difflib
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -8,7 +9,6 @@ from weld_monitor.settings import Section
 from weld_monitor.text import snake_case
 
 Reaction = Literal["record", "warn", "adjust", "stop"]
-Defect = Annotated[str, AfterValidator(snake_case)]
 Seconds = Annotated[float, Field(gt=0, le=600)]
 
 BEAD_DRIFT = "bead_drift"
@@ -18,6 +18,23 @@ _REACTIONS: dict[str, Reaction] = {BEAD_DRIFT: "adjust", **dict.fromkeys(SYMPTOM
 _DEFECT_HOLDS_S = {"burn_through": 0.05}
 # Sound windows overlap, and a spatter ball spans many profiles, so their errors come in runs.
 _SENSE_HOLDS_S = {"bead": 0.25, "sound": 1.0, "electrical": 0.5}
+_KNOWN = (
+    *("anomaly", "burn_through", "contamination", "high_travel_speed", "humping", "necking"),
+    *("lack_of_fusion", "lack_of_penetration", "lack_of_shielding_gas", "misalignment"),
+    *("excess_weld_metal", "peaked_bead", "toe_angle", "undercut", "underfill", *_REACTIONS),
+)
+
+
+def _defect_name(typed: str) -> str:
+    """Users' models may have any class, so only a near miss of a built-in name is refused."""
+    name = snake_case(typed)
+    for nearest in difflib.get_close_matches(name, _KNOWN, n=1, cutoff=0.88):
+        if nearest != name:
+            raise ValueError(f"the nearest defect is '{nearest}'; vision.defects renames a class")
+    return name
+
+
+Defect = Annotated[str, AfterValidator(_defect_name)]
 
 
 class SupervisorSettings(Section):
@@ -40,7 +57,11 @@ class SupervisorSettings(Section):
     crater_s: float = Field(0.2, ge=0, le=60)
     """How long the arc must stay out for the weld to be over."""
     no_arc_s: Seconds = 1.5
-    """How long the cell may signal an arc that no sense perceives."""
+    """How long the cell may signal an arc that the senses do not find, at a weld's ends."""
+    arc_gap_s: Seconds = 0.2
+    """How long the arc may be out in the middle of a seam."""
+    crater_fill_s: Seconds = 2.0
+    """How long the arc may burn unjudged after `procedure.seam_length_mm`."""
     min_coverage: float = Field(0.8, ge=0, le=1)
     """The share of the main phase that each required sense must judge for the weld to be ok."""
 
