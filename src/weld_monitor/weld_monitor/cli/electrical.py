@@ -39,7 +39,7 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("logs", nargs="+", type=Path, metavar="CSV", help="with columns of current and voltage")
-    add("--recipe", metavar="NAME_OR_FILE", help="whose limits and procedure apply")
+    add("--recipe", default="", metavar="NAME_OR_FILE", help="whose limits and procedure apply")
     add("--good", nargs="+", type=Path, default=[], metavar="CSV", help="learn limits from these")
     add("--rate", type=float, metavar="HZ", help="rows a second, for logs without times")
     add("--speed", type=float, metavar="MM_S", help="travel speed, for logs without one")
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_plot_options(args, len(args.logs))
+    check_plot_options(args.plot, args.force, args.logs)
     for option, value, most in (("rate", args.rate, 1e6), ("speed", args.speed, 1e3)):
         if value is not None and not 0.01 <= value <= most:
             raise InputError(f"--{option} is {value:g}: give 0.01 to {most:g}")
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    recipe = load_recipe(args.recipe)
     if args.speed:
         procedure = recipe.procedure.model_copy(update={"travel_speed_mm_s": args.speed})
         recipe = recipe.model_copy(update={"procedure": procedure})

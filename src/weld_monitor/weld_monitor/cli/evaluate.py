@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.cli.destinations import add_force_option, check_file
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
 from weld_monitor.evaluation.page import write_page
 from weld_monitor.evaluation.scores import Predictions, score
 from weld_monitor.training.vision import options
@@ -33,7 +33,7 @@ _RANDOM_NOTE = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, help="the HTML page to write")
-    add("--force", action="store_true", help="replace a page that is there")
+    add_force_option(parser, "a page")
     add("--architecture", action="append", help=f"{options.ARCHITECTURE_HELP}; repeat to compare")
     add("--folds", type=options.within(2, 1e4), default=5, help="at most one a run (default 5)")
     add("--random-split", action="store_true", help="also show how a split by frame misleads")
@@ -42,8 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output and args.output.exists() and not (args.force and args.output.is_file()):
-        raise InputError(f"'{args.output}' exists: give another file, or --force")
+    check_file(args.output, args.force)
     plans = [options.plan_from(args, name) for name in dict.fromkeys(args.architecture or [HYBRID])]
     examples = options.examples_from(args, plans[0])
     options.check_trainable(*plans)

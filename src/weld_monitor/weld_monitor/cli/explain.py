@@ -9,10 +9,11 @@ from typing import Any
 import cv2
 import numpy as np
 
+from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.pictures import write_picture
 from weld_monitor.errors import InputError
 from weld_monitor.labels import snake_case
-from weld_monitor.paths import write_atomically
 from weld_monitor.training.vision.options import within
 from weld_monitor.vision.footage import Verdict, add_footage_arguments, judge_footage
 from weld_monitor.vision.overlay import captioned, grad_cam, heat_strength, overlay
@@ -30,8 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output.exists() and (args.output.is_file() or any(args.output.iterdir())):
-        raise InputError(f"'{args.output}' is in use: give a new or empty folder")
+    check_empty_folder(args.output)
     print_rows(_rows(args), args.json)
 
 
@@ -46,7 +46,7 @@ def _rows(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
             raise InputError(f"the model has no class '{label}': give {', '.join(probabilities)}")
         stem = Path(verdict.file).stem[:_MAX_STEM]
         path = args.output / f"{number:04}-{stem}-{verdict.region.name}.png"
-        write_atomically(path, cv2.imencode(".png", _picture(verdict, label))[1].tobytes())
+        write_picture(path, _picture(verdict, label))
         yield {
             "file": verdict.file,
             "frame": verdict.frame,

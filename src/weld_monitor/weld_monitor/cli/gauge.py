@@ -7,6 +7,7 @@ from pathlib import Path
 from weld_monitor.bead.block import check_block
 from weld_monitor.bead.sources import read_scans
 from weld_monitor.cli import profile_options as options
+from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.paths import write_atomically
 
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    options.check_outputs(args, args.output)
+    check_file(args.output, args.force, [args.file])
     recipe = options.recipe_from(args, calibration="")
     scans = islice(read_scans(args.file, options.topic_from(args, recipe)), _MAX_PROFILES)
     check = check_block([scan.profile for scan in scans], recipe.bead, args.width, args.height)

@@ -26,7 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("audio", nargs="+", help="a sound file, a bag, or mic or mic:NAME to listen until Ctrl-C")
     add("--model", help="a shipped model or a folder; without one, an arc's label is unknown")
-    add("--recipe", metavar="NAME_OR_FILE", help="take the model and the channel from a recipe")
+    add(
+        "--recipe",
+        default="",
+        metavar="NAME_OR_FILE",
+        help="take the model and the channel from a recipe",
+    )
     add("--channel", type=int, choices=range(64), metavar="N", help="default: their mean")
     add("--topic", help="the audio topic of a bag")
     add("--findings", action="store_true", help="print the arcs, alarms and faults, not windows")
@@ -34,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_plot_options(args, len(args.audio))
+    check_plot_options(args.plot, args.force, args.audio)
     live = any(map(is_microphone, args.audio))
     if live and (args.plot or args.findings):
         raise InputError("--plot and --findings need sound that ends: give a file or a bag")
@@ -52,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    recipe = load_recipe(args.recipe)
     given = {key: value for key in ("model", "channel") if (value := vars(args)[key]) is not None}
     return recipe.model_copy(update={"sound": recipe.sound.model_copy(update=given)})
 

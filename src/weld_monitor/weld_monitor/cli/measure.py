@@ -20,7 +20,9 @@ from weld_monitor.bead.settings import Joint
 from weld_monitor.bead.sources import Scan, read_scans
 from weld_monitor.bead.survey import Grade, Stretch, find_welds
 from weld_monitor.cli import profile_options as options
+from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
 from weld_monitor.errors import InputError
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Moment
@@ -36,7 +38,6 @@ _SHOWN_FOR = {
     "fillet": ("left_leg_mm", "right_leg_mm", "throat_mm", "convexity_mm", "undercut_mm"),
     "wall": ("offset_mm", "layer_height_mm"),
 }
-_PLOT_TYPES = (".png", ".svg", ".pdf")
 _CELL_OPTIONS = {
     "speed": "travel_speed_mm_s",
     "wire_feed": "wire_feed_m_min",
@@ -152,13 +153,12 @@ def _plot(
     figure = plot_measurements(
         title, profile, bead, recipe.bead.z_down, *_along_seam(measured), stretches
     )
-    figure.savefig(args.plot, dpi=110)
+    save_figure(args.plot, figure, dpi=110)
 
 
 def run(args: argparse.Namespace) -> None:
-    options.check_outputs(args, args.csv, args.plot)
-    if args.plot and args.plot.suffix.lower() not in _PLOT_TYPES:
-        raise InputError(f"cannot draw {args.plot}: end its name with {' or '.join(_PLOT_TYPES)}")
+    check_file(args.csv, args.force, [args.file])
+    check_file(args.plot, args.force, [args.file], PLOT_SUFFIXES)
     recipe = options.recipe_from(
         args,
         args.thickness,

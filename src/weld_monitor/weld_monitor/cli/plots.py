@@ -1,4 +1,4 @@
-"""The --plot option of commands that draw one panel for each input."""
+"""The --plot option, and the writing of figures."""
 
 import argparse
 import io
@@ -6,27 +6,24 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.cli.destinations import add_force_option, check_file
 from weld_monitor.errors import InputError
 from weld_monitor.paths import write_atomically
 from weld_monitor.text import printable
 
 MOST_PANELS = 24
-_FORMATS = (".png", ".svg", ".pdf")
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def add_plot_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw a PNG, SVG or PDF")
-    parser.add_argument("--force", action="store_true", help="replace the plot if it exists")
+    add_force_option(parser, "a plot")
 
 
-def check_plot_options(args: argparse.Namespace, panels: int) -> None:
-    if not args.plot:
-        return
-    if args.plot.suffix.lower() not in _FORMATS:
-        raise InputError(f"cannot write '{args.plot}': end its name in {', '.join(_FORMATS)}")
-    if args.plot.exists() and not args.force:
-        raise InputError(f"'{args.plot}' exists: give another --plot, or --force to replace it")
-    if panels > MOST_PANELS:
+def check_plot_options(plot: Path | None, force: bool, inputs: Sequence[str | Path]) -> None:
+    """For a plot with one panel for each input."""
+    check_file(plot, force, inputs, PLOT_SUFFIXES)
+    if plot and len(inputs) > MOST_PANELS:
         raise InputError(f"one plot holds {MOST_PANELS} inputs: give fewer at a time")
 
 
@@ -41,6 +38,10 @@ def write_plot(
     for part, (title, content) in zip(parts, panels, strict=True):
         part.suptitle(printable(title), parse_math=False)
         draw(part, content)
+    save_figure(path, figure)
+
+
+def save_figure(path: Path, figure: Any, dpi: float = 100) -> None:
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower())
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=dpi)
     write_atomically(path, picture.getvalue())

@@ -3,46 +3,40 @@
 import argparse
 from pathlib import Path
 
+from weld_monitor.cli.destinations import add_force_option, check_file
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
+from weld_monitor.cli.pictures import write_picture
+from weld_monitor.recipe_file import load_recipe
+from weld_monitor.vision.camera_settings import WHOLE_TABLE
+from weld_monitor.vision.drawing import draw_regions
+from weld_monitor.vision.health import ViewCheck
+from weld_monitor.vision.preview import choose_frames
+from weld_monitor.vision.propose import propose_regions
+from weld_monitor.vision.regions import cut_regions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, help="an image, video, folder or bag")
-    parser.add_argument("--recipe", metavar="NAME_OR_FILE", help="default: propose regions")
+    parser.add_argument(
+        "--recipe", default="", metavar="NAME_OR_FILE", help="default: propose regions"
+    )
     parser.add_argument(
         "--frame", type=int, metavar="N", help="counted from 0; default: one with a clear arc"
     )
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("preview.png"), help="default: %(default)s"
     )
-    parser.add_argument("--force", action="store_true", help="replace the output if it exists")
+    add_force_option(parser, "a picture")
 
 
 def run(args: argparse.Namespace) -> None:
-    import cv2
-
-    from weld_monitor.paths import write_atomically
-    from weld_monitor.recipe import Recipe
-    from weld_monitor.recipe_file import load_recipe
-    from weld_monitor.vision.camera_settings import WHOLE_TABLE
-    from weld_monitor.vision.drawing import draw_regions
-    from weld_monitor.vision.health import ViewCheck
-    from weld_monitor.vision.preview import choose_frames
-    from weld_monitor.vision.propose import propose_regions
-    from weld_monitor.vision.regions import cut_regions
-
-    suffix = args.output.suffix.lower()
-    if suffix not in (".png", ".jpg", ".jpeg"):
-        raise InputError(f"cannot write '{args.output}': give a name that ends in .png or .jpg")
-    if args.output.exists() and not args.force:
-        raise InputError(f"'{args.output}' exists: give another -o, or --force to replace it")
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    check_file(args.output, args.force, [args.source], (".png", ".jpg", ".jpeg"))
+    recipe = load_recipe(args.recipe)
     frames = choose_frames(args.source, recipe, args.frame)
     table = (recipe.regions or WHOLE_TABLE) if args.recipe else propose_regions(frames.values())
     number, frame = frames.popitem()
     picture = draw_regions(frame.pixels, cut_regions(frame.pixels, table))
-    write_atomically(args.output, cv2.imencode(suffix, picture)[1].tobytes())
+    write_picture(args.output, picture)
     view = ViewCheck().check(frame.pixels)[1] or "clear"
     shown = {"frame": number, "view": view, "picture": args.output}
     rows = ({"region": name, **region.model_dump(), **shown} for name, region in table.items())

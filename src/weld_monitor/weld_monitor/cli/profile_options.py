@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from weld_monitor.bead.sources import is_table
+from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.errors import InputError
 from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_file import load_recipe
@@ -26,13 +27,13 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add("--z-up", action="store_false", dest="z_down", help="z is height (default for tables)")
     add("--window", nargs=2, type=float, metavar=("XMIN", "XMAX"), help="use only this stretch")
     add("--topic", help="the bag's PointCloud2 topic")
-    add("--recipe", help="take the bead settings from this recipe")
-    add("--force", action="store_true", help="replace output files that exist")
+    add("--recipe", default="", help="take the bead settings from this recipe")
+    add_force_option(parser, "an output file")
 
 
 def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
     """The recipe with each option that was given put over it."""
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    recipe = load_recipe(args.recipe)
     bead["z_down"] = False if args.z_down is None and is_table(args.file) else args.z_down
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
@@ -52,11 +53,3 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
 def topic_from(args: argparse.Namespace, recipe: Recipe) -> str | None:
     """Unless one is named, the bag's only profile topic will do."""
     return args.topic or (recipe.bead.topic if args.recipe else None)
-
-
-def check_outputs(args: argparse.Namespace, *outputs: Path | None) -> None:
-    for output in filter(None, outputs):
-        if output.resolve() == args.file.resolve():
-            raise InputError(f"{output} is the input: choose another name")
-        if output.exists() and not args.force:
-            raise InputError(f"{output} exists: choose another name, or add --force")

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
 
+from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.pictures import write_picture
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import GOOD
 from weld_monitor.paths import write_atomically
@@ -99,14 +100,14 @@ def _inspector(recipe: Recipe) -> RingInspector:
 def _inspect(args: argparse.Namespace, recipe: Recipe) -> Iterator[dict[str, Any]]:
     inspector = _inspector(recipe)
     if args.pictures:
-        _require_empty(args.pictures)
+        check_empty_folder(args.pictures)
     for number, (source, frame) in enumerate(_frames(args.images, recipe, args.bayer), 1):
         row = {"source": source, **asdict(inspector.process(frame, _NOW)[0])}
         del row["header"]
         row["widths_px"] = row["widths_px"].astype(float).round(2)
         if args.pictures:
             row["picture"] = args.pictures / f"{number:04d}_{Path(source).stem[:100]}.png"
-            write_atomically(row["picture"], _png(inspector.picture()))
+            write_picture(row["picture"], inspector.picture())
         yield row
 
 
@@ -114,7 +115,7 @@ def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
     from weld_monitor.ring.teacher import RingTeacher
     from weld_monitor.teaching.recipe_writer import recipe_text
 
-    _require_empty(args.teach)
+    check_empty_folder(args.teach)
     teacher, sources = RingTeacher(recipe), []
     for number, (source, frame) in enumerate(_frames(args.images, recipe, args.bayer)):
         teacher.study(number, frame, _NOW)
@@ -142,7 +143,7 @@ def _labelled_frames(
 
 
 def _write_tiles(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
-    _require_empty(args.tiles)
+    check_empty_folder(args.tiles)
     counts: dict[str, int] = {}
     for number, (part, frame) in enumerate(_labelled_frames(args, recipe)):
         view = look_at(frame.pixels, recipe)
@@ -152,9 +153,7 @@ def _write_tiles(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any
         strip = unwrap_seam(view.image, view.seam, recipe.ring.stain_fill)
         for index, (label, tile) in enumerate(labelled.training_tiles(strip, part)):
             # A part is one run, so that training never tests on tiles of a part that it learnt.
-            folder = args.tiles / label / f"part{number:06d}"
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{index}.png").write_bytes(_png(tile))
+            write_picture(args.tiles / label / f"part{number:06d}" / f"{index}.png", tile)
             counts[label] = counts.get(label, 0) + 1
     if len(counts) < 2:
         raise InputError("the parts give under two classes: give surface defects an angle_deg")
@@ -190,7 +189,7 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
 def _simulate(args: argparse.Namespace) -> dict[str, Any]:
     if not 0 < args.count <= MAX_SIMULATED or min(args.seed, args.setup or 0) < 0:
         raise InputError(f"give a --count of 1 to {MAX_SIMULATED}, and no negative seed or setup")
-    _require_empty(args.simulate)
+    check_empty_folder(args.simulate)
     labels = args.labels or [label for defect in DEFECTS for label in (GOOD, defect)]
     size, rows = FULL_SIZE if args.full_size else SIZE, []
     for number in progress(range(args.count), "Simulating parts"):
@@ -200,16 +199,7 @@ def _simulate(args: argparse.Namespace) -> dict[str, Any]:
         )
         truth = {key: value for key, value in vars(part).items() if key != "pixels"}
         name = f"part{seed:06d}.png"
-        write_atomically(args.simulate / name, _png(part.pixels))
+        write_picture(args.simulate / name, part.pixels)
         rows.append({"image": name, **truth})
     write_csv(args.simulate / labelled.PARTS_FILE, rows)
     return {"folder": args.simulate, "parts": len(rows)}
-
-
-def _require_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"'{folder}' is not an empty folder: name a new one")
-
-
-def _png(pixels: np.ndarray | None) -> bytes:
-    return cv2.imencode(".png", pixels)[1].tobytes()

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import GOOD
-from weld_monitor.inference.model import CARD_FILE, GRAPH_FILE, Card
+from weld_monitor.inference.model import Card
 from weld_monitor.labels import Span
 from weld_monitor.progress import progress
 from weld_monitor.sound.model import TASK
@@ -28,8 +29,7 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", nargs="+", type=Path, help="a folder of class folders, bags, or good recordings")
-    add("-o", "--output", type=Path, required=True, help="the model's folder")
-    add("--force", action="store_true", help="replace a model that is there")
+    add_model_options(parser)
     add(
         "--method",
         choices=("window", "anomaly", "paper"),
@@ -43,34 +43,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--all-arc", action="store_true", help="take the arc as burning, even if it is not heard")
     add("--topic", help="the audio topic of bags")
     add("--channel", type=int, choices=range(64), metavar="N", help="default: their mean")
-    add = parser.add_argument_group("card").add_argument
-    add("--simulated", action="store_true", help="the sound is simulated")
-    add("--about", default="", help="what the data is")
-    add("--credit", default="", help="who recorded and labelled it")
-    add("--licence", default="", help="the model's licence")
 
 
 def run(args: argparse.Namespace) -> None:
-    folder: Path = args.output
-    if folder.is_file():
-        raise InputError(f"'{folder}' is a file: give a folder for the model")
-    if any((folder / name).exists() for name in (CARD_FILE, GRAPH_FILE)) and not args.force:
-        raise InputError(f"'{folder}' holds a model: give another folder, or --force")
+    check_model_folder(args)
     if not (3 <= args.folds <= 1000 and 0 <= (args.trials or 0) <= 10_000):
         raise InputError("--folds or --trials is out of range: give 3 to 1000, and 0 to 10000")
     welds = find_spans(args.data, args.good)
     labels = {span.label for spans in welds.values() for span in spans}
     args.method = args.method or ("anomaly" if labels == {GOOD} else "window")
-    card = Card(
-        name=folder.resolve().name,
-        task=TASK,
-        simulated=args.simulated,
-        data=args.about,
-        credit=args.credit,
-        licence=args.licence,
-    )
+    card = card_from(args, TASK)
     learn = _teach if args.method == "anomaly" else _train
-    print_rows([{"model": folder, **row} for row in learn(args, welds, card)], args.json)
+    print_rows([{"model": args.output, **row} for row in learn(args, welds, card)], args.json)
 
 
 def _examples(args: argparse.Namespace, welds: Welds) -> Iterator[tuple[Path, list[Example]]]:

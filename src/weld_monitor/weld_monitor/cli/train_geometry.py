@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.bead.hidden import TASK
+from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.plots import save_figure
 from weld_monitor.errors import InputError
-from weld_monitor.inference.model import CARD_FILE, Card
 from weld_monitor.inference.store import save_model
 
 _log = logging.getLogger(__name__)
@@ -18,11 +19,8 @@ _log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, help="a CSV file with a row for each cut section")
-    parser.add_argument("-o", "--output", type=Path, required=True, help="the model's folder")
+    add_model_options(parser)
     parser.add_argument("--inputs", nargs="+", metavar="NAME", help="by default, all in the table")
-    parser.add_argument("--credit", default="", help="who measured the welds")
-    parser.add_argument("--simulated", action="store_true", help="the welds are not real")
-    parser.add_argument("--force", action="store_true", help="replace a model that is there")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -30,8 +28,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("this needs scikit-learn: pip install 'weld-monitor[fit]'")
     from weld_monitor.training import geometry, geometry_plots
 
-    if (args.output / CARD_FILE).exists() and not args.force:
-        raise InputError(f"{args.output} holds a model: choose another folder, or add --force")
+    check_model_folder(args)
     sections = geometry.read_sections(args.table, args.inputs)
     errors = {method: geometry.held_out_errors(method, sections) for method in geometry.METHODS}
     scores, margins = [], {}
@@ -46,20 +43,18 @@ def run(args: argparse.Namespace) -> None:
             {"area": area, **by_method, "chosen": best, "interval": round(margins[area], 4)}
         )
     fitted = geometry.fitted_range(sections)
-    card = Card(
-        name=args.output.resolve().name,
-        task=TASK,
+    card = card_from(
+        args,
+        TASK,
+        f"{len(sections.welds)} sections of {sections.welds.max() + 1} welds",
         classes=sections.area_names,
         preprocessing=fitted.model_dump(),
         thresholds=margins,
-        simulated=args.simulated,
-        data=f"{len(sections.welds)} sections of {sections.welds.max() + 1} welds",
-        credit=args.credit,
         scores={"held_out": scores},
     )
     graph = geometry.to_onnx(geometry.fit_chosen(sections, [str(row["chosen"]) for row in scores]))
     save_model(args.output, graph, card, np.linspace(fitted.low, fitted.high, 4, dtype=np.float32))
-    geometry_plots.plot_correlations(sections).savefig(args.output / "correlations.png", dpi=80)
+    save_figure(args.output / "correlations.png", geometry_plots.plot_correlations(sections), 80)
     if surfaces := geometry_plots.plot_response_surfaces(sections):
-        surfaces.savefig(args.output / "response_surfaces.png", dpi=80)
+        save_figure(args.output / "response_surfaces.png", surfaces, 80)
     print_rows(scores, args.json)
