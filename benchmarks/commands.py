@@ -1,6 +1,7 @@
 """Times each `weld` command, start-up included, on small and large SIMULATED inputs.
 
 CPU time is the child's and its workers', so it holds on a busy machine; wall time does not.
+Start-up doubles if the packages have no compiled bytecode and Python may not write any.
 """
 
 import argparse

@@ -1,5 +1,6 @@
 import json
 import sys
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from weld_monitor.doctor import machine
 from weld_monitor.doctor.cell import check_cell
 from weld_monitor.inference import gpu
 from weld_monitor.recipe import Recipe
+from weld_monitor.records.settings import RecordSettings
 
 MODES = """# < POWER_MODEL ID=9 NAME=MAXN_EXAMPLE >
 < POWER_MODEL ID=0 NAME=15W >
@@ -57,6 +59,16 @@ def test_disks(tmp_path):
     assert not (tmp_path / "new").exists()
     assert machine.check_disk("disk", tmp_path, 1e9).status == "warning"
     assert machine.check_disk("disk", tmp_path / "file" / "folder", 0).status == "fail"
+
+
+def test_bags_that_are_stored_already_need_no_more_room(monkeypatch, tmp_path):
+    records = RecordSettings(folder=str(tmp_path), bags=True, quota_gb=2, min_free_gb=1)
+    monkeypatch.setattr(machine.shutil, "disk_usage", lambda _: SimpleNamespace(free=2.5e9))
+    assert machine.check_disks(records)[1].status == "warning"
+    (tmp_path / "bags" / "weld").mkdir(parents=True)
+    with (tmp_path / "bags" / "weld" / "weld_0.mcap").open("wb") as sparse:
+        sparse.truncate(10**9)
+    assert machine.check_disks(records)[1].status == "ok"
 
 
 def test_a_jetson_without_tensorrt(monkeypatch, tmp_path):

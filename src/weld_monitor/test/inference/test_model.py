@@ -24,3 +24,11 @@ def test_a_broken_card_names_the_place(model, old, new, cause):
 def test_a_model_of_another_task_is_refused(model):
     with pytest.raises(InputError, match="give a vision model"):
         load_model(model.folder, "vision")
+
+
+def test_the_hash_covers_the_stored_looks_but_not_the_references(model):
+    before = model.sha256()
+    (model.folder / "reference.fp16.npz").write_bytes(b"outputs")
+    assert model.sha256() == before
+    (model.folder / "good.npz").write_bytes(b"a look")
+    assert model.sha256() != before

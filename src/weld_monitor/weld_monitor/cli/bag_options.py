@@ -2,13 +2,15 @@
 
 import argparse
 
-SENSORS = ("camera", "profiler", "microphone", "cell")
+from weld_monitor.replay.sensors import SENSOR_KINDS
+
+_SENSORS = ", ".join(SENSOR_KINDS)
 
 
 def _mapping(text: str) -> tuple[str, str]:
     sensor, _, topic = text.replace(":=", "=").partition("=")
-    if sensor.lower() not in SENSORS or not topic:
-        raise argparse.ArgumentTypeError(f"give SENSOR=TOPIC, with one of {', '.join(SENSORS)}")
+    if sensor.lower() not in SENSOR_KINDS or not topic:
+        raise argparse.ArgumentTypeError(f"give SENSOR=TOPIC, with one of {_SENSORS}")
     return sensor.lower(), topic
 
 
@@ -19,5 +21,5 @@ def add_topic_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="SENSOR=TOPIC",
-        help=f"where a bag has one of {', '.join(SENSORS)}, if that is in doubt",
+        help=f"where a bag has one of {_SENSORS}, if that is in doubt",
     )

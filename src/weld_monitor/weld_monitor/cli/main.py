@@ -44,6 +44,8 @@ _LIBRARY_LIMITS = {
     "OPENCV_FOR_THREADS_NUM": "1",
     # A few compressed kilobytes could otherwise unpack to gigabytes.
     "OPENCV_IO_MAX_IMAGE_PIXELS": "64000000",
+    # The search for plugins reads the metadata of every installed package, at each start.
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",
 }
 
 

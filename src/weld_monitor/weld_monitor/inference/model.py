@@ -38,9 +38,12 @@ class Model:
         return self.folder / GRAPH_FILE
 
     def sha256(self) -> str:
-        return hashlib.sha256(
-            self.graph.read_bytes() + self.card.model_dump_json().encode()
-        ).hexdigest()
+        """Of all that decides a verdict: the graph, the card and the stored looks."""
+        digest = hashlib.sha256(self.graph.read_bytes() + self.card.model_dump_json().encode())
+        for file in sorted(self.folder.glob("*.npz")):
+            if not file.name.startswith("reference."):
+                digest.update(file.read_bytes())
+        return digest.hexdigest()
 
 
 def shipped_models() -> list[str]:
