@@ -65,8 +65,9 @@ def test_bags_that_are_stored_already_need_no_more_room(monkeypatch, tmp_path):
     records = RecordSettings(folder=str(tmp_path), bags=True, quota_gb=2, min_free_gb=1)
     monkeypatch.setattr(machine.shutil, "disk_usage", lambda _: SimpleNamespace(free=2.5e9))
     assert machine.check_disks(records)[1].status == "warning"
-    (tmp_path / "bags" / "weld").mkdir(parents=True)
-    with (tmp_path / "bags" / "weld" / "weld_0.mcap").open("wb") as sparse:
+    bag = tmp_path / "bags" / "20270101T000000Z_weld0001"
+    bag.mkdir(parents=True)
+    with (bag / f"{bag.name}_0.mcap").open("wb") as sparse:
         sparse.truncate(10**9)
     assert machine.check_disks(records)[1].status == "ok"
 

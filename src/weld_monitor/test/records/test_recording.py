@@ -59,6 +59,17 @@ def test_only_our_oldest_bags_are_deleted_and_only_if_chosen(tmp_path):
     assert labels.exists() and (tmp_path / "bags/0_mine/0_mine_0.mcap").exists()
 
 
+def test_a_bag_with_a_note_added_to_its_name_is_left_whole(tmp_path):
+    cell = cell_recording(tmp_path, quota_gb=0.0025, delete_oldest=True)
+    for _ in range(2):
+        cell.weld()
+    first = min(tmp_path.glob("bags/*"))
+    kept = first.rename(f"{first}_keep")
+    for _ in range(3):
+        cell.weld()
+    assert not Bag(kept).warnings
+
+
 def test_a_slow_disk_drops_messages_and_says_so(tmp_path, monkeypatch):
     answers, write = threading.Event(), BagWriter.write
     monkeypatch.setattr(BagWriter, "write", lambda *a: answers.wait(60) and write(*a))

@@ -100,6 +100,16 @@ def test_damaged_files_cost_only_themselves(cell):
     assert (second / "report.html").exists()
 
 
+def test_a_record_that_cannot_be_opened_costs_only_itself(cell):
+    cell.weld()
+    cell.weld()
+    first, second = cell.recorder.written
+    (first / "record.json").unlink()
+    (first / "record.json").symlink_to("gone")
+    assert f"{first.name}/record.json" in write_reports(first.parent).read_text()
+    assert (second / "report.html").exists()
+
+
 def test_a_users_own_file_is_not_overwritten(cell):
     cell.weld()
     (cell.recorder.folder / "welds.csv").write_text("mine")

@@ -10,7 +10,7 @@ from weld_monitor.doctor.diagnosis import Diagnosis
 from weld_monitor.inference.gpu import REMEDY, Gpu, gpu_expected
 from weld_monitor.inference.protocol import EngineError
 from weld_monitor.inference.settings import Backend
-from weld_monitor.records.record import BAGS_FOLDER
+from weld_monitor.records.record import BAGS_FOLDER, recorded_bags
 from weld_monitor.records.settings import RecordSettings
 
 POWER_MODES = Path("/etc/nvpmodel.conf")
@@ -79,7 +79,7 @@ def check_disk(check: str, folder: Path, least_gb: float) -> Diagnosis:
 def check_disks(records: RecordSettings) -> list[Diagnosis]:
     found = [check_disk("disk", paths.home(), _ENGINES_GB)]
     if records.enabled:
-        bags = (records.root() / BAGS_FOLDER).glob("*/*.mcap")
+        bags = recorded_bags(records.root() / BAGS_FOLDER)
         to_come_gb = max(records.quota_gb - sum(bag.stat().st_size for bag in bags) / 1e9, 0)
         least_gb = records.min_free_gb + records.bags * round(to_come_gb, 2)
         found.append(check_disk("disk for records", records.root(), least_gb))

@@ -20,7 +20,7 @@ BAGS_FOLDER = "bags"
 RECIPES_FOLDER = "recipes"
 STEP_S = 0.1
 # The start of every name that `folder_name` gives.
-FOLDER_NAME = re.compile(r"\d{8}T\d{6}Z_weld\d+")
+_FOLDER_NAME = re.compile(r"\d{8}T\d{6}Z_weld\d+")
 
 
 class Source(BaseModel):
@@ -125,6 +125,16 @@ def make_new_folder(wanted: Path) -> Path:
             folder = wanted.with_name(f"{wanted.name}_{next(numbers)}")
         else:
             return folder
+
+
+def recorded_bags(folder: Path) -> list[Path]:
+    """The MCAP file of each bag that the recorder wrote, oldest first.
+
+    A bag that the user has renamed, even by adding to its name, is theirs.
+    """
+    bags = (bag for bag in sorted(folder.glob("*")) if _FOLDER_NAME.match(bag.name))
+    files = (bag / f"{bag.name}_0.mcap" for bag in bags if not bag.is_symlink())
+    return [file for file in files if file.is_file()]
 
 
 def read_record(folder: Path) -> Record:

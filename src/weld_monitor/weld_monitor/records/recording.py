@@ -12,7 +12,7 @@ from pathlib import Path
 from weld_monitor.bags.reader import METADATA_FILE
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.records.record import FOLDER_NAME, make_new_folder
+from weld_monitor.records.record import make_new_folder, recorded_bags
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.records.worker import Warnings, Worker
 
@@ -49,30 +49,28 @@ class _Shelf:
 
     def __init__(self, folder: Path, settings: RecordSettings, warnings: Warnings) -> None:
         self._folder, self._settings, self._warnings = folder, settings, warnings
-        self._sizes: dict[Path, int] = {}  # of the finished bags
+        self._sizes: dict[Path, int] = {}  # of the finished bags' files
         self._writer: BagWriter | None = None
         self._take: Take | None = None
         self._stored_bytes = self.used_bytes = 0
         self._full_at_bytes = math.inf
 
     def _survey(self) -> None:
-        """Users move bags away to make room. Bags under other names are theirs, and left alone."""
+        """Users move bags away to make room."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        ours = (p for p in sorted(self._folder.iterdir()) if FOLDER_NAME.match(p.name))
         self._sizes = {
-            bag: self._sizes.get(bag) or sum(file.stat().st_size for file in bag.glob("*.mcap"))
-            for bag in ours
-            if bag.is_dir() and not bag.is_symlink()
+            file: self._sizes.get(file) or file.stat().st_size
+            for file in recorded_bags(self._folder)
         }
         self._stored_bytes = sum(self._sizes.values())
 
     def _delete_oldest(self) -> None:
-        bag = next(iter(self._sizes))
-        self._stored_bytes -= self._sizes.pop(bag)
-        for file in (bag / f"{bag.name}_0.mcap", bag / METADATA_FILE):
+        oldest = next(iter(self._sizes))
+        self._stored_bytes -= self._sizes.pop(oldest)
+        for file in (oldest, oldest.with_name(METADATA_FILE)):
             file.unlink(missing_ok=True)
         with suppress(OSError):  # it stays if the user has put labels there
-            bag.rmdir()
+            oldest.parent.rmdir()
 
     def _make_room(self, size_bytes: int) -> None:
         settings = self._settings

@@ -152,7 +152,7 @@ def write_reports(folder: str | Path) -> Path:
     for each in progress(folders, "reporting"):
         try:
             record = write_report(each)
-        except InputError as error:
+        except (InputError, OSError) as error:
             _log.warning("%s", printable(str(error)))
             unreadable.append(str(error))
             continue
