@@ -123,9 +123,10 @@ def _from_index(index: Path) -> list[Recording]:
     try:
         numbers = _INDEX.validate_json(index.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(map(str, (index, *first["loc"], first["msg"])))
         raise InputError(
-            f"{index}: {error.errors()[0]['msg']}: give one object that maps RUN/IMAGE to a "
-            "class number"
+            f"{cause}: give one object that maps RUN/IMAGE to a class number"
         ) from None
     names = _class_list(index)
     found, listed = [], frozenset(names.values())
