@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=$PWD/.venv
-install() { "$venv/bin/uv" pip install --quiet --python "$venv/bin/python" "$@"; }
+install() { "$venv/bin/uv" pip install --quiet --compile-bytecode --python "$venv/bin/python" "$@"; }
 make_venv() {
   [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$@" "$venv"
   [ -x "$venv/bin/uv" ] || "$venv/bin/pip" install --quiet --disable-pip-version-check uv
@@ -19,6 +19,7 @@ build() {
 # colcon's Python builds need `setup.py install`, which later setuptools dropped.
 builders=(colcon-common-extensions "setuptools<80")
 
+"${PYTHON:-python3}" -m compileall -q src/weld_monitor/weld_monitor
 echo "Installing Python packages into .venv"
 if [ -n "${ROS_DISTRO:-}" ] && [ ! -f "$venv/share/rclpy/package.xml" ]; then
   make_venv --system-site-packages

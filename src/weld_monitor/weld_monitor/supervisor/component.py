@@ -23,7 +23,8 @@ class SupervisorComponent(Component):
     def __init__(self, bus: Bus, book: RecipeBook, shadow: bool, latch_path: Path | None) -> None:
         super().__init__(bus)
         self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
-        self._supervisor = Supervisor(book, shadow, self._latch_file and self._latch_file.saved)
+        latch = self._latch_file.saved if self._latch_file else None
+        self._supervisor = Supervisor(book, shadow, latch)
         self.urgent = [topics.EVIDENCE["vision"], topics.EVIDENCE["ring"]]
         self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
         for topic in topics.EVIDENCE.values():

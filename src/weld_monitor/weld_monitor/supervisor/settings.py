@@ -1,7 +1,7 @@
 """The recipe's `supervisor` and `trims` sections."""
 
 import difflib
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -69,9 +69,10 @@ class SupervisorSettings(Section):
         return self.reactions.get(defect) or _REACTIONS.get(defect, self.default_reaction)
 
     def hold(self, sense: str, defect: str) -> float:
+        sense_holds: dict[Any, float] = self.sense_holds_s
         return max(
-            (_DEFECT_HOLDS_S | self.defect_holds_s).get(defect, self.hold_s),
-            {**_SENSE_HOLDS_S, **self.sense_holds_s}.get(sense, 0.0),  # type: ignore[dict-item]
+            self.defect_holds_s.get(defect) or _DEFECT_HOLDS_S.get(defect, self.hold_s),
+            sense_holds.get(sense) or _SENSE_HOLDS_S.get(sense, 0.0),
         )
 
 

@@ -128,7 +128,8 @@ def _study(
             cell = sample = sample.sane()
         moment, lag_mm = Moment(now_s, cell), recipe.bead.lag_mm if kind is Profile else 0.0
         if kind is Frame:
-            (sample,) = splitter.process(*camera.process(sample, moment), moment)
+            (frame,) = camera.process(sample, moment)
+            (sample,) = splitter.process(frame, moment)
         for number, weld in enumerate(survey.welds, first):
             if kind in teachers and weld.shows(now_s, lag_mm):
                 teachers[kind].study(number, sample, moment)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from weld_monitor import topics
 from weld_monitor.bags.reader import Bag
+from weld_monitor.bags.samples import read_samples
 from weld_monitor.decisions import Phase, WeldCommand
 from weld_monitor.errors import InputError
 from weld_monitor.evidence import Evidence, Status
@@ -15,7 +16,8 @@ from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.replay.offline import OfflineMonitor
 from weld_monitor.replay.sensors import read_sensors
-from weld_monitor.samples import Arc, CellState, Frame, Profile, Sound
+from weld_monitor.samples import Arc, CellState, Frame, Moment, Profile, Sound
+from weld_monitor.vision.camera import Camera
 from weld_monitor.vision.pixels import grid
 from weld_monitor.wiring import Setting
 
@@ -69,17 +71,17 @@ class Survey:
         bag = Bag(path)
         samples = read_sensors(bag, RecipeBook(start), mapped)
         self.topics = samples.topics
-        monitor = OfflineMonitor(Setting(RecipeBook(self._arc_finder(bag, start, mapped)), True))
+        monitor = OfflineMonitor(Setting(RecipeBook(self._arc_finder(bag, start)), True))
         monitor.listen(topics.COMMAND, self._on_command)
         monitor.listen(topics.EVIDENCE["bead"], self._on_bead)
-        camera = topics.imported("vision.camera.Camera")(start)
+        camera = Camera(start)
         counts: Counter[type] = Counter()
         now_s = 0.0
         for now_s, sample in samples:
             counts[type(sample)] += 1
             monitor.feed(now_s, sample)
             if isinstance(sample, Frame) and self._wants_frame(now_s):
-                (frame,) = camera.process(sample, None)
+                (frame,) = camera.process(sample, Moment(now_s))
                 small = Frame(frame.header, grid(frame.pixels, _FRAME_SIDE).copy())
                 self._welds[self._command.weld].frames.append(small)
         self.periods_s = {kind: now_s / count for kind, count in counts.items()}
@@ -92,10 +94,10 @@ class Survey:
                 "leave it out, or see with 'weld inspect' whether it has the cell's arc signal"
             )
 
-    def _arc_finder(self, bag: Bag, start: Recipe, mapped: Mapping[str, str]) -> Recipe:
+    def _arc_finder(self, bag: Bag, start: Recipe) -> Recipe:
         """The cheapest recipe that finds the welds: the camera is the last resort."""
-        cells = (s for _, s in read_sensors(bag, RecipeBook(start), mapped) if type(s) is CellState)
-        signalled = CellState in self.topics and next(cells, CellState()).arc != Arc.UNKNOWN
+        cells = read_samples(bag, (CellState,), self.topics)
+        signalled = next(cells, (0.0, CellState()))[1].arc != Arc.UNKNOWN
         enabled = {
             "bead": Profile in self.topics,
             "electrical": CellState in self.topics and not signalled,
