@@ -32,7 +32,7 @@ def noisy(z, seed=0):
     return z + np.random.default_rng(seed).normal(0, 0.02, len(z))
 
 
-@pytest.mark.parametrize("shape", sections.SHARP_TOED)
+@pytest.mark.parametrize("shape", [*sections.SHARP_TOED, "elliptic", "raised cosine"])
 def test_beads_are_measured_like_a_gauge(shape):
     rng, errors = np.random.default_rng(1), []
     for _ in range(100):
@@ -63,6 +63,13 @@ def test_other_sensors(scanner):
     ]
     assert np.median([abs(bead.width_mm - 7) for bead in beads]) < 0.1
     assert max(abs(bead.height_mm - 2) for bead in beads) < 0.08
+
+
+def test_a_tall_arc_is_not_taken_for_an_ellipse():
+    section = sections.bead("circular", 6, 2.6)
+    widths = [measure(*scanned(section, seed=seed)).width_mm for seed in range(40)]
+    assert np.percentile(widths, (10, 50, 90)) == pytest.approx([6] * 3, abs=0.1)
+    assert max(widths) < 6.12
 
 
 def test_order_and_direction_do_not_matter():

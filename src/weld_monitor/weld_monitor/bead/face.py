@@ -1,5 +1,6 @@
 """The bead's face as a smooth curve of no set shape, rid of spatter and bridged over gaps."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -55,6 +56,17 @@ class Face(NamedTuple):
 def vertex(before: float, best: float, after: float) -> float:
     """Where a parabola through three even samples peaks, in steps from the middle one."""
     return (after - before) / (4 * best - 2 * (before + after) + 1e-12)
+
+
+def crossings(u: np.ndarray, v: np.ndarray, level: float) -> tuple[float, float]:
+    """Where `v` first rises through `level` and last falls through it; NaN if it does not."""
+    above = (v > level).tobytes()
+    left, right = above.find(1), above.rfind(1)
+    if left < 1 or right == len(above) - 1:
+        return math.nan, math.nan
+    u0, u1, v0, v1 = u.item(left - 1), u.item(left), v.item(left - 1), v.item(left)
+    u2, u3, v2, v3 = u.item(right), u.item(right + 1), v.item(right), v.item(right + 1)
+    return u1 - (u1 - u0) * (v1 - level) / (v1 - v0), u2 + (u3 - u2) * (v2 - level) / (v2 - v3)
 
 
 def least_squares(basis: np.ndarray, values: np.ndarray) -> np.ndarray:

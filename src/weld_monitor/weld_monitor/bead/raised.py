@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.bead.face import Face, area_under, fit_face
+from weld_monitor.bead.face import Face, area_under, crossings, fit_face
 from weld_monitor.bead.geometry import NO_PLATE, POINT_FIELDS, Unmeasurable
 from weld_monitor.bead.locate import Hump, bare_plate, locate_bead
+from weld_monitor.bead.outlines import fit_whole_bead
 from weld_monitor.bead.plates import (
     Line,
     Plate,
@@ -81,13 +82,8 @@ def _outline(
 
 
 def _width_at(u: np.ndarray, rise: np.ndarray, level: float) -> float:
-    above = (rise > level).tobytes()
-    left, right = above.find(1), above.rfind(1)
-    if left < 0:
-        return math.nan
-    u0, u1, v0, v1 = u.item(left - 1), u.item(left), rise.item(left - 1), rise.item(left)
-    u2, u3, v2, v3 = u.item(right), u.item(right + 1), rise.item(right), rise.item(right + 1)
-    return u2 + (u3 - u2) * (v2 - level) / (v2 - v3) - u1 + (u1 - u0) * (v1 - level) / (v1 - v0)
+    left, right = crossings(u, rise, level)
+    return right - left
 
 
 def measure_raised(
@@ -112,9 +108,11 @@ def measure_raised(
     if height < min_height:
         raise bare_plate(trace, hump.base)
     sight, step = (trace.noise, trace.spacing, floor), frame.step
-    left = find_toe(face.u, face.v, first - 1, (crown_u, height), *sight)
+    whole = fit_whole_bead(face, height, trace.noise, u.item(first), u.item(last - 1))
+    left = find_toe(face.u, face.v, first - 1, (crown_u, height), *sight, whole)
     mirrored = -face.u[::-1], _over(step, face.u, face.v)[::-1]
-    right = find_toe(*mirrored, len(u) - last - 1, (-crown_u, height - step.at(crown_u)), *sight)
+    crown, whole = (-crown_u, height - step.at(crown_u)), whole and whole.mirrored()
+    right = find_toe(*mirrored, len(u) - last - 1, crown, *sight, whole)
     left_u, right_u = left.u, -right.u
     width, centre = right_u - left_u, (left_u + right_u) / 2
     if width < min_width:

@@ -7,6 +7,7 @@ import numpy as np
 
 from weld_monitor.bead.face import SCATTERED, least_squares, vertex
 from weld_monitor.bead.geometry import Unmeasurable
+from weld_monitor.bead.outlines import WholeBead
 
 GROOVE_REACH_MM = 4.0
 # A wider hollow is an unfilled joint, not a groove cut by the arc.
@@ -130,10 +131,11 @@ def find_toe(
     noise: float,
     spacing: float,
     floor: float,
+    whole: WholeBead | None = None,
 ) -> Toe:
     """`u` runs along the plate towards the bead, and `y` rises from the plate; `crown` is a (u, y).
 
-    `foot` is the last point that is still on the plate.
+    `foot` is the last point that is still on the plate. `whole` places the toe, if it is given.
     """
     if foot + 1 >= len(y):
         raise Unmeasurable(SCATTERED)
@@ -156,7 +158,10 @@ def find_toe(
     near = min(foot + 3 + int((_STEEP_REACH_MM + abs(gap)) / spacing), shoulder)
     near_u, near_y = u.item(near), y.item(near)
     steep = near_y - rise > max(_STEEP * (near_u - inner), 10 * noise)
-    if cliff:
+    if whole:
+        toe = whole.centre - whole.half_width
+        angle = _toe_angle(whole.rise_at(_ANGLE_REACH_MM), _ANGLE_REACH_MM)
+    elif cliff:
         toe = inner - min(gap, spacing) / 2
         angle = _toe_angle(y.item(shoulder), u.item(shoulder) - toe)
     elif steep or rise > max(2 * _STEEP * gap, 15 * noise):
