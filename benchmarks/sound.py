@@ -99,13 +99,17 @@ def speed():
 
 
 def pitch():
-    for snr_db, ring_hz in product((10, 0, -5), (0, 1000, 3000)):
+    for snr_db, ring_hz in product((10, 0, -5), (0, 1000, 3000, "bursts")):
         errors = []
         for seed, f0_hz in enumerate(np.geomspace(50, 400, 40)):
-            windows = made.hear(made.pulse_train(f0_hz, snr_db, ring_hz, seed=seed))
+            if ring_hz == "bursts":
+                windows = made.hear(made.burst_train(f0_hz, snr_db, seed=seed))
+            else:
+                windows = made.hear(made.pulse_train(f0_hz, snr_db, ring_hz, seed=seed))
             errors += [abs(heard.f0_hz / f0_hz - 1) for _, heard in windows[4:]]
         within = np.mean(np.array(errors) < 0.01)
-        yield {"snr_db": snr_db, "ring_hz": ring_hz, "within_1%": within, "worst": np.max(errors)}
+        worst = np.nanmax(errors)
+        yield {"snr_db": snr_db, "ring_hz": ring_hz, "within_1%": within, "worst": worst}
 
 
 def arc():

@@ -57,6 +57,14 @@ def pulse_train(f0_hz, snr_db, ring_hz=0.0, rate_hz=RATE_HZ, seconds=1.0, seed=0
     return mixed(samples, np.random.default_rng(seed).normal(size=len(samples)), snr_db)
 
 
+def burst_train(f0_hz, snr_db, rate_hz=RATE_HZ, seed=0):
+    """A second of pulses that are each a fresh burst of noise, in white noise."""
+    rng = np.random.default_rng(seed)
+    since_s = np.arange(rate_hz) / rate_hz % (1 / f0_hz)
+    bursts = 0.1 * np.exp(-since_s / 0.0007) * rng.normal(size=rate_hz)
+    return mixed(bursts, rng.normal(size=rate_hz), snr_db)
+
+
 def mixed(samples, noise, snr_db):
     noise = np.resize(noise, len(samples))
     return samples + noise * samples.std() / noise.std() * 10 ** (-snr_db / 20)

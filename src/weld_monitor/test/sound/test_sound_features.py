@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_sounds import RATE_HZ, as_sound, hear, pulse_train, weld_sound
+from made_sounds import RATE_HZ, as_sound, burst_train, hear, pulse_train, weld_sound
 
 from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Header, Moment
@@ -67,9 +67,21 @@ def test_f0_of_pulse_trains_in_equal_noise_is_within_a_percent(f0_hz, ring_hz, r
     assert [h.f0_hz for _, h in windows[4:]] == pytest.approx([f0_hz] * 6, rel=0.01)
 
 
+@given(st.floats(50, 400), st.sampled_from([16000, 44100, 48000]))
+def test_f0_of_bursts_of_noise_comes_from_their_envelope(f0_hz, rate_hz):
+    windows = hear(burst_train(f0_hz, 10, rate_hz), rate_hz)
+    assert [h.f0_hz for _, h in windows[4:]] == pytest.approx([f0_hz] * 6, rel=0.01)
+
+
+@pytest.mark.parametrize("f0_hz", [50, 63, 100])
+def test_f0_of_broad_pulses_is_not_pulled_upwards(f0_hz):
+    pulses = 0.2 * np.sin(np.pi * f0_hz * np.arange(RATE_HZ) / RATE_HZ) ** 8
+    assert hear(pulses)[-1][1].f0_hz == pytest.approx(f0_hz, rel=0.004)
+
+
 def test_noise_has_no_f0():
     windows = hear(np.random.default_rng(0).normal(0, 0.1, RATE_HZ))
-    assert all(math.isnan(h.f0_hz) and h.hnr_db < -8 for _, h in windows[4:])
+    assert all(math.isnan(h.f0_hz) and h.hnr_db < -8 for _, h in windows)
 
 
 def test_short_circuits_are_counted_and_their_regularity_measured():

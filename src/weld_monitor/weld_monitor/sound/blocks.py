@@ -119,13 +119,13 @@ class _Resampler:
         self._past: np.ndarray | None = None
         frequencies = np.fft.rfftfreq(BLOCK + 2 * _MARGIN, 1 / RATE_HZ)
         edge = np.clip((min(rate_hz, RATE_HZ) / 2 - 50 - frequencies) / 400, 0, 1)
-        gain = np.sin(edge[edge > 0] * np.pi / 2) ** 2 * RATE_HZ / rate_hz
+        gain = np.sin(edge[edge > 0] * np.pi / 2) ** 2 * (BLOCK + 2 * _MARGIN)
         self._gain = gain.astype(np.float32)
 
     def convert(self, mono: np.ndarray) -> np.ndarray:
         past = mono[self._context : 0 : -1] if self._past is None else self._past
         segment = np.concatenate((past, mono))
         self._past = segment[-self._context :]
-        spectrum = np.fft.rfft(segment)[: len(self._gain)] * self._gain
+        spectrum = np.fft.rfft(segment, norm="forward")[: len(self._gain)] * self._gain
         resampled = np.fft.irfft(spectrum, BLOCK + 2 * _MARGIN)[_MARGIN:-_MARGIN]
         return resampled.astype(np.float32, copy=False)

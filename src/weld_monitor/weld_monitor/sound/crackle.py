@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from weld_monitor.sound.blocks import RATE_HZ
-from weld_monitor.sound.spectrum import SILENCE, frames, hann
+from weld_monitor.sound.spectrum import PITCH_RANGE_HZ, SILENCE, frames, hann
 
 ENVELOPE_RATE_HZ = 1000
 LOW, MIDDLE, HIGH, BROAD = range(4)  # rows of an envelope; BROAD is MIDDLE and HIGH together
@@ -14,6 +14,12 @@ _HOP = RATE_HZ // ENVELOPE_RATE_HZ
 _LENGTH = 2 * _HOP
 _CLICK_RISE_DB = 8.0
 _CLICK_RANGE_DB = 11.0  # below the loud clicks
+_PULSE_FFT = 1024
+_PULSE_BIN_HZ = ENVELOPE_RATE_HZ / _PULSE_FFT
+_LOWEST_PULSE_BIN = int(PITCH_RANGE_HZ[0] / _PULSE_BIN_HZ)
+_LINE_TO_FLOOR = 5.5  # in amplitude; noise reaches about 4
+_FLOOR_BINS = 40
+_LEAST_LINE = 0.1 / _PULSE_FFT  # a swing of 0.2 dB
 
 
 @cache
@@ -65,6 +71,35 @@ def find_clicks(level_db: np.ndarray, loud_db: float) -> np.ndarray:
         np.minimum(earlier, level_db[:-5]) + _CLICK_RISE_DB, loud_db - _CLICK_RANGE_DB
     )
     return (here > np.maximum(around, lowest)).nonzero()[0] + 3
+
+
+@cache
+def _pulse_taper(length: int) -> np.ndarray:
+    return hann(length) / (length / 2)
+
+
+def pulse_rate(level_db: np.ndarray) -> float:
+    """The rate in Hz at which the level pulses evenly, or NaN.
+
+    Bursts of noise repeat in their envelope though never in their waveform.
+    """
+    taper = _pulse_taper(len(level_db))
+    swing = (level_db - level_db.dot(taper)) * taper
+    lines = np.abs(np.fft.rfft(swing, _PULSE_FFT, norm="forward"))
+    tallest = _LOWEST_PULSE_BIN + int(lines[_LOWEST_PULSE_BIN:-1].argmax())
+    before, peak, after = lines[tallest - 1 : tallest + 2].tolist()
+    around = lines[max(tallest - _FLOOR_BINS, 0) : tallest + _FLOOR_BINS].copy()
+    around.sort()
+    least = max(_LINE_TO_FLOOR * around.item(len(around) // 2), _LEAST_LINE, before, after)
+    if peak <= least:
+        return math.nan
+    place = tallest + 0.5 * (before - after) / (before - 2 * peak + after)
+    # The tallest line of narrow pulses may be a harmonic. Those below it are then tall too.
+    for parts in range(tallest // _LOWEST_PULSE_BIN, 1, -1):
+        first = place / parts
+        if lines.item(round(first)) > 0.4 * peak < lines.item(round(place - first)):
+            return first * _PULSE_BIN_HZ
+    return place * _PULSE_BIN_HZ
 
 
 def rhythm(clicks: np.ndarray) -> tuple[float, float]:

@@ -12,12 +12,14 @@ from weld_monitor.sound.crackle import (
     ENVELOPE_RATE_HZ,
     Envelope,
     find_clicks,
+    pulse_rate,
     rhythm,
 )
 from weld_monitor.sound.spectrum import MEL_FILTERS, SILENCE, Spectrogram, pitch
 
 CONTEXT_BLOCKS = 5
 BLOCK_MS = ENVELOPE_RATE_HZ // BLOCKS_PER_S
+_CLEAR_HNR_DB = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,10 @@ class Analyser:
         self._louds_db.append(np.sort(envelope_db[BROAD, -BLOCK_MS:]).item(-3))
         clicks = find_clicks(envelope_db[BROAD], sorted(self._louds_db)[len(powers) // 2])
         f0_hz, hnr_db = pitch(context_power)
+        if not hnr_db > _CLEAR_HNR_DB:
+            pulse_hz = pulse_rate(envelope_db[BROAD])
+            if abs(pulse_hz - f0_hz) > 0.005 * pulse_hz:
+                f0_hz = pulse_hz
         short_circuit_hz, regularity = rhythm(clicks)
         return Features(
             level_db=10 * math.log10(float(samples @ samples) / len(samples) + SILENCE),

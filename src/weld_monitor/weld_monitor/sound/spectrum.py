@@ -46,8 +46,9 @@ def _autocorrelation(power: np.ndarray) -> np.ndarray:
 
 MEL_FILTERS = _mel_filters()
 _HANN = hann(WINDOW)
-# Scaled so that a spectrum sums to the signal's mean square.
-_TAPER = _HANN * np.float32(math.sqrt(2 / (FFT_SIZE * float(_HANN @ _HANN))))
+# Scaled so that a spectrum sums to the signal's mean square. With the "forward" norm, NumPy's
+# transform stays in single precision, which is faster.
+_TAPER = _HANN * np.float32(math.sqrt(2 * FFT_SIZE / float(_HANN @ _HANN)))
 _TAPER_CORRELATION = _autocorrelation(np.abs(np.fft.rfft(_HANN, FFT_SIZE)) ** 2)
 _TAPER_CORRELATION /= _TAPER_CORRELATION[0]
 _ABOVE_RUMBLE = (FREQUENCIES_HZ > 30).astype(np.float32)
@@ -60,11 +61,13 @@ class Spectrogram:
 
     def power(self, block: np.ndarray) -> np.ndarray:
         """The mean power spectrum of the frames that end in this block."""
-        past = block[WINDOW - HOP : 0 : -1] if self._past is None else self._past
-        signal = np.concatenate((past, block))
+        # The first block has fewer frames: a mirrored past would give noise a pitch.
+        signal = block if self._past is None else np.concatenate((self._past, block))
         self._past = signal[HOP - WINDOW :]
-        np.multiply(frames(signal, WINDOW, HOP), _TAPER, out=self._padded[:, :WINDOW])
-        magnitude = np.abs(np.fft.rfft(self._padded))
+        framed = frames(signal[(len(signal) - WINDOW) % HOP :], WINDOW, HOP)
+        padded = self._padded[: len(framed)]
+        np.multiply(framed, _TAPER, out=padded[:, :WINDOW])
+        magnitude = np.abs(np.fft.rfft(padded, norm="forward"))
         return np.einsum("ij,ij->j", magnitude, magnitude) / len(magnitude)
 
 
@@ -81,10 +84,17 @@ def pitch(power: np.ndarray) -> tuple[float, float]:
     before, peak, after = (tapered[lag - 1 : lag + 2] / _TAPER_CORRELATION[lag]).tolist()
     shift = 0.5 * (before - after) / (before - 2 * peak + after)
     period, peak = lag + shift, peak - 0.25 * (before - after) * shift
+    # The taper also pulls a broad peak towards shorter lags.
+    top = lag
+    while top < _LONGEST and correlation.item(top + 1) > correlation.item(top):
+        top += 1
+    period = max(period, top - 0.5)
     # Where noise has lifted a multiple to the top, the true period peaks at each step towards it.
     for parts in range(lag // _SHORTEST, 1, -1):
-        steps = (round(period * part / parts) for part in range(1, parts))
-        if all(correlation[step] > 0.6 * peak for step in steps):
+        for part in range(1, parts):
+            if correlation.item(round(period * part / parts)) <= 0.6 * peak:
+                break
+        else:
             period /= parts
             break
     share = min(peak / float(correlation[0]), 0.9999)
