@@ -66,10 +66,9 @@ def test_other_sensors(scanner):
 
 
 def test_a_tall_arc_is_not_taken_for_an_ellipse():
-    section = sections.bead("circular", 6, 2.6)
-    widths = [measure(*scanned(section, seed=seed)).width_mm for seed in range(40)]
-    assert np.percentile(widths, (10, 50, 90)) == pytest.approx([6] * 3, abs=0.1)
-    assert max(widths) < 6.12
+    section = sections.bead("circular", 5, 2)
+    errors = [measure(*scanned(section, LEVEL, seed)).width_mm - 5 for seed in range(40)]
+    assert np.percentile(np.abs(errors), 95) < 0.08
 
 
 def test_order_and_direction_do_not_matter():

@@ -17,7 +17,7 @@ _RATIO_TOLERANCE = 0.05
 _RUNS = 20
 _MAX_MISFIT = 2.2  # the chi-square of a run of points
 _MAX_TAIL_MM = 0.1
-_MAX_RIVAL_SIGMAS = 2.5
+_MAX_RIVAL_SIGMAS = 2.0
 _Rise = Callable[[np.ndarray], np.ndarray]
 
 
