@@ -77,3 +77,13 @@ def test_a_flaw_in_the_data_is_named(weld, tmp_path, spoil, cause):
         assert outcome.code == 2
         assert cause in outcome.err
     assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("shape", [(20, 24), (32, 32), (40, 50), (48, 200)])
+def test_a_small_crop_is_learnt_as_sharp_as_it_is_judged(tmp_path, shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    for label in ("good", "crack"):
+        save(tmp_path / label / "0.png", pixels)
+    examples = load_examples(find_recordings([tmp_path]), SMALL)
+    prepare = examples.preprocessing.prepare
+    assert np.array_equal(prepare(examples.images[0]), prepare(pixels))

@@ -8,7 +8,7 @@ torch.set_num_threads(1)
 
 from weld_monitor.training.vision import trainer as trainers
 from weld_monitor.training.vision.descent import Descent
-from weld_monitor.training.vision.examples import load_examples
+from weld_monitor.training.vision.examples import Examples, load_examples
 from weld_monitor.training.vision.export import synthetic_batch, to_onnx
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.networks import Backbone, Head, Network
@@ -98,3 +98,16 @@ def test_the_exported_maps_are_grad_cam(architecture, random_stems):
     gradients = torch.autograd.grad(maps.mean(), last)
     cam = sum((g.sum(dim=(1, 2)) * f).sum(dim=-1) for g, f in zip(gradients, last, strict=True))
     assert torch.allclose(cam, maps, atol=1e-3)
+
+
+def test_a_look_of_some_crops_knows_every_square(random_stems, monkeypatch):
+    monkeypatch.setattr(trainers, "_MAX_LOOK_FRAMES", 24)
+    rng = np.random.default_rng(0)
+    squares = rng.integers(0, 250, (3, 32, 32), np.uint8)
+    images = [squares[n % 3] + rng.integers(0, 5, (32, 32), np.uint8) for n in range(72)]
+    runs, size = np.arange(72) // 18, Preprocessing(width=32, height=32)
+    examples = Examples(["good", "humping"], images, np.zeros(72, int), runs, size)
+    trainer = trainers.Trainer(examples, Plan("basic", "scratch", "global"))
+    look = trainer.good_look(trainer.backbone, np.arange(72))
+    maps = trainer.maps(trainer.backbone, trainer.backbone.names[-1], np.arange(72))
+    assert np.median(look.scores(maps).reshape(-1, 3), axis=0).max() < 1

@@ -54,3 +54,10 @@ def test_a_change_counts_more_where_good_frames_are_steady():
     test[2, 0] += 5
     plain, in_busy_place, in_steady_place = look.scores(test)
     assert in_busy_place < 1.1 * plain < in_steady_place / 2
+
+
+def test_the_usual_distances_are_those_of_every_square():
+    data = features(300, 16, 0)
+    data[1::3, 2, 3] *= 6
+    usual = Look.learn_by_place(data).usual
+    assert usual[2, 3] > 1.5 * np.median(usual)

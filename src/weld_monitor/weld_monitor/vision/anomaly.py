@@ -59,7 +59,7 @@ class Look:
         `features` has `views` blocks of the same frames. Only the first is in the true pose.
         """
         look, posed = cls.learn(features), features[: len(features) // views]
-        some = posed[:: 1 + len(posed) // _USUAL_FRAMES]
+        some = thinned(posed, _USUAL_FRAMES)
         usual = np.mean([look.heat(frame) for frame in some], axis=0)
         usual += 1e-3 * usual.mean() + 1e-9
         return replace(look, usual=usual / np.average(usual, weights=_steadiness(usual) / usual))
@@ -110,6 +110,11 @@ class Look:
             return cls(**values)
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"cannot read {path} ({error}): teach or train again") from None
+
+
+def thinned(items: np.ndarray, most: int) -> np.ndarray:
+    """Drawn at random, as a fixed stride can hit the same square of every frame."""
+    return items[np.sort(np.random.default_rng(0).permutation(len(items))[:most])]
 
 
 def _steadiness(usual: np.ndarray) -> np.ndarray:

@@ -70,7 +70,7 @@ def load_examples(
         slot = seen[key] - 1 if seen[key] <= frames_per_run else int(rng.integers(seen[key]))
         if slot < frames_per_run:
             size = size or plan.input_size(pixels.shape[1], pixels.shape[0])
-            image = shrink(pixels, _OVERSAMPLING * size[0], _OVERSAMPLING * size[1])
+            image = _oversampled(pixels, *size)
             stored += image.nbytes * (slot == len(kept[key]))
             kept[key][slot : slot + 1] = [image]
         if stored > MAX_BYTES:
@@ -93,6 +93,13 @@ def load_examples(
         np.array([run for _, run in keys]),
         Preprocessing(width=size[0], height=size[1], colour=colour),
     )
+
+
+def _oversampled(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    if pixels.shape[1] >= _OVERSAMPLING * width and pixels.shape[0] >= _OVERSAMPLING * height:
+        return shrink(pixels, _OVERSAMPLING * width, _OVERSAMPLING * height)
+    # Interpolating up and down again would blur. Repeated pixels shrink back to the live input.
+    return shrink(pixels, width, height).repeat(_OVERSAMPLING, 0).repeat(_OVERSAMPLING, 1)
 
 
 def _classes(labelled_runs: Collection[tuple[str, str]]) -> list[str]:

@@ -18,7 +18,7 @@ from weld_monitor.training.vision.examples import Examples
 from weld_monitor.training.vision.networks import Backbone, Head, Network
 from weld_monitor.training.vision.plan import HYBRID, Plan
 from weld_monitor.training.vision.read_out import fit_read_out, fit_temperature
-from weld_monitor.vision.anomaly import Look, held_out_scores
+from weld_monitor.vision.anomaly import Look, held_out_scores, thinned
 from weld_monitor.vision.image_model import Thresholds, choose_label, pooled, softmax
 
 _VALIDATION_FOLDS = 5
@@ -71,7 +71,7 @@ class Trainer:
             min_probability=plan.min_probability,
             good_probability=plan.good_probability,
         )
-        some = _thinned(indices)
+        some = thinned(indices, _MAX_LOOK_FRAMES)
         summaries = self._summaries(network, some)
         scores = held_out_scores(summaries, self.examples.runs[some])
         margin = 1.0 if plan.frozen else _FITTED_NOVELTY_MARGIN
@@ -93,7 +93,7 @@ class Trainer:
         """Learnt from the good examples alone, in a few views each."""
         if self.examples.classes[0] != GOOD:
             return None
-        good = _thinned(indices[self.examples.labels[indices] == 0])
+        good = thinned(indices[self.examples.labels[indices] == 0], _MAX_LOOK_FRAMES)
         views = min(self.plan.views, _MAX_LOOK_FRAMES // len(good) - 1)
         runs = np.tile(self.examples.runs[good], 1 + views)
         if len(set(runs)) < 2:
@@ -192,7 +192,3 @@ class Trainer:
         logits = [self._descent(t[0]).predict(v) for t, v in zip(trials, folds, strict=True)]
         network, _ = fit(indices[:0], int(np.median([epochs for _, epochs in trials])))
         return network, np.concatenate(folds), np.concatenate(logits)
-
-
-def _thinned(indices: np.ndarray) -> np.ndarray:
-    return indices[:: 1 + (len(indices) - 1) // _MAX_LOOK_FRAMES]
