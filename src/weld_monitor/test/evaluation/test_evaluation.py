@@ -100,3 +100,18 @@ def test_the_page_keeps_names_as_text(tmp_path):
     page = (tmp_path / "p.html").read_text()
     assert "&lt;script&gt;" in page
     assert not any(tag in page for tag in ("<script>", "<i>", "<b>", "<u>", "<s>", "//www"))
+
+
+def test_a_few_flawless_runs_claim_no_certainty(tmp_path):
+    truth = np.arange(6) % 2
+    flawless = Predictions(["good", "crack"], truth, np.eye(2)[truth], np.arange(6))
+    scores = score(flawless)
+    assert scores["intervals"]["accuracy_when_known"] == pytest.approx((0.025 ** (1 / 6), 1))
+    assert scores["intervals"]["unknown_rate"] == pytest.approx((0, 1 - 0.025 ** (1 / 6)))
+    assert scores["per_class"]["crack"]["intervals"]["precision"][0] < 0.3
+    assert np.isnan(scores["intervals"]["auc"]).all()
+    write_page(tmp_path / "page.html", "Few runs", {"model": flawless})
+    page = (tmp_path / "page.html").read_text()
+    assert "54% to 100%" in page
+    assert "100% to 100%" not in page
+    assert "<small></small>" in page

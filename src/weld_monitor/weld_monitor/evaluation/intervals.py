@@ -25,9 +25,9 @@ def resampled_runs(runs: int, draws: int, seed: int = 0) -> np.ndarray:
 
 
 def percentile_interval(values: np.ndarray) -> tuple[float, float]:
-    """The central interval of the draws in which the figure was defined."""
+    """The central interval of the draws in which the figure was defined, if they differ."""
     defined = values[np.isfinite(values)]
-    if not len(defined):
+    if not len(defined) or defined.min() == defined.max():
         return math.nan, math.nan
     low, high = np.quantile(defined, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     return float(low), float(high)

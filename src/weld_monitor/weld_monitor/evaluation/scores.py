@@ -88,12 +88,15 @@ def score(predictions: Predictions) -> dict[str, Any]:
     }
     result = {"samples": len(truth), "runs": runs, **_summary(figures)}
     _widen_if_flawless(result, "accuracy", runs)
+    _widen_if_flawless(result, "unknown_rate", runs)
+    _widen_if_flawless(result, "accuracy_when_known", len(np.unique(run[called < size])))
     result["per_class"] = {}
     for c, name in enumerate(classes):
         own = _summary({figure: values[:, c] for figure, values in by_class.items()})
         own.update(samples=int(actual[0, c]), runs=len(np.unique(run[truth == c])))
         _widen_if_flawless(own, "sensitivity", own["runs"])
         _widen_if_flawless(own, "specificity", len(np.unique(run[truth != c])))
+        _widen_if_flawless(own, "precision", len(np.unique(run[called == c])))
         result["per_class"][name] = own
     result["confusion"] = confusion[0].astype(int).tolist()
     result["defects_called_good"] = result["screening"] = None
