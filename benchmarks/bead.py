@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 
 import numpy as np  # noqa: E402
 import paper_profile  # noqa: E402

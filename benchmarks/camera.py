@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402

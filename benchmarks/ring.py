@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/ring"))
 
 import cv2  # noqa: E402

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 
 from weld_monitor import paths  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402

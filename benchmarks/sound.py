@@ -13,9 +13,9 @@ import time
 from itertools import product
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 
 import made_sounds as made  # noqa: E402

@@ -11,9 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 
-limit_threads()
+limit_libraries()
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import cv2  # noqa: E402

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from weld_monitor.cli.main import limit_threads, main
+from weld_monitor.cli.main import limit_libraries, main
 
-limit_threads()
+limit_libraries()
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -1,8 +1,19 @@
 """The one error that users are meant to see."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class InputError(Exception):
     """Bad input. The message is one line that names the cause and the remedy.
 
     A command prints it and exits 2; a node counts the message that caused it and drops it.
     """
+
+
+def first_fault(error: "ValidationError") -> str:
+    """The first thing that is wrong, as "section.key: what"."""
+    first = error.errors()[0]
+    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))

@@ -67,8 +67,9 @@ def _inert(value: Any) -> Any:
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, int | np.integer):
         return value
+    text = str(value).replace("\0", " ")  # Python 3.10's csv refuses a NUL
     # A spreadsheet set to another separator starts a new cell at a semicolon or a tab.
-    return re.sub(r"(^|[;\t\r\n])(?=[ \"]*[-+=@])", r"\1'", str(value))
+    return re.sub(r"(^|[;\t\r\n])(?=[ \"]*[-+=@])", r"\1'", text)
 
 
 def _read(file: TextIO, columns: Sequence[Column]) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,7 +13,7 @@ from ruamel.yaml import YAML, YAMLError
 from weld_monitor import paths
 from weld_monitor.bead.geometry import BeadGeometry
 from weld_monitor.bead.settings import BeadSettings, Joint, Level
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 from weld_monitor.settings import Section
 
 LEVELS: tuple[Level, ...] = ("B", "C", "D")
@@ -78,15 +79,19 @@ class Limits(Section):
         return list(rules.values())
 
 
+@lru_cache(maxsize=8)
+def _parsed(content: bytes) -> Limits:
+    return Limits.model_validate(YAML(typ="safe").load(content))
+
+
 def load_limits(name: str = "") -> Limits:
     path = Path(name) if name else paths.CONFIG / "iso5817.yaml"
     try:
         if path.stat().st_size <= _MAX_FILE_BYTES:
-            return Limits.model_validate(YAML(typ="safe").load(path))
+            return _parsed(path.read_bytes())
         cause = f"larger than {_MAX_FILE_BYTES} bytes"
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        cause = first_fault(error)
     except (OSError, YAMLError, RecursionError) as error:
         cause = str(error)
     raise InputError(f"{path}: {cause}; start from a copy of {paths.CONFIG / 'iso5817.yaml'}")

@@ -71,7 +71,7 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def limit_threads() -> None:
+def limit_libraries() -> None:
     """Takes effect only before NumPy and OpenCV are imported."""
     for variable, value in _LIBRARY_LIMITS.items():
         os.environ.setdefault(variable, value)
@@ -79,7 +79,7 @@ def limit_threads() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
-    limit_threads()
+    limit_libraries()
     logging.basicConfig(format="weld: %(message)s")
     try:
         args = _parser(words).parse_args(words)

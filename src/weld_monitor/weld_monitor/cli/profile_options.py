@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from weld_monitor.bead.sources import is_table
 from weld_monitor.cli.destinations import add_force_option
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_file import load_recipe
 
@@ -44,9 +44,7 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
         try:
             changed[name] = section.model_validate(section.model_dump() | given)
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, (name, *first["loc"])))
-            raise InputError(f"{key}: {first['msg']}; correct the option") from None
+            raise InputError(f"{name}: {first_fault(error)}; correct the option") from None
     return recipe.model_copy(update=changed)
 
 

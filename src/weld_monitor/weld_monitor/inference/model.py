@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from weld_monitor import paths
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 
 GRAPH_FILE = "model.onnx"
 CARD_FILE = "card.json"
@@ -62,9 +62,8 @@ def load_model(name_or_path: str | Path, task: str | None = None) -> Model:
     try:
         card = Card.model_validate_json((folder / CARD_FILE).read_text("utf-8-sig", "replace"))
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ": ".join(map(str, (folder / CARD_FILE, *first["loc"])))
-        raise InputError(f"{place}: {first['msg']}; correct it, or train the model again") from None
+        cause = f"{folder / CARD_FILE}: {first_fault(error)}"
+        raise InputError(f"{cause}; correct it, or train the model again") from None
     if task and card.task != task:
         raise InputError(f"'{name_or_path}' is a {card.task} model: give a {task} model")
     return Model(folder, card)

@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from weld_monitor.decisions import Finding, Trims
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 
 RECORD_FILE = "record.json"
 TRACES_FILE = "traces.jsonl.gz"
@@ -141,10 +141,8 @@ def read_record(folder: Path) -> Record:
     try:
         return Record.model_validate_json((folder / RECORD_FILE).read_bytes())
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "content"
         raise InputError(
-            f"{folder / RECORD_FILE}: {place}: {first['msg']}; restore the file or move it away"
+            f"{folder / RECORD_FILE}: {first_fault(error)}; restore the file or move it away"
         ) from None
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_threads
+from weld_monitor.cli.main import limit_libraries
 from weld_monitor.errors import InputError
 from weld_monitor.graph import BAD_INPUT, EXECUTABLES
 
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # rclpy's own handlers would end the context before the last stop could go out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
-    limit_threads()
+    limit_libraries()
     from weld_monitor.inference.protocol import EngineError
     from weld_monitor.ros.process import hosted
     from weld_monitor.wiring import NODES

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 from weld_monitor.evidence import ANOMALY, GOOD, UNKNOWN
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import Model, load_model
@@ -84,9 +84,8 @@ class ImageModel:
             self.preprocessing = Preprocessing.model_validate(card.preprocessing)
             self._thresholds = Thresholds.model_validate(card.thresholds)
         except ValidationError as error:
-            first = error.errors()[0]
             raise InputError(
-                f"the card in {folder}: {first['loc'][0]}: {first['msg']}; train the model again"
+                f"the card in {folder}: {first_fault(error)}; train the model again"
             ) from None
         self.classes = card.classes
         self.engine = open_engine(self.model, inference, batch)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from weld_monitor.errors import InputError
+from weld_monitor.errors import InputError, first_fault
 from weld_monitor.evidence import GOOD, UNKNOWN
 from weld_monitor.labels import LABEL_FILE, Span, read_spans, samples_in_spans, snake_case
 from weld_monitor.samples import Frame
@@ -123,8 +123,7 @@ def _from_index(index: Path) -> list[Recording]:
     try:
         numbers = _INDEX.validate_json(index.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join(map(str, (index, *first["loc"], first["msg"])))
+        cause = f"{index}: {first_fault(error)}"
         raise InputError(
             f"{cause}: give one object that maps RUN/IMAGE to a class number"
         ) from None
