@@ -21,13 +21,14 @@ from weld_monitor.sim.loop import weld_under_control
 from weld_monitor.sim.process import WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES
 from weld_monitor.supervisor.fusion import Fusion
+from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.sensors import ARC_SENSES
 from weld_monitor.wiring import Setting
 
 BOOK = RecipeBook.load("sim")
 FAULTS = (*DEFECTS, *SENSOR_LOSSES, "camera_freeze", "no_ignition")
 SECONDS, DRIFT_SECONDS = 7.0, 30.0
-VOTES = (5, 10, 25)
+VOTES = (10, 25)
 
 
 @dataclass
@@ -48,18 +49,20 @@ class Rivals:
         self.monitor, self.peaks, self.settings = monitor, trial.peaks, BOOK.base.supervisor
         self.fusions = {name: Fusion(self.settings) for name in ("fusion", *ARC_SENSES[:3])}
         self.votes = defaultdict(partial(deque, maxlen=max(VOTES)))
-        self.heard_s, self.main_mm = {}, math.inf
+        self.health = {sense: SensorHealth(sense, True, 1.0, 1.0) for sense in ARC_SENSES}
+        self.main_mm = math.inf
 
     def hear(self, evidence, now_s):
         sense, command = evidence.sense, self.monitor.command
-        span_s, self.heard_s[sense] = now_s - self.heard_s.get(sense, now_s), now_s
+        health = self.health[sense]
+        health.hear(evidence, now_s, judging=False)
         if command.phase != Phase.MAIN or evidence.status != Status.OK:
             return
         self.main_mm = min(self.main_mm, command.position_mm)
         if sense == "bead" and command.position_mm < self.main_mm + BOOK.base.bead.lag_mm:
             return
         for name in {"fusion", sense} & self.fusions.keys():
-            self.fusions[name].add(sense, evidence.defects, span_s, 0.0)
+            self.fusions[name].add(sense, evidence.defects, health.period_s, health.waited_s, 0.0)
             self.note(
                 name if name == "fusion" else f"{name} alone", self.fusions[name].suspicion(), now_s
             )
@@ -166,7 +169,7 @@ def main():
     parser.add_argument("--defects", type=int, default=22, help="welds with each defect")
     parser.add_argument("--faults", type=int, default=8, help="welds with each other fault")
     parser.add_argument("--drifts", type=int, default=4)
-    parser.add_argument("--first-seed", type=int, default=100_000, help="tuning stayed below this")
+    parser.add_argument("--first-seed", type=int, default=300_000, help="tuning stayed below this")
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
     counts = {"good": args.good} | {

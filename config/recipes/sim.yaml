@@ -38,6 +38,7 @@ electrical:
 
 supervisor:
   hold_s: 0.2
+  sense_holds_s: {sound: 1.5}  # a clank can fill several windows
 
 trims:
   travel_speed_percent: 15

@@ -143,3 +143,11 @@ def test_a_round_seam_is_a_weld_of_its_own(status, defects, verdict, permit):
     rig.supervisor.on_evidence(Evidence(Header(), "ring", status, "", defects), rig.now_s)
     rig.run(0.1, bead=SILENT)
     assert (rig.command.weld, rig.command.verdict, rig.command.permit) == (1, verdict, permit)
+
+
+def test_lost_frames_do_not_delay_a_stop_yet_one_frame_never_makes_it():
+    symptom = {"current": 1.0}
+    rig = Rig().ignite().run(2, electrical=symptom).run(0.06, vision=SILENT, electrical=symptom)
+    assert rig.run(0.02, vision=BURN, electrical=symptom).command.permit
+    rig = Rig().ignite().run(0.06, vision=SILENT)
+    assert rig.seconds_to_stop(vision=BURN) == pytest.approx(0.04)

@@ -15,12 +15,6 @@ def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.
     return np.r_[0, false_alarms / false_alarms[-1]], np.r_[0, hits / hits[-1]]
 
 
-def auc(positive: np.ndarray, scores: np.ndarray) -> float:
-    """The chance that a positive outscores a negative; NaN without one of each."""
-    positive = np.asarray(positive, bool)
-    return float(weighted_aucs(positive, scores, np.zeros(len(positive), int), np.ones((1, 1)))[0])
-
-
 def weighted_aucs(
     positive: np.ndarray, scores: np.ndarray, run: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from heapq import nlargest
+from typing import NamedTuple
 
 from weld_monitor.evidence import ANOMALY
 from weld_monitor.supervisor.settings import SYMPTOMS, SupervisorSettings
@@ -17,12 +18,21 @@ _SURE = 0.95
 _SURE_LOG_ODDS = math.log(_SURE / (1 - _SURE))
 # At least three samples, whatever the hold and the sensor's rate.
 _LARGEST_STEP = 0.4
+# A sample stands in for those lost just before it, but one alone must never stop a weld.
+_MOST_STANDING_IN = 1.5
 _CEILING = 1.5
 _RELEASE = 0.3
 _MOST_SUPPORT = 0.5
 _SUPPORTING = frozenset((ANOMALY, *SYMPTOMS))
 # All defects that stop, taken together: for senses that agree that it is bad but not on its name.
 _POOLED = ""
+
+
+class _Sample(NamedTuple):
+    sense: str
+    period_s: float
+    gain: float
+    at_mm: float
 
 
 @dataclass(slots=True)
@@ -49,18 +59,26 @@ class Fusion:
         self._rising: dict[str, dict[str, _Cusum]] = {}  # by defect, then by sense
         self._raised: set[str] = set()
 
-    def add(self, sense: str, defects: Mapping[str, float], span_s: float, at_mm: float) -> None:
-        """Takes one sample's probabilities. It covers `span_s` of the weld, ending at `at_mm`."""
+    def add(
+        self,
+        sense: str,
+        defects: Mapping[str, float],
+        period_s: float,
+        waited_s: float,
+        at_mm: float,
+    ) -> None:
+        """Takes one sample's probabilities. It came `waited_s` after the one before."""
+        gain = min(max(waited_s / period_s, 1.0), _MOST_STANDING_IN) if period_s else 1.0
+        sample = _Sample(sense, period_s, gain, at_mm)
         suspects = {name: p for name, p in defects.items() if p > 1 - _SURE}
         for defect in suspects.keys() | self._rising.keys() - {_POOLED}:
-            self._step(defect, sense, defect, suspects.get(defect, 0.0), span_s, at_mm)
+            self._step(defect, defect, suspects.get(defect, 0.0), sample)
         stopping = [(p, d) for d, p in suspects.items() if self._settings.reaction(d) == "stop"]
         likeliest = nlargest(2, stopping) or [(0.0, ANOMALY)]
-        self._step(_POOLED, sense, likeliest[0][1], sum(p for p, _ in likeliest), span_s, at_mm)
+        self._step(_POOLED, likeliest[0][1], sum(p for p, _ in likeliest), sample)
 
-    def _step(
-        self, key: str, sense: str, defect: str, probability: float, span_s: float, at_mm: float
-    ) -> None:
+    def _step(self, key: str, defect: str, probability: float, sample: _Sample) -> None:
+        sense, period_s, gain, at_mm = sample
         cusum = self._rising.get(key, {}).get(sense)
         if probability > 0.5:
             if cusum is None:
@@ -71,7 +89,7 @@ class Fusion:
             return
         clipped = min(max(probability, 1 - _SURE), _SURE)
         weight = math.log(clipped / (1 - clipped)) / _SURE_LOG_ODDS
-        step = min(span_s / self._settings.hold(sense, cusum.defect), _LARGEST_STEP)
+        step = gain * min(period_s / self._settings.hold(sense, cusum.defect), _LARGEST_STEP)
         cusum.level = min(cusum.level + weight * step, _CEILING)
         if cusum.level <= 0:
             del self._rising[key][sense]
@@ -91,7 +109,7 @@ class Fusion:
 
     def _score(self, key: str) -> float:
         own = sum(cusum.level for cusum in self._rising[key].values())
-        return own + _MOST_SUPPORT * min(sum(self._support(key).values()), 1.0)
+        return own * (1 + _MOST_SUPPORT * min(sum(self._support(key).values()), 1.0))
 
     def suspicion(self) -> float:
         """How near the weld is to a stop, which comes at 1."""

@@ -23,6 +23,7 @@ class SensorHealth:
         self._newest: Evidence | None = None
         # The smoothed time between samples, which bursts and single gaps hardly move.
         self.period_s = 0.0
+        self.waited_s = 0.0
 
     @property
     def ever_heard(self) -> bool:
@@ -32,8 +33,8 @@ class SensorHealth:
         """`judging` says whether the sense should be able to judge the weld just now."""
         if self.ever_heard:
             self._intervals = min(self._intervals + 1, _PERIOD_SAMPLES)
-            interval = min(now_s - self._heard_s, self._timeout_s)
-            self.period_s += (interval - self.period_s) / self._intervals
+            self.waited_s = min(now_s - self._heard_s, self._timeout_s)
+            self.period_s += (self.waited_s - self.period_s) / self._intervals
         self._heard_s = now_s
         if evidence.status != Status.BROKEN:
             self._working_s, self._newest = now_s, evidence

@@ -73,7 +73,7 @@ class Supervisor:
             judging = bool(weld and evidence.sense in ARC_SENSES and weld.can_judge(evidence.sense))
             health.hear(evidence, now_s, judging)
             if weld and judging:
-                weld.weigh(evidence, health.period_s)
+                weld.weigh(evidence, health)
             if evidence.sense == "vision":
                 self._frame = evidence.header
 

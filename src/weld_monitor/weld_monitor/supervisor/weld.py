@@ -49,14 +49,16 @@ class Weld:
         start, burning = self._main_from_mm, self.phase == Phase.MAIN and not self._arc_missing
         return burning and start is not None and self._seen_mm(sense) >= start
 
-    def weigh(self, evidence: Evidence, span_s: float) -> None:
+    def weigh(self, evidence: Evidence, health: SensorHealth) -> None:
         judged = evidence.status == Status.OK
         self.ledger.count(evidence.sense, judged, bool(evidence.defects))
         if judged:
             at_mm = self._seen_mm(evidence.sense)
-            self._fusion.add(evidence.sense, evidence.defects, span_s, at_mm)
+            self._fusion.add(
+                evidence.sense, evidence.defects, health.period_s, health.waited_s, at_mm
+            )
             if evidence.sense == "bead":
-                self.trimmer.observe_bead(evidence.measures, span_s)
+                self.trimmer.observe_bead(evidence.measures, health.period_s)
 
     def inspect(self, evidence: Evidence) -> None:
         """Judges the whole weld on one picture, so that there is nothing to accumulate."""
