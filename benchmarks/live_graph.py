@@ -26,7 +26,7 @@ from weld_monitor.runner import Runner
 from weld_monitor.samples import Frame, Profile, Sound
 
 REAL_MODEL = "tig-ss304"
-STOCK_SPEEDS = (1.0, 0.5, 0.4, 0.3, 0.2, 0.1)
+STOCK_SPEEDS = (0.2, 0.3, 0.4, 0.5, 1.0)
 HANDLERS = {
     Frame: "/camera image_raw",
     Profile: "/bead_geometry profile",
@@ -117,11 +117,15 @@ def side_by_side(weld, seconds):
         yield measure("floor: transport and forward pass", load, children, weld, seconds)
     with ExitStack() as stack:
         children, load = stock(stack), connect(stack, 4)
+        measure("warming up", load, children, weld, WELD_S, STOCK_SPEEDS[0])
+        rows = []
         for speed in STOCK_SPEEDS:
-            trial = measure("", load, children, weld, WELD_S, speed)
-            if not trial["unanswered"] and trial["p99_ms"] < 2 * trial["median_ms"]:
+            row = measure("stock, at the rate that it holds", load, children, weld, seconds, speed)
+            # A rate is held if no frame is lost and no queue builds up.
+            if rows and (row["unanswered"] or row["p99_ms"] > 2 * rows[0]["median_ms"]):
                 break
-        yield measure("stock, at the rate that it holds", load, children, weld, seconds, speed)
+            rows.append(row)
+        yield rows[-1]
 
 
 def start_up(weld):
@@ -150,6 +154,12 @@ def soak(weld, minutes):
             load.play(weld, 60)
             p99_ms = np.percentile(list(load.latency_ms.values())[1:], 99)
             row = {"minute": minute, "p99_ms": p99_ms, "rss_mb": megabytes(children)}
+            row["dropped"] = sum(
+                int(value)
+                for facts in load.facts.values()
+                for key, value in facts.items()
+                if "dropped" in key
+            )
             print_rows([row], as_json=True)
             sys.stdout.flush()
         time.sleep(2.5)
