@@ -165,6 +165,7 @@ def replay_cases(full):
     words = ["replay", "--recipe", "sim"]
     yield Case("small", [*words, simulated("small", 8)], 8, SECONDS)
     yield Case("reference load", [*words, simulated("reference", 8, full_size=True)], 8, SECONDS)
+    yield Case("reference load", [*words, simulated("long", 30, full_size=True)], 30, SECONDS)
     yield Case("5 MP 16-bit Bayer at 10 fps", [*words, bayer_bag(4, 10)], 4, SECONDS)
     for count in (1, 30, 1000) if full else (1, 30):
         yield Case("bags of 2 s", [*words, batch(count)], count, "bag")

@@ -13,7 +13,7 @@ from weld_monitor.messages.codec import type_names
 from weld_monitor.recipe import Recipe
 from weld_monitor.recipe_book import RecipeBook
 from weld_monitor.ring.settings import PartType
-from weld_monitor.schema import keys
+from weld_monitor.schema import descriptions, keys
 from weld_monitor.topics import TRANSFORMS, Topic
 from weld_monitor.vision.camera_settings import RegionSettings
 from weld_monitor.wiring import NODES, SHARED_PARAMETERS, Setting
@@ -72,7 +72,7 @@ def recipe_keys() -> Iterator[str]:
         sections.setdefault(section or "Top level", []).append((key, value, description))
     for section, schema in ("regions.NAME", RegionSettings), ("ring.parts.NAME", PartType):
         sections[section] = [
-            (key, "required" if f.is_required() else f.default, " ".join(f.description.split()))
+            (key, "required" if f.is_required() else f.default, descriptions(schema)[key])
             for key, f in schema.model_fields.items()
         ]
     for section, rows in sections.items():

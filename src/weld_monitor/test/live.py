@@ -93,9 +93,13 @@ class Observer:
     def call(self, service, kind=Trigger, **fields):
         client = self.node.create_client(kind, service)
         assert client.wait_for_service(PATIENCE_S)
-        answer = client.call_async(kind.Request(**fields))
-        wait_for(answer.done, service)
-        return answer.result()
+        # A request is lost if it goes to a server that has died, or that has not yet met us.
+        for _ in range(PATIENCE_S // 3):
+            answered, answer = threading.Event(), client.call_async(kind.Request(**fields))
+            answer.add_done_callback(lambda _, event=answered: event.set())
+            if answered.wait(3):
+                return answer.result()
+        raise AssertionError(f"{service} does not answer")
 
 
 class Graph(ExitStack):

@@ -1,6 +1,8 @@
 """The entry point. Only the chosen subcommand's module is imported, so that help is instant."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -38,6 +40,7 @@ COMMANDS = {
     "engine bench": "time engines beside ONNX Runtime",
 }
 GROUPS = {"train": "train a model", "engine": "manage TensorRT engines"}
+_OBJECTS_A_COLLECTION = 50_000
 _LIBRARY_LIMITS = {
     # On a small board, idle worker threads spin and take time from the stages.
     "OPENBLAS_NUM_THREADS": "1",
@@ -75,6 +78,9 @@ def limit_libraries() -> None:
     """Takes effect only before NumPy and OpenCV are imported."""
     for variable, value in _LIBRARY_LIMITS.items():
         os.environ.setdefault(variable, value)
+    # By default the collector walks the libraries' objects over and over as they load, and at exit.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

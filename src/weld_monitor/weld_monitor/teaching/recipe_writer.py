@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ruamel.yaml import YAML
 
 from weld_monitor.recipe import Recipe
+from weld_monitor.schema import descriptions
 from weld_monitor.text import printable
 
 
@@ -36,8 +37,8 @@ def recipe_text(content: Mapping[str, Any], notes: Mapping[str, Sequence[str]]) 
             lines.append(_entry(name, value))
             continue
         lines.append(f"{name}:")
-        for key, inner in type(field.default).model_fields.items():
+        for key, description in descriptions(type(field.default)).items():
             if key in value:
-                lines += _comment(" ".join((inner.description or "").split()), "  ")
+                lines += _comment(description, "  ")
                 lines.append(textwrap.indent(_entry(key, value[key]), "  "))
     return "\n".join(lines) + "\n"
