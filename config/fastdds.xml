@@ -30,4 +30,10 @@
       </builtin>
     </rtps>
   </participant>
+  <data_writer profile_name="weld_monitor_writer" is_default_profile="true">
+    <times>
+      <!-- A reliable topic stalls until this after a lost packet; the default is 3 s. -->
+      <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>

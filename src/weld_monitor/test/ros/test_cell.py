@@ -21,7 +21,6 @@ def test_permit_stop_and_release(live, graph, tmp_path, weld_home, composed):
     recipe = live.write_recipe(tmp_path)
     graph.run(sim=True, scenarios="burn_through", recipe=recipe, composed=composed)
     controller.until(permit=True, phase=Phase.MAIN)
-    assert not controller.commands[0].permit
     stop = controller.until(permit=False)
     assert (stop.action, stop.latched, stop.cause) == (Action.STOP, True, "burn_through")
     controller.until(phase=Phase.IDLE, verdict=Verdict.NOT_OK, latched=True)

@@ -14,7 +14,7 @@ class SensorHealth:
 
     def __init__(self, name: str, required: bool, timeout_s: float, doubt_s: float) -> None:
         self.name, self.required = name, required
-        self._timeout_s, self._doubt_limit_s = timeout_s, doubt_s
+        self.timeout_s, self._doubt_limit_s = timeout_s, doubt_s
         self._heard_s = -math.inf
         self._working_s = -math.inf
         self._intervals = 0
@@ -33,7 +33,7 @@ class SensorHealth:
         """`judging` says whether the sense should be able to judge the weld just now."""
         if self.ever_heard:
             self._intervals = min(self._intervals + 1, _PERIOD_SAMPLES)
-            self.waited_s = min(now_s - self._heard_s, self._timeout_s)
+            self.waited_s = min(now_s - self._heard_s, self.timeout_s)
             self.period_s += (self.waited_s - self.period_s) / self._intervals
         self._heard_s = now_s
         if evidence.status != Status.BROKEN:
@@ -49,13 +49,13 @@ class SensorHealth:
 
     def newest(self, now_s: float) -> Evidence | None:
         """What it last said while it worked, unless that is stale."""
-        return self._newest if now_s - self._working_s <= self._timeout_s else None
+        return self._newest if now_s - self._working_s <= self.timeout_s else None
 
     def fault(self, now_s: float) -> str:
         """What is wrong, or nothing."""
-        if now_s - self._heard_s > self._timeout_s:
+        if now_s - self._heard_s > self.timeout_s:
             return f"{self.name} is silent"
-        if now_s - self._working_s > self._timeout_s:
+        if now_s - self._working_s > self.timeout_s:
             return f"{self.name} is broken ({self._detail})"
         if self._doubt_s > self._doubt_limit_s:
             return f"{self.name} cannot judge the weld ({self._detail})"

@@ -186,12 +186,12 @@ class Weld:
 
     def _sensor_faults(self, now_s: float, sensors: Sequence[SensorHealth]) -> list[Finding]:
         # A recording may begin with the arc, before a sense has had time for its first result.
-        starting = now_s - self._started_s < self._settings.ignition_s
+        overdue_s = now_s - self._started_s - self._settings.ignition_s
         return [
             self.finding(SENSOR_FAULT, fault, (s.name,), "stop" if s.required else "record", True)
             for s in sensors
             if (fault := s.fault(now_s) or self._never_arrives(s.name, now_s))
-            and (s.ever_heard or not starting)
+            and (s.ever_heard or overdue_s > s.timeout_s)
         ]
 
     def _never_arrives(self, sense: str, now_s: float) -> str:
