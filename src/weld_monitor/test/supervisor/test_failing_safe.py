@@ -151,3 +151,9 @@ def test_a_travel_speed_of_zero_does_not_switch_the_profiler_off():
     rig = Rig(bead={"lag_mm": 10}).set(travel_speed_mm_s=0.0).ignite()
     assert rig.seconds_to_stop() < 5
     assert "travel speed" in rig.command.reason
+
+
+def test_a_sense_that_is_still_starting_is_no_fault_when_the_arc_flickers():
+    rig = Rig(electrical={"enabled": False}).set(arc=Arc.ON).run(0.04, cell=False, sound=SILENT)
+    rig.run(0.02, cell=False, sound=SILENT, vision={"status": Status.UNKNOWN, "arc": Arc.UNKNOWN})
+    assert rig.run(1, cell=False).command.permit

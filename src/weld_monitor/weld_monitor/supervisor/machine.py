@@ -145,7 +145,8 @@ class Supervisor:
         if stalled_s > _STALL_S:
             weld.ledger.doubt = f"the supervisor stalled for {stalled_s:.1f} s"
         if arc.signal != Arc.ON and not arc.from_cell:
-            if faults := self._sensors.faults(now_s):
+            faults = self._sensors.faults(now_s)
+            if faults and not self._sensors.are_starting():
                 weld.abort(SENSOR_FAULT, faults)
                 self._latch_stop(weld)
             elif arc.signal == Arc.UNKNOWN:
