@@ -43,12 +43,11 @@ class OfflineMonitor(Component):
         if summary.finished:
             self.welds.append((self._began_s, summary))
 
-    def feed(self, now_s: float, sample: Any, topic: topics.Topic | None = None) -> None:
+    def feed(self, now_s: float, sample: Any) -> None:
         """As live, the supervisor decides after each frame, or else once a period."""
         self.advance(now_s)
-        topic = topic or self._sensors[type(sample)]
-        self.bus.publish(topic, sample, now_s)
-        if isinstance(sample, Frame) or topic == topics.EVIDENCE["vision"]:
+        self.bus.publish(self._sensors[type(sample)], sample, now_s)
+        if isinstance(sample, Frame):
             self._tick(now_s)
 
     def advance(self, now_s: float) -> None:
