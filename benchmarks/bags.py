@@ -18,13 +18,13 @@ import numpy as np
 from mcap.reader import make_reader
 from rosbags.rosbag2 import Reader
 
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.output import print_rows
-from weld_monitor.decisions import Phase, WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core.decisions import Phase, WeldCommand, WeldSummary
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode, encode
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.recorder import Recorder
 from weld_monitor.records.report import write_reports
 from weld_monitor.samples import CellState, Frame, Header, Moment, Profile, Sound

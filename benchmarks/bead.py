@@ -16,12 +16,12 @@ limit_libraries()
 import numpy as np  # noqa: E402
 import paper_profile  # noqa: E402
 
-from weld_monitor.bead.gauge import BeadGauge  # noqa: E402
-from weld_monitor.bead.sense import BeadSense  # noqa: E402
-from weld_monitor.bead.settings import BeadSettings, Joint  # noqa: E402
+from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.recipe import Recipe  # noqa: E402
 from weld_monitor.samples import Header, Moment, Profile  # noqa: E402
+from weld_monitor.senses.bead.gauge import BeadGauge  # noqa: E402
+from weld_monitor.senses.bead.sense import BeadSense  # noqa: E402
+from weld_monitor.senses.bead.settings import BeadSettings, Joint  # noqa: E402
 from weld_monitor.sim import sections  # noqa: E402
 from weld_monitor.sim.sections import SHAPES, SHARP_TOED, Scanner, Section  # noqa: E402
 

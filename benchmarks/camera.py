@@ -18,12 +18,12 @@ import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
 from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.senses.vision.regions import contours, cut_regions, find_arc  # noqa: E402
+from weld_monitor.sensors.camera.health import ViewCheck  # noqa: E402
+from weld_monitor.sensors.camera.settings import RegionSettings  # noqa: E402
+from weld_monitor.sensors.camera.tone import ToneMap  # noqa: E402
 from weld_monitor.sim.camera import SimCamera  # noqa: E402
 from weld_monitor.sim.process import WeldProcess  # noqa: E402
-from weld_monitor.vision.camera_settings import RegionSettings  # noqa: E402
-from weld_monitor.vision.health import ViewCheck  # noqa: E402
-from weld_monitor.vision.regions import contours, cut_regions, find_arc  # noqa: E402
-from weld_monitor.vision.tone import ToneMap  # noqa: E402
 
 SIZES = ((320, 256), (1280, 1024), (2448, 2048))
 FIXED = {

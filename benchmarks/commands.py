@@ -19,11 +19,12 @@ import cv2
 import numpy as np
 import soundfile
 
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.topics import sensor_topics
 from weld_monitor.messages.codec import encode, encode_fields
 from weld_monitor.messages.images import IMAGE
-from weld_monitor.recipe import Recipe
 from weld_monitor.samples import Frame
 from weld_monitor.sim.bag import START_NS, write_bag
 from weld_monitor.sim.camera import SimCamera
@@ -32,7 +33,6 @@ from weld_monitor.sim.microphone import SimMicrophone
 from weld_monitor.sim.process import SetUp, WeldProcess
 from weld_monitor.sim.profiler import SimProfiler
 from weld_monitor.sim.ring import SIZE, simulate_part
-from weld_monitor.topics import sensor_topics
 
 SEED, SETUP = 4100, SetUp.numbered(0)
 VGA, FIVE_MP = (640, 480), (2448, 2048)

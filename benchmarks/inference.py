@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import load_model
 from weld_monitor.inference.reference import Reference
-from weld_monitor.inference.settings import InferenceSettings
 from weld_monitor.inference.variants import Variant
 
 PERIOD_S = 1 / 50

@@ -19,10 +19,10 @@ import stock_stack
 from live_load import WELD_S, Load, render
 from ruamel.yaml import YAML
 
-from weld_monitor import paths
+from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
+from weld_monitor.app.launcher import Runner
 from weld_monitor.cli.output import print_rows
-from weld_monitor.graph import Options, dds_profile, loopback_environment, processes
-from weld_monitor.runner import Runner
+from weld_monitor.core import paths
 from weld_monitor.samples import Frame, Profile, Sound
 
 REAL_MODEL = "tig-ss304"

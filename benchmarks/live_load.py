@@ -6,13 +6,13 @@ from collections import Counter
 
 import rclpy
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.topics import COMMAND, sensor_topics
 from weld_monitor.messages import cdr, codec
-from weld_monitor.recipe import Recipe
 from weld_monitor.ros.wire import message_class
 from weld_monitor.samples import Frame
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import WeldProcess
-from weld_monitor.topics import COMMAND, sensor_topics
 
 WELD_S = 6.0
 COMMAND_TYPE, DIAGNOSTICS_TYPE = "weld_msgs/msg/WeldCommand", "diagnostic_msgs/msg/DiagnosticArray"

@@ -15,21 +15,21 @@ from typing import get_args
 from weld_monitor.cli.main import limit_libraries
 
 limit_libraries()
-sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/ring"))
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/senses/ring"))
 
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 from drawn_rings import draw_ring  # noqa: E402
 
+from weld_monitor.app.recipe import Recipe  # noqa: E402
+from weld_monitor.app.recipe_file import load_recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.evidence import GOOD  # noqa: E402
-from weld_monitor.recipe import Recipe  # noqa: E402
-from weld_monitor.recipe_file import load_recipe  # noqa: E402
-from weld_monitor.ring import labelled  # noqa: E402
-from weld_monitor.ring.sense import RingInspection, RingInspector  # noqa: E402
-from weld_monitor.ring.settings import Fill  # noqa: E402
-from weld_monitor.ring.teacher import RingTeacher  # noqa: E402
+from weld_monitor.core.evidence import GOOD  # noqa: E402
 from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
+from weld_monitor.senses.ring import labelled  # noqa: E402
+from weld_monitor.senses.ring.sense import RingInspection, RingInspector  # noqa: E402
+from weld_monitor.senses.ring.settings import Fill  # noqa: E402
+from weld_monitor.senses.ring.teacher import RingTeacher  # noqa: E402
 from weld_monitor.sim.ring import DEFECTS, FIELD_MM, FULL_SIZE, simulate_part  # noqa: E402
 
 FIRST_SEED = 400_000

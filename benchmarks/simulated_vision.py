@@ -13,13 +13,13 @@ from weld_monitor.cli.main import limit_libraries
 limit_libraries()
 
 from weld_monitor import paths  # noqa: E402
+from weld_monitor.app.recipe import Recipe  # noqa: E402
+from weld_monitor.app.recipe_file import load_recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.evidence import GOOD, UNKNOWN  # noqa: E402
-from weld_monitor.recipe import Recipe  # noqa: E402
-from weld_monitor.recipe_file import load_recipe  # noqa: E402
+from weld_monitor.core.evidence import GOOD, UNKNOWN  # noqa: E402
+from weld_monitor.inference.image_model import ImageModel, Judgement  # noqa: E402
+from weld_monitor.senses.vision.regions import cut_regions  # noqa: E402
 from weld_monitor.sim.camera_sets import TASKS, weld_stills  # noqa: E402
-from weld_monitor.vision.image_model import ImageModel, Judgement  # noqa: E402
-from weld_monitor.vision.regions import cut_regions  # noqa: E402
 
 # Of "Development of Defect Detection AI Model for Wire + Arc Additive Manufacturing Using High
 # Dynamic Range Images", on its own real frames.

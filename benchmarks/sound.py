@@ -22,19 +22,19 @@ import made_sounds as made  # noqa: E402
 import numpy as np  # noqa: E402
 from made_sounds import RATE_HZ  # noqa: E402
 
+from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.decisions import Trims  # noqa: E402
-from weld_monitor.electrical.sense import ElectricalSense  # noqa: E402
-from weld_monitor.electrical.teacher import ElectricalTeacher  # noqa: E402
-from weld_monitor.evidence import ANOMALY, GOOD  # noqa: E402
-from weld_monitor.labels import Span  # noqa: E402
-from weld_monitor.recipe import Recipe  # noqa: E402
+from weld_monitor.core.decisions import Trims  # noqa: E402
+from weld_monitor.core.evidence import ANOMALY, GOOD  # noqa: E402
+from weld_monitor.recordings.labels import Span  # noqa: E402
 from weld_monitor.samples import Moment  # noqa: E402
+from weld_monitor.senses.electrical.sense import ElectricalSense  # noqa: E402
+from weld_monitor.senses.electrical.teacher import ElectricalTeacher  # noqa: E402
+from weld_monitor.senses.sound import descriptor, paper  # noqa: E402
+from weld_monitor.senses.sound.findings import ALARM_WINDOWS, ARC  # noqa: E402
+from weld_monitor.senses.sound.recording import Recording  # noqa: E402
+from weld_monitor.senses.sound.sense import SoundSense  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
-from weld_monitor.sound import descriptor, paper  # noqa: E402
-from weld_monitor.sound.findings import ALARM_WINDOWS, ARC  # noqa: E402
-from weld_monitor.sound.recording import Recording  # noqa: E402
-from weld_monitor.sound.sense import SoundSense  # noqa: E402
 
 AUDIBLE = ("burn_through", "contamination", "gas_loss")
 TRIMS = [Trims(), Trims(wire_feed_percent=15, voltage_v=1.5)]

@@ -147,7 +147,7 @@ def supervisor(node, _):
 
 
 def floor(node, model):
-    from weld_monitor.decisions import WeldCommand as Command
+    from weld_monitor.core.decisions import WeldCommand as Command
     from weld_monitor.inference.engine import open_engine
     from weld_monitor.inference.model import load_model
     from weld_monitor.messages import codec

@@ -10,20 +10,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from weld_monitor import topics
+from weld_monitor.app.closed_loop import weld_under_control
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.wiring import Setting
 from weld_monitor.cli.output import print_rows
-from weld_monitor.decisions import Phase
-from weld_monitor.evidence import Status
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.replay.offline import OfflineMonitor
+from weld_monitor.core import topics
+from weld_monitor.core.decisions import Phase
+from weld_monitor.core.evidence import Status
 from weld_monitor.sim.cell import SimulatedCell
-from weld_monitor.sim.loop import weld_under_control
 from weld_monitor.sim.process import WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES
 from weld_monitor.supervisor.fusion import Fusion
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.sensors import ARC_SENSES
-from weld_monitor.wiring import Setting
 
 BOOK = RecipeBook.load("sim")
 FAULTS = (*DEFECTS, *SENSOR_LOSSES, "camera_freeze", "no_ignition")

@@ -7,14 +7,14 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.wiring import Setting
 from weld_monitor.cli.main import main as weld
 from weld_monitor.cli.output import print_rows
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.replay.offline import OfflineMonitor
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import SetUp, WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS
-from weld_monitor.wiring import Setting
 
 SECONDS = 6.0
 

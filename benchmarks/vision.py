@@ -19,23 +19,23 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
+from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.evaluation.folds import folds_by_run  # noqa: E402
-from weld_monitor.evidence import Status  # noqa: E402
-from weld_monitor.recipe import Recipe  # noqa: E402
+from weld_monitor.core.evidence import Status  # noqa: E402
+from weld_monitor.inference.preprocessing import Preprocessing  # noqa: E402
 from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
+from weld_monitor.senses.vision.classifier import DefectClassifier  # noqa: E402
+from weld_monitor.senses.vision.propose import propose_regions  # noqa: E402
+from weld_monitor.senses.vision.splitter import RoiSplitter  # noqa: E402
+from weld_monitor.senses.vision.teacher import VisionTeacher  # noqa: E402
 from weld_monitor.sim.camera import SimCamera  # noqa: E402
 from weld_monitor.sim.process import SetUp, WeldProcess  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
 from weld_monitor.supervisor.fusion import Fusion  # noqa: E402
+from weld_monitor.training.evaluation.folds import folds_by_run  # noqa: E402
 from weld_monitor.training.vision.examples import load_examples  # noqa: E402
 from weld_monitor.training.vision.layouts import find_recordings  # noqa: E402
 from weld_monitor.training.vision.plan import Plan  # noqa: E402
-from weld_monitor.vision.classifier import DefectClassifier  # noqa: E402
-from weld_monitor.vision.preprocessing import Preprocessing  # noqa: E402
-from weld_monitor.vision.propose import propose_regions  # noqa: E402
-from weld_monitor.vision.splitter import RoiSplitter  # noqa: E402
-from weld_monitor.vision.teacher import VisionTeacher  # noqa: E402
 
 PERIOD_S, WELD_S, IGNITION_S = 0.04, 5.0, 0.5
 

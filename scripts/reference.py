@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 
-from weld_monitor.bus import Bus
-from weld_monitor.cell.settings import GatewaySettings
-from weld_monitor.graph import Options
+from weld_monitor.app.graph import Options
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.wiring import NODES, SHARED_PARAMETERS, Setting
+from weld_monitor.core.bus import Bus
+from weld_monitor.core.schema import descriptions, keys
+from weld_monitor.core.topics import TRANSFORMS, Topic
+from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.messages.codec import type_names
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.ring.settings import PartType
-from weld_monitor.schema import descriptions, keys
-from weld_monitor.topics import TRANSFORMS, Topic
-from weld_monitor.vision.camera_settings import RegionSettings
-from weld_monitor.wiring import NODES, SHARED_PARAMETERS, Setting
+from weld_monitor.senses.ring.settings import PartType
+from weld_monitor.sensors.camera.settings import RegionSettings
 
 INTRODUCTION = """# Reference: nodes, topics and parameters
 

@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>weld_monitor</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Nodes that watch a robotic arc weld, and the weld command.</description>
   <maintainer email="maintainers@weld-monitor.example">Weld Monitor maintainers</maintainer>
   <license>Apache-2.0</license>

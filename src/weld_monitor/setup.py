@@ -2,12 +2,12 @@
 
 from setuptools import find_packages, setup
 
-from weld_monitor.graph import EXECUTABLES
+from weld_monitor.app.graph import EXECUTABLES
 
 setup(
     # Not pip's name, or the executables would look for their entry points in its metadata.
     name="weld_monitor_nodes",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(include=["weld_monitor*"]),
     # Humble's setuptools knows no "**".
     package_data={"": ["py.typed", "*.html", "templates/*", "share/*/*.*", "share/*/*/*.*"]},

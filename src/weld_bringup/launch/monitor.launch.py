@@ -15,7 +15,7 @@ from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from weld_monitor.graph import RESPAWN_S, Options, processes, rviz_command
+from weld_monitor.app.graph import RESPAWN_S, Options, processes, rviz_command
 
 
 def _node(process, respawn):

@@ -17,9 +17,9 @@ from ruamel.yaml import YAML
 from std_srvs.srv import Trigger
 from weld_msgs.msg import WeldCommand, WeldSummary
 
-from weld_monitor import paths
-from weld_monitor.graph import Options, dds_profile, loopback_environment, processes
-from weld_monitor.runner import Runner
+from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
+from weld_monitor.app.launcher import Runner
+from weld_monitor.core import paths
 
 ROOT = Path(__file__).parents[3]
 PATIENCE_S = 90

@@ -4,15 +4,15 @@ import numpy as np
 import soundfile
 import soxr
 
-from weld_monitor.decisions import Trims
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.decisions import Trims
 from weld_monitor.samples import Arc, CellState, Header, Moment, Sound
+from weld_monitor.senses.sound.findings import stretches
+from weld_monitor.senses.sound.sense import SoundSense
+from weld_monitor.senses.sound.teacher import MODEL_FOLDER, SoundTeacher
 from weld_monitor.sim.microphone import SimMicrophone
 from weld_monitor.sim.power_source import SimPowerSource
 from weld_monitor.sim.process import SetUp, WeldProcess
-from weld_monitor.sound.findings import stretches
-from weld_monitor.sound.sense import SoundSense
-from weld_monitor.sound.teacher import MODEL_FOLDER, SoundTeacher
 
 RATE_HZ = 44100
 

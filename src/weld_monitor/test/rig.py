@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from weld_monitor.evidence import Evidence, Status
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
 from weld_monitor.supervisor.machine import Supervisor
 

@@ -11,7 +11,7 @@ from mcap.reader import make_reader
 from mcap.writer import CompressionType, Writer
 
 from weld_monitor.bags.reader import Bag, is_bag
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 TYPE = "std_msgs/msg/String"
 

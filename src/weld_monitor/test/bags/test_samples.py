@@ -4,7 +4,7 @@ import pytest
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.samples import read_samples
 from weld_monitor.bags.writer import BagWriter
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.audio import AUDIO_DATA, AUDIO_INFO
 from weld_monitor.messages.codec import Decoder, encode, encode_fields
 from weld_monitor.samples import CellState, Frame, Header, Profile, Sound

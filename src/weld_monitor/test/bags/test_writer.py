@@ -10,8 +10,8 @@ from mcap.records import MessageIndex
 from rosbags.highlevel import AnyReader
 
 from weld_monitor.bags.writer import BagWriter
-from weld_monitor.decisions import WeldCommand
-from weld_monitor.errors import InputError
+from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.codec import encode
 from weld_monitor.samples import Frame, Header
 

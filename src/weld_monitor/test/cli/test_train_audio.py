@@ -4,7 +4,7 @@ import soundfile
 from made_sounds import RATE_HZ, weld_sound
 
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
-from weld_monitor.sound.novelty import Aspects
+from weld_monitor.senses.sound.novelty import Aspects
 
 pytest.importorskip("sklearn")
 pytest.importorskip("optuna")

@@ -1,11 +1,11 @@
 import pytest
 from rig import SILENT, Rig
 
+from weld_monitor.core.topics import SEAM_VIEW, TRANSFORMS
 from weld_monitor.display.component import transforms
 from weld_monitor.display.markers import GREEN, GREY, RED, SEAM_FRAME, scene
 from weld_monitor.messages import cdr, codec
 from weld_monitor.samples import Header
-from weld_monitor.topics import SEAM_VIEW, TRANSFORMS
 
 
 def through_cdr(topic, fields):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from inference.small_models import install_gpu_double, small_model
 
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.doctor import machine
 from weld_monitor.doctor.cell import check_cell
 from weld_monitor.inference import gpu
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.settings import RecordSettings
 
 MODES = """# < POWER_MODEL ID=9 NAME=MAXN_EXAMPLE >

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from weld_monitor.graph import loopback_environment
+from weld_monitor.app.graph import loopback_environment
 from weld_monitor.messages import codec
 from weld_monitor.samples import CellState, Frame, Header
 

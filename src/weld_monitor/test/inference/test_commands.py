@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
+from weld_monitor.app.models import models_of
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.inference.model import load_model
-from weld_monitor.inference.selection import models_of
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_book import RecipeBook
 
 
 def test_build_prints_latency_beside_onnx_runtime(weld, board, calibrated, weld_home):

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from inference.small_models import frames, small_graph, small_model
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference import gpu
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.reference import deviation
-from weld_monitor.inference.settings import InferenceSettings
 from weld_monitor.inference.store import save_model
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.inference.model import load_model
 
 

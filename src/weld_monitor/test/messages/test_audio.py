@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.audio import AUDIO_CHUNK, AUDIO_DATA, AUDIO_DATA_STAMPED, AUDIO_INFO
 from weld_monitor.messages.codec import Decoder, decode, encode_fields
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.clouds import POINT_CLOUD
 from weld_monitor.messages.codec import decode, encode_fields
 

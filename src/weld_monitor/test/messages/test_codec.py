@@ -6,9 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weld_monitor.decisions import Acknowledgement, Action, Finding, Trims, WeldCommand, WeldSummary
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core.decisions import (
+    Acknowledgement,
+    Action,
+    Finding,
+    Trims,
+    WeldCommand,
+    WeldSummary,
+)
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode, encode, encode_fields
 from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Region, Regions, Sound
 

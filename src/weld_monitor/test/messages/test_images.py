@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.codec import decode, encode_fields
 from weld_monitor.messages.images import COMPRESSED_IMAGE, IMAGE
 

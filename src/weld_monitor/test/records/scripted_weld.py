@@ -7,13 +7,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from weld_monitor.decisions import Acknowledgement, Action, Finding, Phase, WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.decisions import (
+    Acknowledgement,
+    Action,
+    Finding,
+    Phase,
+    WeldCommand,
+    WeldSummary,
+)
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import encode
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.recorder import Recorder
 from weld_monitor.samples import Frame, Header, Moment, Profile
-from weld_monitor.sound.sense import ArcSound
+from weld_monitor.senses.sound.sense import ArcSound
 
 EPOCH_NS = 1_800_000_000 * 10**9  # 2027-01-15 08:00:00 UTC
 SPEED_MM_S = 10

@@ -1,7 +1,7 @@
 import hashlib
 
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.inference.model import load_model
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.provenance import provenance
 
 

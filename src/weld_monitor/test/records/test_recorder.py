@@ -15,10 +15,10 @@ import pytest
 from records import scripted_weld
 from records.scripted_weld import Cell, recipe
 
-from weld_monitor import paths
 from weld_monitor.bags.reader import Bag
-from weld_monitor.decisions import WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core import paths
+from weld_monitor.core.decisions import WeldCommand, WeldSummary
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode
 from weld_monitor.records.record import read_record, read_steps
 from weld_monitor.records.recorder import Recorder

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from records.scripted_weld import Cell, recipe
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.records.charts import thinned
 from weld_monitor.records.record import read_steps
 from weld_monitor.records.recorder import Recorder

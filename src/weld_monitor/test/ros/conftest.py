@@ -1,6 +1,6 @@
 import pytest
 
-from weld_monitor.runner import ros_is_available
+from weld_monitor.app.launcher import ros_is_available
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pytest
 from ports import free_port
 from pymodbus.client import ModbusTcpClient
 
-from weld_monitor.bus import PERIOD_S
-from weld_monitor.decisions import Action, Phase, Verdict
+from weld_monitor.core.bus import PERIOD_S
+from weld_monitor.core.decisions import Action, Phase, Verdict
 from weld_monitor.sim.bag import START_NS
 
 

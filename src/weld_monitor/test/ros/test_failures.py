@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from weld_monitor import paths
-from weld_monitor.decisions import Phase
-from weld_monitor.graph import Process, ros_arguments
-from weld_monitor.runner import Runner
+from weld_monitor.app.graph import Process, ros_arguments
+from weld_monitor.app.launcher import Runner
+from weld_monitor.core import paths
+from weld_monitor.core.decisions import Phase
 
 
 @pytest.mark.parametrize("victim", ["supervisor", "senses"])

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from weld_monitor.graph import Process, ros_arguments
-from weld_monitor.runner import Runner
+from weld_monitor.app.graph import Process, ros_arguments
+from weld_monitor.app.launcher import Runner
 
 PIXELS = np.arange(48 * 64, dtype=np.uint8).reshape(48, 64)
 
@@ -59,7 +59,7 @@ def test_rviz_gets_every_topic_of_its_config(live, graph, tmp_path):
     from sensor_msgs.msg import Image
     from visualization_msgs.msg import MarkerArray
 
-    from weld_monitor import paths
+    from weld_monitor.core import paths
 
     kinds = {"rviz_default_plugins/Image": Image, "rviz_default_plugins/MarkerArray": MarkerArray}
     displays = YAML().load(paths.RVIZ_CONFIG)["Visualization Manager"]["Displays"]

@@ -5,12 +5,12 @@ import cv2
 import numpy as np
 import pytest
 
-from weld_monitor.evidence import Status
+from weld_monitor.core.evidence import Status
+from weld_monitor.sensors.camera.health import ViewCheck
 from weld_monitor.sim.camera import SimCamera
 from weld_monitor.sim.camera_sets import weld_stills, write_set
 from weld_monitor.sim.process import SetUp, Truth, WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS
-from weld_monitor.vision.health import ViewCheck
 
 WELDING = WeldProcess("good", 0).step(2.0)
 

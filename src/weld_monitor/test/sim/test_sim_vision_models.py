@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from weld_monitor import paths
-from weld_monitor.evidence import Status
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.core import paths
+from weld_monitor.core.evidence import Status
 from weld_monitor.samples import Frame, Header, Moment
+from weld_monitor.senses.vision.classifier import DefectClassifier
+from weld_monitor.senses.vision.splitter import RoiSplitter
 from weld_monitor.sim.camera import SimCamera
 from weld_monitor.sim.camera_sets import weld_stills
 from weld_monitor.sim.process import WeldProcess
-from weld_monitor.vision.classifier import DefectClassifier
-from weld_monitor.vision.splitter import RoiSplitter
 
 SIZES = [(320, 256), (1280, 1024)]
 

@@ -3,8 +3,8 @@ import math
 import pytest
 from rig import SILENT, Rig
 
-from weld_monitor.decisions import Action, Phase, Trims, Verdict
-from weld_monitor.evidence import BLACK, Evidence, Status
+from weld_monitor.core.decisions import Action, Phase, Trims, Verdict
+from weld_monitor.core.evidence import BLACK, Evidence, Status
 from weld_monitor.samples import Arc, Header
 
 BURN = {"burn_through": 1.0}

@@ -3,8 +3,8 @@ import math
 import pytest
 from rig import SILENT, Rig, recipe
 
-from weld_monitor.evidence import BLACK, Status
-from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.core.evidence import BLACK, Status
 from weld_monitor.samples import Arc
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Cause

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 from rig import EVERY, Rig
 
-from weld_monitor.decisions import Action, Trims
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core.decisions import Action, Trims
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
 
 LIMITS = dict(zip(Trims.__slots__, (8.0, 5.0, 0.3, 1.0, 0.5), strict=True))

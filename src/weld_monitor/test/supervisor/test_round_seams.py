@@ -1,10 +1,10 @@
-from weld_monitor.decisions import Verdict
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.replay.offline import OfflineMonitor
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.wiring import Setting
+from weld_monitor.core.decisions import Verdict
+from weld_monitor.core.topics import INSPECT_SERVICE
 from weld_monitor.samples import Frame, Header
 from weld_monitor.sim.ring import simulate_part
-from weld_monitor.topics import INSPECT_SERVICE
-from weld_monitor.wiring import Setting
 
 
 def test_each_part_is_judged_on_a_picture_of_its_own():

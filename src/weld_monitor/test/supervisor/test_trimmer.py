@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from rig import SILENT, STEP_S, Rig
 
-from weld_monitor.decisions import Trims
+from weld_monitor.core.decisions import Trims
 
 LIMITS = {"travel_speed_percent": 12, "wire_feed_percent": 12, "voltage_v": 2}
 LAG_MM = 20

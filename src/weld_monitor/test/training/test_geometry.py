@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from weld_monitor import paths
+from weld_monitor.core import paths
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import load_model
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from made_frames import class_folders, save, spot
 
-from weld_monitor.errors import InputError
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
 from weld_monitor.training.vision.examples import load_examples, without_runs
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.plan import Plan

@@ -6,6 +6,7 @@ from made_frames import class_folders, save, spot
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)
 
+from weld_monitor.inference.preprocessing import Preprocessing
 from weld_monitor.training.vision import trainer as trainers
 from weld_monitor.training.vision.descent import Descent
 from weld_monitor.training.vision.examples import Examples, load_examples
@@ -13,7 +14,6 @@ from weld_monitor.training.vision.export import synthetic_batch, to_onnx
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.networks import Backbone, Head, Network
 from weld_monitor.training.vision.plan import Plan
-from weld_monitor.vision.preprocessing import Preprocessing
 
 QUICK = ("--architecture", "basic", "--size", "48x32", "--epochs", 4, "--augment", 0.3, "--json")
 

@@ -17,7 +17,7 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Schema
 
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Warn
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # opcode, length

@@ -16,8 +16,8 @@ from ruamel.yaml import YAML, YAMLError
 from weld_monitor.bags.mcap_file import McapFile
 from weld_monitor.bags.sqlite_file import SqliteFile
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Storage
-from weld_monitor.errors import InputError
-from weld_monitor.text import printable
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
 
 METADATA_FILE = "metadata.yaml"
 _ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)

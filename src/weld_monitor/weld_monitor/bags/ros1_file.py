@@ -8,7 +8,7 @@ from rosbags.rosbag1 import Reader, ReaderError
 from rosbags.serde import SerdeError
 
 from weld_monitor.bags.storage import Message, Warn
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages import audio, cdr, codec
 
 _DAMAGE = (ReaderError, AssertionError, ValueError, RuntimeError, LookupError, struct.error)

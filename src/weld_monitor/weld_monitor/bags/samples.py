@@ -8,10 +8,10 @@ from typing import Any
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.storage import Message
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
 from weld_monitor.messages import audio, codec
 from weld_monitor.samples import CellState, Frame, Profile, Sound
-from weld_monitor.text import printable
 
 DEFAULT_NAMES: dict[type, tuple[str, ...]] = {
     Frame: ("image_raw", "image_raw/compressed"),
@@ -57,6 +57,7 @@ class TopicDecoder:
     """
 
     def __init__(self, bag: Bag, kinds: Mapping[str, type]) -> None:
+        self._bag = bag
         self.dropped: Counter[str] = Counter()
         self.reasons: dict[str, str] = {}
         self._decoders = {topic: codec.Decoder(kind) for topic, kind in kinds.items()}
@@ -85,6 +86,18 @@ class TopicDecoder:
             self.reasons.setdefault(topic, str(error))
         return None
 
+    def samples(self) -> Iterator[tuple[float, str, Any]]:
+        """(seconds from the bag's first message, topic, sample), with a warning for a bad topic."""
+        warned = set()
+        for message in self._bag.messages(self.needed):
+            sample = self.decode(message)
+            if sample is not None:
+                yield (message.time_ns - self._bag.start_ns) / 1e9, message.topic, sample
+            elif message.topic in self.reasons and message.topic not in warned:
+                warned.add(message.topic)
+                place = f"{self._bag.path}: dropping bad messages of {message.topic}"
+                _log.warning("%s", printable(f"{place}: {self.reasons[message.topic]}"))
+
 
 class Samples:
     """Iterates over (seconds from the bag's first message, sample).
@@ -99,18 +112,7 @@ class Samples:
         self.topics = {kind: topic for kind, topic in found.items() if topic}
         self._decoder = TopicDecoder(bag, {topic: kind for kind, topic in self.topics.items()})
         self.dropped, self.reasons = self._decoder.dropped, self._decoder.reasons
-        self._stream = self._read()
-
-    def _read(self) -> Iterator[tuple[float, Any]]:
-        warned = set()
-        for message in self.bag.messages(self._decoder.needed):
-            sample = self._decoder.decode(message)
-            if sample is not None:
-                yield (message.time_ns - self.bag.start_ns) / 1e9, sample
-            elif message.topic in self.reasons and message.topic not in warned:
-                warned.add(message.topic)
-                place = f"{self.bag.path}: dropping bad messages of {message.topic}"
-                _log.warning("%s", printable(f"{place}: {self.reasons[message.topic]}"))
+        self._stream = ((time_s, sample) for time_s, _, sample in self._decoder.samples())
 
     def __iter__(self) -> "Samples":
         return self

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from weld_monitor.bags.storage import Message, Warn
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 
 def _whole_pages(path: Path) -> int | None:

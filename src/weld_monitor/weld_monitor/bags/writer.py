@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from weld_monitor import paths
 from weld_monitor.bags.mcap_writer import McapWriter
 from weld_monitor.bags.reader import METADATA_FILE
-from weld_monitor.errors import InputError
+from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages import cdr
 
 # Humble's version, which later distributions read too.

@@ -2,7 +2,7 @@
 
 import argparse
 
-from weld_monitor.replay.sensors import SENSOR_KINDS
+from weld_monitor.app.replay.sensors import SENSOR_KINDS
 
 _SENSORS = ", ".join(SENSOR_KINDS)
 

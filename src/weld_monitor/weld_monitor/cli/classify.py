@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
+from weld_monitor.cli.footage import Verdict, add_footage_arguments, judge_footage
 from weld_monitor.cli.output import print_rows
-from weld_monitor.vision.footage import Verdict, add_footage_arguments, judge_footage
 
 add_arguments = add_footage_arguments
 

@@ -9,13 +9,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from weld_monitor.app.graph import Options, loopback_environment, processes
+from weld_monitor.app.launcher import Runner, ros_is_available
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
-from weld_monitor.graph import Options, loopback_environment, processes
-from weld_monitor.runner import Runner, ros_is_available
+from weld_monitor.core.errors import InputError
 
 if TYPE_CHECKING:
-    from weld_monitor.display.console import StatusBoard
+    from weld_monitor.cli.status_board import StatusBoard
 
 _SCENARIOS = Options().scenarios.split(",")
 _PATIENCE_S = 120.0
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from rich.console import Console
 
-    from weld_monitor.display.console import StatusBoard
+    from weld_monitor.cli.status_board import StatusBoard
     from weld_monitor.records.report import write_reports
 
     args.output.mkdir(parents=True, exist_ok=True)
@@ -59,9 +59,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _live(board: "StatusBoard", folder: Path) -> None:
-    from weld_monitor import topics
-    from weld_monitor.bus import Bus, Component
-    from weld_monitor.decisions import WeldCommand
+    from weld_monitor.core import topics
+    from weld_monitor.core.bus import Bus, Component
+    from weld_monitor.core.decisions import WeldCommand
     from weld_monitor.ros.process import hosted
 
     latest = WeldCommand()
@@ -98,14 +98,14 @@ def _live(board: "StatusBoard", folder: Path) -> None:
 
 
 def _offline(board: "StatusBoard", folder: Path) -> None:
-    from weld_monitor import topics
-    from weld_monitor.graph import SENSE_NODES
-    from weld_monitor.recipe_book import RecipeBook
-    from weld_monitor.replay.offline import OfflineMonitor
+    from weld_monitor.app.closed_loop import weld_under_control
+    from weld_monitor.app.graph import SENSE_NODES
+    from weld_monitor.app.recipe_book import RecipeBook
+    from weld_monitor.app.replay.offline import OfflineMonitor
+    from weld_monitor.app.wiring import NODES, Setting
+    from weld_monitor.core import topics
     from weld_monitor.sim.cell import SimulatedCell
-    from weld_monitor.sim.loop import weld_under_control
     from weld_monitor.sim.process import WeldProcess
-    from weld_monitor.wiring import NODES, Setting
 
     setting = Setting(RecipeBook.load("sim"), records_folder=folder / _RECORDS)
     monitor = OfflineMonitor(setting, time.time_ns(), (*SENSE_NODES, "recorder"))

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 
 def add_force_option(parser: argparse.ArgumentParser, what: str) -> None:

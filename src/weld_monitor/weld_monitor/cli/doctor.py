@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
 from weld_monitor.doctor.diagnosis import Diagnosis
 from weld_monitor.doctor.ros_install import check_ros
-from weld_monitor.errors import InputError
-from weld_monitor.text import printable
 
 _MOST_SECONDS = 600
 
@@ -41,8 +41,8 @@ def _heartbeat(args: argparse.Namespace) -> Diagnosis:
 
 
 def _everything(args: argparse.Namespace) -> Iterator[Diagnosis]:
+    from weld_monitor.app.recipe_book import RecipeBook
     from weld_monitor.doctor import cell, machine, models
-    from weld_monitor.recipe_book import RecipeBook
 
     book = RecipeBook.load(args.recipe)
     yield (ros := check_ros())

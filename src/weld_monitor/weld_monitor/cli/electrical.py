@@ -7,17 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
-from weld_monitor.electrical.log import ASSUMED_RATE_HZ, Log, Phase, find_phases, read_log
-from weld_monitor.electrical.meter import HEAT_INPUT, INSTABILITY
-from weld_monitor.electrical.settings import RANGES
-from weld_monitor.electrical.teacher import ElectricalTeacher
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import Status
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.text import printable
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import Status
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, Log, read_log
+from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY
+from weld_monitor.senses.electrical.phases import Phase, find_phases
+from weld_monitor.senses.electrical.settings import RANGES
+from weld_monitor.senses.electrical.teacher import ElectricalTeacher
 
 # Logs seldom name the feed's unit, so its key claims none.
 _KEYS = {name: name for name in (*RANGES, HEAT_INPUT, INSTABILITY)} | {
@@ -64,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         _log.warning("no time column: taking %g rows a second; set it with --rate", ASSUMED_RATE_HZ)
     print_rows(rows, args.json, _COLUMNS)
     if args.plot:
-        from weld_monitor.electrical.plot import HEIGHT_INCHES, draw
+        from weld_monitor.senses.electrical.plot import HEIGHT_INCHES, draw
 
         write_plot(args.plot, panels, draw, HEIGHT_INCHES)
 

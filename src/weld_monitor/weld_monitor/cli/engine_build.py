@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterator
 
 from weld_monitor.cli import engine_options
+from weld_monitor.core.inference_settings import PRECISIONS
 from weld_monitor.inference.engine import open_checked
-from weld_monitor.inference.settings import PRECISIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.inference_settings import InferenceSettings
+from weld_monitor.core.progress import progress
 from weld_monitor.inference.calibration import Recall, calibrate
+from weld_monitor.inference.image_model import ImageModel
 from weld_monitor.inference.protocol import Engine
-from weld_monitor.inference.settings import InferenceSettings
-from weld_monitor.progress import progress
-from weld_monitor.recipe_file import load_recipe
+from weld_monitor.sensors.camera.settings import WHOLE_FRAME
 from weld_monitor.training.vision.examples import Examples, load_examples
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.options import within
 from weld_monitor.training.vision.plan import Plan
-from weld_monitor.vision.camera_settings import WHOLE_FRAME
-from weld_monitor.vision.image_model import ImageModel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

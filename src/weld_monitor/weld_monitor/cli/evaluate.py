@@ -6,8 +6,8 @@ from typing import Any
 
 from weld_monitor.cli.destinations import add_force_option, check_file
 from weld_monitor.cli.output import print_rows
-from weld_monitor.evaluation.page import write_page
-from weld_monitor.evaluation.scores import Predictions, score
+from weld_monitor.training.evaluation.page import write_page
+from weld_monitor.training.evaluation.scores import Predictions, score
 from weld_monitor.training.vision import options
 from weld_monitor.training.vision.plan import HYBRID
 

@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from weld_monitor.cli.destinations import check_empty_folder
+from weld_monitor.cli.footage import Verdict, add_footage_arguments, judge_footage
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
-from weld_monitor.errors import InputError
-from weld_monitor.labels import snake_case
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.labels import snake_case
+from weld_monitor.senses.vision.overlay import captioned, grad_cam, heat_strength, overlay
 from weld_monitor.training.vision.options import within
-from weld_monitor.vision.footage import Verdict, add_footage_arguments, judge_footage
-from weld_monitor.vision.overlay import captioned, grad_cam, heat_strength, overlay
 
 _PANEL_WIDTH = 640
 _MAX_STEM = 80

@@ -4,12 +4,12 @@ import argparse
 from itertools import islice
 from pathlib import Path
 
-from weld_monitor.bead.block import check_block
-from weld_monitor.bead.sources import read_scans
 from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
-from weld_monitor.paths import write_atomically
+from weld_monitor.core.paths import write_atomically
+from weld_monitor.recordings.profiles import read_scans
+from weld_monitor.senses.bead.block import check_block
 
 _MAX_PROFILES = 500
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.samples import TopicDecoder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.progress import progress
 from weld_monitor.messages import codec
-from weld_monitor.progress import progress
 from weld_monitor.samples import CellState, Frame, Profile, Sound
 
 _USES = {Frame: "camera", Profile: "profiler", Sound: "microphone", CellState: "cell"}

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
-from weld_monitor.errors import InputError
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.sound.findings import fault_of, stretches
-from weld_monitor.sound.listening import Heard, listen
-from weld_monitor.sound.sense import MEASURES
-from weld_monitor.sound.sources import is_microphone
-from weld_monitor.text import printable
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
+from weld_monitor.senses.sound.findings import fault_of, stretches
+from weld_monitor.senses.sound.listening import Heard, listen
+from weld_monitor.senses.sound.sense import MEASURES
+from weld_monitor.sensors.microphone.sources import is_microphone
 
 _COLUMNS = ("t", "arc_on", "level_db", "f0_hz", "hnr_db", "short_circuit_hz", "label")
 _log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     columns = None if args.findings else ("source",) * (len(args.audio) > 1) + _COLUMNS
     print_rows(rows, args.json, columns)
     if args.plot:
-        from weld_monitor.sound.plot import HEIGHT_INCHES, draw
+        from weld_monitor.senses.sound.plot import HEIGHT_INCHES, draw
 
         write_plot(args.plot, panels, draw, HEIGHT_INCHES)
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 # "train vision" lives in cli/train_vision.py, with add_arguments(parser) and run(args).
 COMMANDS = {

@@ -11,22 +11,22 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from weld_monitor.bead.gauge import BeadGauge
-from weld_monitor.bead.geometry import BeadGeometry
-from weld_monitor.bead.hidden import HiddenSection
-from weld_monitor.bead.iso5817 import LEVELS, load_limits
-from weld_monitor.bead.seam import Odometer
-from weld_monitor.bead.settings import Joint
-from weld_monitor.bead.sources import Scan, read_scans
-from weld_monitor.bead.survey import Grade, Stretch, find_welds
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
-from weld_monitor.errors import InputError
-from weld_monitor.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.profiles import Scan, read_scans
+from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Moment
-from weld_monitor.tables import write_csv
+from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.hidden import HiddenSection
+from weld_monitor.senses.bead.iso5817 import LEVELS, load_limits
+from weld_monitor.senses.bead.seam import Odometer
+from weld_monitor.senses.bead.settings import Joint
+from weld_monitor.senses.bead.survey import Grade, Stretch, find_welds
 
 _log = logging.getLogger(__name__)
 _FIELDS = [field.name for field in fields(BeadGeometry) if field.name != "header"]
@@ -138,7 +138,7 @@ def _survey(
 def _plot(
     args: argparse.Namespace, recipe: Recipe, measured: list[_Measured], stretches: list[Stretch]
 ) -> None:
-    from weld_monitor.bead.plots import plot_measurements
+    from weld_monitor.senses.bead.plots import plot_measurements
 
     if args.profile is None:
         by_size = sorted((m for m in measured if m.bead.valid), key=lambda m: m.bead.area_mm2)

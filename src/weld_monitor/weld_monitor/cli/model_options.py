@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from weld_monitor.cli.destinations import add_force_option
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.inference.model import CARD_FILE, GRAPH_FILE, Card
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from weld_monitor.text import printable
+from weld_monitor.core.text import printable
 
 # A table takes its column widths from this many rows, so that long output needs no memory.
 _SIZING_ROWS = 200

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from weld_monitor.paths import write_atomically
+from weld_monitor.core.paths import write_atomically
 
 
 def write_picture(path: Path, pixels: np.ndarray | None) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from weld_monitor.cli.destinations import add_force_option, check_file
-from weld_monitor.errors import InputError
-from weld_monitor.paths import write_atomically
-from weld_monitor.text import printable
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.paths import write_atomically
+from weld_monitor.core.text import printable
 
 MOST_PANELS = 24
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")

@@ -3,16 +3,16 @@
 import argparse
 from pathlib import Path
 
+from weld_monitor.app.preview import choose_frames
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option, check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.vision.camera_settings import WHOLE_TABLE
-from weld_monitor.vision.drawing import draw_regions
-from weld_monitor.vision.health import ViewCheck
-from weld_monitor.vision.preview import choose_frames
-from weld_monitor.vision.propose import propose_regions
-from weld_monitor.vision.regions import cut_regions
+from weld_monitor.senses.vision.drawing import draw_regions
+from weld_monitor.senses.vision.propose import propose_regions
+from weld_monitor.senses.vision.regions import cut_regions
+from weld_monitor.sensors.camera.health import ViewCheck
+from weld_monitor.sensors.camera.settings import WHOLE_TABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from weld_monitor.bead.sources import is_table
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option
-from weld_monitor.errors import InputError, first_fault
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
+from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.recordings.profiles import is_table
 
 
 def positive(text: str) -> float:

@@ -11,18 +11,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.app.graph import BAD_INPUT, SENSE_NODES
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay import batch
+from weld_monitor.app.replay.bag import Outcome, Task
+from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.wiring import Setting
 from weld_monitor.cli.bag_options import add_topic_option
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
-from weld_monitor.graph import BAD_INPUT, SENSE_NODES
-from weld_monitor.labels import LABEL_FILE, Span, read_spans
-from weld_monitor.progress import progress
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.replay import batch
-from weld_monitor.replay.bag import Outcome, Task
-from weld_monitor.replay.offline import OfflineMonitor
-from weld_monitor.text import printable
-from weld_monitor.wiring import Setting
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.progress import progress
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
 _log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         rows = (row for item in outcomes for row in _rows(*item))
         print_rows(rows, args.json, ("recipe",) * (len(books) > 1) + _COLUMNS)
     if args.export:
-        from weld_monitor.replay.export import export
+        from weld_monitor.app.replay.export import export
 
         for bag in progress([bag for bag in bags if bag not in failed], "exporting"):
             labels = spans.get(bag.resolve(), ())
@@ -170,7 +170,7 @@ def _print_scores(
     spans: dict[Path, list[Span]],
     as_json: bool,
 ) -> None:
-    from weld_monitor.replay.scoring import Score
+    from weld_monitor.app.replay.scoring import Score
 
     scores = {name: Score(book) for name, book in books.items()}
     for bag, recipe, outcome in outcomes:

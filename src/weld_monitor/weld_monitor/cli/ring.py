@@ -9,23 +9,23 @@ from typing import Any
 
 import cv2
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
-from weld_monitor.paths import write_atomically
-from weld_monitor.progress import progress
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.ring import labelled
-from weld_monitor.ring.sense import OK, RingInspector, look_at
-from weld_monitor.ring.tiles import unwrap_seam
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.paths import write_atomically
+from weld_monitor.core.progress import progress
+from weld_monitor.recordings.images import frame_files, read_frames
+from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Frame, Moment
+from weld_monitor.senses.ring import labelled
+from weld_monitor.senses.ring.sense import OK, RingInspector, look_at
+from weld_monitor.senses.ring.tiles import unwrap_seam
+from weld_monitor.sensors.camera.stage import Camera
 from weld_monitor.sim.ring import DEFECTS, FULL_SIZE, SIZE, simulate_part
-from weld_monitor.tables import write_csv
-from weld_monitor.vision.camera import Camera
-from weld_monitor.vision.files import frame_files, read_frames
 
 MAX_SIMULATED = 100_000
 _NOW = Moment(0.0)
@@ -112,8 +112,8 @@ def _inspect(args: argparse.Namespace, recipe: Recipe) -> Iterator[dict[str, Any
 
 
 def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
-    from weld_monitor.ring.teacher import RingTeacher
-    from weld_monitor.teaching.recipe_writer import recipe_text
+    from weld_monitor.app.teaching.recipe_writer import recipe_text
+    from weld_monitor.senses.ring.teacher import RingTeacher
 
     check_empty_folder(args.teach)
     teacher, sources = RingTeacher(recipe), []
@@ -161,7 +161,7 @@ def _write_tiles(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any
 
 
 def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
-    from weld_monitor.evaluation.page import write_page
+    from weld_monitor.training.evaluation.page import write_page
 
     if args.evaluate.exists():
         raise InputError(f"'{args.evaluate}' exists: name a new page")

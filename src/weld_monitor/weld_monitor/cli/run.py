@@ -7,9 +7,9 @@ import signal
 import time
 from dataclasses import fields
 
-from weld_monitor.errors import InputError
-from weld_monitor.graph import Options, processes, rviz_command
-from weld_monitor.runner import Runner, ros_is_available
+from weld_monitor.app.graph import Options, processes, rviz_command
+from weld_monitor.app.launcher import Runner, ros_is_available
+from weld_monitor.core.errors import InputError
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.sim.scenarios import SCENARIOS, SENSORS
 
 SHORTEST_S, LONGEST_S = 1.0, 7200.0

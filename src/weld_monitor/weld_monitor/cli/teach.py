@@ -6,19 +6,19 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.app.replay.bag import Task
+from weld_monitor.app.replay.batch import find_bags, replay_locally, usable_cores
+from weld_monitor.app.teaching.lessons import learn
+from weld_monitor.app.teaching.recipe_writer import recipe_text
+from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.cli.bag_options import add_topic_option
 from weld_monitor.cli.output import plain, print_rows
-from weld_monitor.errors import InputError
-from weld_monitor.paths import write_atomically
-from weld_monitor.progress import progress
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.replay.bag import Task
-from weld_monitor.replay.batch import find_bags, replay_locally, usable_cores
-from weld_monitor.teaching.lessons import learn
-from weld_monitor.teaching.recipe_writer import recipe_text
-from weld_monitor.teaching.survey import Survey
-from weld_monitor.text import printable
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.paths import write_atomically
+from weld_monitor.core.progress import progress
+from weld_monitor.core.text import printable
 
 _log = logging.getLogger(__name__)
 

@@ -9,15 +9,15 @@ from typing import Any
 
 from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
 from weld_monitor.cli.output import print_rows
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.progress import progress
+from weld_monitor.core.text import printable
 from weld_monitor.inference.model import Card
-from weld_monitor.labels import Span
-from weld_monitor.progress import progress
-from weld_monitor.sound.model import TASK
-from weld_monitor.sound.recording import load_recording
-from weld_monitor.sound.teacher import Lesson, teach_model
-from weld_monitor.text import printable
+from weld_monitor.recordings.labels import Span
+from weld_monitor.senses.sound.model import TASK
+from weld_monitor.senses.sound.recording import load_recording
+from weld_monitor.senses.sound.teacher import Lesson, teach_model
 from weld_monitor.training.audio.examples import Example, recording_examples, window_examples
 from weld_monitor.training.audio.spans import find_spans
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.bead.hidden import TASK
 from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import save_figure
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.inference.store import save_model
+from weld_monitor.senses.bead.hidden import TASK
 
 _log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
 from weld_monitor.cli.output import plain, print_rows
-from weld_monitor.evaluation.scores import Predictions, score
+from weld_monitor.inference.image_model import TASK
+from weld_monitor.training.evaluation.scores import Predictions, score
 from weld_monitor.training.vision import options
 from weld_monitor.training.vision.plan import HYBRID
-from weld_monitor.vision.image_model import TASK
 
 _FIGURES = ("samples", "runs", "accuracy", "balanced_accuracy", "auc", "defects_called_good")
 

@@ -3,13 +3,13 @@
 import importlib.util
 import math
 
-from weld_monitor import topics
-from weld_monitor.bus import Bus, Component
-from weld_monitor.decisions import WeldCommand, WeldSummary
+from weld_monitor.app.wiring import Setting
+from weld_monitor.core import topics
+from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.decisions import WeldCommand, WeldSummary
+from weld_monitor.core.topics import Message
 from weld_monitor.display.markers import FIXED_FRAME, SEAM_FRAME, scene
 from weld_monitor.samples import Header
-from weld_monitor.topics import Message
-from weld_monitor.wiring import Setting
 
 
 class Visualizer(Component):

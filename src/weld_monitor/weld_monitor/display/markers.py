@@ -5,7 +5,7 @@ import textwrap
 from itertools import pairwise
 from typing import Any
 
-from weld_monitor.decisions import Action, Finding, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Action, Finding, WeldCommand, WeldSummary
 from weld_monitor.samples import Header
 
 FIXED_FRAME = "weld_monitor"

@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.topics import sensor_topics
 from weld_monitor.doctor.diagnosis import Diagnosis
 from weld_monitor.doctor.sensors import Heard, Sensor, check_sensor
-from weld_monitor.errors import InputError
-from weld_monitor.recipe import Recipe
 from weld_monitor.samples import CellState, Frame, Profile, Sound
-from weld_monitor.topics import sensor_topics
 
 if TYPE_CHECKING:
     from weld_monitor.ros.probe import Probe
@@ -41,10 +41,10 @@ def _samples(
     sensor: Sensor, recipe: Recipe, stop: threading.Event, heard: Heard
 ) -> Iterator[object]:
     if sensor.kind is Frame:
-        from weld_monitor.vision.sources import live_frames
+        from weld_monitor.sensors.camera.sources import live_frames
 
         return live_frames(recipe.camera, stop, lambda fault: setattr(heard, "fault", fault))
-    from weld_monitor.sound import sources
+    from weld_monitor.sensors.microphone import sources
 
     if sources.is_microphone(recipe.sound.source):
         return sources.record(recipe.sound.source, recipe.sound.channel, stop)

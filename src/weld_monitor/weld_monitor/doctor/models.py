@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from weld_monitor.app.models import models_of
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.doctor.diagnosis import Diagnosis, cause_and_remedy
-from weld_monitor.errors import InputError
 from weld_monitor.inference.engine import find_gpu, open_checked
 from weld_monitor.inference.model import load_model, shipped_models
-from weld_monitor.inference.selection import models_of
-from weld_monitor.inference.settings import InferenceSettings
-from weld_monitor.recipe_book import RecipeBook
 
 
 def _check_model(name: str, settings: InferenceSettings) -> Diagnosis:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weld_monitor.core.inference_settings import Precision
+from weld_monitor.core.paths import write_atomically
 from weld_monitor.inference.half_precision import to_fp16
 from weld_monitor.inference.model import Model
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
@@ -18,10 +20,8 @@ from weld_monitor.inference.reference import (
     black_and_white,
     deviation,
 )
-from weld_monitor.inference.settings import Precision
 from weld_monitor.inference.store import write_variant
 from weld_monitor.inference.variants import LIST_FILE, Variant, VariantList, remove_variants
-from weld_monitor.paths import write_atomically
 
 Recall = dict[str, float]
 

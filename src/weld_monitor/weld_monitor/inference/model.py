@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from weld_monitor import paths
-from weld_monitor.errors import InputError, first_fault
+from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError, first_fault
 
 GRAPH_FILE = "model.onnx"
 CARD_FILE = "card.json"

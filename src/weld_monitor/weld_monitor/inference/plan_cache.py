@@ -5,7 +5,7 @@ import hashlib
 import logging
 from collections.abc import Iterator
 
-from weld_monitor import paths
+from weld_monitor.core import paths
 
 _FORMAT = b"weld-monitor plan 1\n"
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.paths import write_atomically
 from weld_monitor.inference.model import CARD_FILE, Card, Model
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
 from weld_monitor.inference.protocol import run_in_batches
 from weld_monitor.inference.reference import Reference, all_finite
 from weld_monitor.inference.variants import Variant, remove_variants
-from weld_monitor.paths import write_atomically
 
 
 def write_variant(variant: Variant, graph: bytes, reference_input: np.ndarray) -> None:

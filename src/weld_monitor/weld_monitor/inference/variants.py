@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from weld_monitor.core.inference_settings import PRECISIONS, Precision
 from weld_monitor.inference.model import GRAPH_FILE
-from weld_monitor.inference.settings import PRECISIONS, Precision
 
 LIST_FILE = "variants.json"
 

@@ -11,8 +11,8 @@ from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from weld_monitor import paths
-from weld_monitor.errors import InputError
+from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Header
 
 Buffer = bytes | memoryview

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from weld_monitor.decisions import Acknowledgement, WeldCommand, WeldSummary
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import Evidence
+from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import Evidence
 from weld_monitor.messages import audio, cdr, clouds, images, results
 from weld_monitor.messages.cdr import Buffer
 from weld_monitor.samples import CellState, Frame, Header, Profile, Regions, Sound

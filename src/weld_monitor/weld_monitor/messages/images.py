@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages import cdr
 from weld_monitor.samples import Frame, Header, Region, Regions
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from weld_monitor import topics
-from weld_monitor.bus import Bus
-from weld_monitor.decisions import WeldCommand
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.stage_runner import CellAware, Station
+from weld_monitor.app.wiring import Setting
+from weld_monitor.core import topics
+from weld_monitor.core.bus import Bus
+from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.records.recorder import Recorder
 from weld_monitor.samples import Moment, Profile
-from weld_monitor.station import CellAware, Station
-from weld_monitor.wiring import Setting
 
 _PAINTERS = {"vision": "defect_classifier", "ring": "ring_inspector"}
 

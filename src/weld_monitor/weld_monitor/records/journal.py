@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from weld_monitor.decisions import Acknowledgement, Finding, Phase, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Acknowledgement, Finding, Phase, WeldCommand, WeldSummary
 from weld_monitor.records.album import Album
 from weld_monitor.records.record import Attempt, Command
 from weld_monitor.records.store import Account, WeldFolder

@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from weld_monitor.errors import InputError
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.settings import Resource
 from weld_monitor.inference.model import load_model
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.record import Source
-from weld_monitor.settings import Resource
 
 _RESOURCE_MARK = get_args(Resource)[1]
 # These have no say in a weld's result, and a camera's source may hold a password.

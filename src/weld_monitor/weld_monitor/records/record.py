@@ -11,8 +11,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from weld_monitor.decisions import Finding, Trims
-from weld_monitor.errors import InputError, first_fault
+from weld_monitor.core.decisions import Finding, Trims
+from weld_monitor.core.errors import InputError, first_fault
 
 RECORD_FILE = "record.json"
 TRACES_FILE = "traces.jsonl.gz"

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
+from weld_monitor.core.evidence import Evidence
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.recipe import Recipe
 from weld_monitor.records.album import Occasion, jpeg
 from weld_monitor.records.journal import Journal
 from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name

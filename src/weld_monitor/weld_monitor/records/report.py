@@ -8,14 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from weld_monitor import pages, paths
-from weld_monitor.errors import InputError
-from weld_monitor.progress import progress
+from weld_monitor.core import pages, paths
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.progress import progress
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.tables import write_csv
 from weld_monitor.records.charts import Chart, Point, chart, title_of
 from weld_monitor.records.record import RECORD_FILE, Record, read_record
 from weld_monitor.records.weld_page import render_weld
-from weld_monitor.tables import write_csv
-from weld_monitor.text import printable
 
 REPORT_FILE = "report.html"
 INDEX_FILE = "index.html"

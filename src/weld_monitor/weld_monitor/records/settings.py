@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from weld_monitor import paths
-from weld_monitor.settings import Section
+from weld_monitor.core import paths
+from weld_monitor.core.settings import Section
 
 
 class RecordSettings(Section):

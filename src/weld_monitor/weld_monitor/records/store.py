@@ -12,9 +12,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from weld_monitor import paths
-from weld_monitor.decisions import WeldSummary
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core import paths
+from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.records import record as layout
 from weld_monitor.records.provenance import Provenance, provenance
 from weld_monitor.records.record import Attempt, Command, Picture, Record, Step

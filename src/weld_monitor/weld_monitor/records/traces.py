@@ -7,8 +7,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from weld_monitor.decisions import WeldCommand
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.records.record import SenseStep, Step
 from weld_monitor.samples import Profile
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor import pages
+from weld_monitor.core import pages
 from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
 from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
 
@@ -147,7 +147,7 @@ class _Page:
         mel_db = self._traces.mel_db
         if not mel_db or len({len(bands) for bands in mel_db}) > 1:
             return ""
-        from weld_monitor.sound.picture import spectrogram_image
+        from weld_monitor.senses.sound.picture import spectrogram_image
 
         numbers = self._at_each_pixel("sound", self._traces.column("", "mel"), self.map_axis)
         levels = np.array([*mel_db, mel_db[0] * math.nan])[

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from weld_monitor.text import printable
+from weld_monitor.core.text import printable
 
 Job = Callable[[], object]
 _JOB_BYTES = 2048  # so that small jobs are bounded too

@@ -7,7 +7,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 
-from weld_monitor.bus import Component, Tally
+from weld_monitor.core.bus import Component, Tally
 from weld_monitor.messages.codec import encode_fields
 from weld_monitor.samples import Header
 

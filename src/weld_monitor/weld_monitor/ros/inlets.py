@@ -8,10 +8,10 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.topics import Flow, Topic
 from weld_monitor.messages import audio, codec
 from weld_monitor.ros.wire import DEPTHS, NotForExecutor, message_class, qos
-from weld_monitor.topics import Flow, Topic
 
 # Enough to ride out a scheduling hiccup, few enough to keep the latency bounded in overload.
 _NEWEST_FRAMES = 4

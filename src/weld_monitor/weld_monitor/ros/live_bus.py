@@ -11,13 +11,13 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from weld_monitor.bus import Bus
+from weld_monitor.core.bus import Bus
+from weld_monitor.core.topics import CELL_STATE, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
 from weld_monitor.ros.inlets import SourceInlet, TopicInlet
 from weld_monitor.ros.wire import NotForExecutor, message_class, qos
 from weld_monitor.samples import Header
-from weld_monitor.topics import CELL_STATE, Flow, Message, Topic
 
 _SEARCH_S = 0.1
 _SEARCHES_A_CHECK = 10

@@ -7,9 +7,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from weld_monitor.app.graph import BAD_INPUT, EXECUTABLES
 from weld_monitor.cli.main import limit_libraries
-from weld_monitor.errors import InputError
-from weld_monitor.graph import BAD_INPUT, EXECUTABLES
+from weld_monitor.core.errors import InputError
 
 # The recorder outlives the supervisor by this much, to hear how the last weld ended.
 _LINGER_S = 0.25
@@ -23,9 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     limit_libraries()
+    from weld_monitor.app.wiring import NODES
     from weld_monitor.inference.protocol import EngineError
     from weld_monitor.ros.process import hosted
-    from weld_monitor.wiring import NODES
 
     names = EXECUTABLES[executable]
     linger_s = _LINGER_S if "recorder" in names else 0.0

@@ -10,12 +10,12 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from ruamel.yaml import YAML, YAMLError
 
-from weld_monitor import paths
-from weld_monitor.errors import InputError
-from weld_monitor.recipe_book import RecipeBook
-from weld_monitor.recipe_file import load_recipe
-from weld_monitor.schema import keys
-from weld_monitor.wiring import NODES, SHARED_PARAMETERS, Setting
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.app.wiring import NODES, SHARED_PARAMETERS, Setting
+from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.schema import keys
 
 
 def _declare(node: Node, name: str, default: Any, description: str) -> Any:

@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
 
 # The health check runs all day, so it imports neither the codec nor the recipe.
 if TYPE_CHECKING:

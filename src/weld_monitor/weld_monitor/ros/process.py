@@ -12,11 +12,11 @@ from rclpy.executors import ExternalShutdownException, ShutdownException, Single
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from weld_monitor.bus import Bus, Component
-from weld_monitor.graph import dds_profile
+from weld_monitor.app.graph import dds_profile
+from weld_monitor.app.wiring import Setting
+from weld_monitor.core.bus import Bus, Component
 from weld_monitor.ros.live_bus import LiveBus
 from weld_monitor.ros.parameters import read_setting
-from weld_monitor.wiring import Setting
 
 Builders = Mapping[str, Callable[[Bus, Setting], Component]]
 

@@ -6,8 +6,8 @@ from typing import Any
 from rclpy.callback_groups import CallbackGroup
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from weld_monitor.errors import InputError
-from weld_monitor.topics import Flow, Topic
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.topics import Flow, Topic
 
 DEPTHS = {Flow.FRAMES: 8, Flow.STREAM: 256, Flow.STATE: 64}
 

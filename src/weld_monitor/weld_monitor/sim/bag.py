@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.writer import BagWriter
-from weld_monitor.evidence import GOOD
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.progress import progress
+from weld_monitor.core.topics import sensor_topics
 from weld_monitor.messages.codec import encode
-from weld_monitor.progress import progress
-from weld_monitor.recipe import Recipe
+from weld_monitor.recordings.tables import write_csv
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS
-from weld_monitor.tables import write_csv
-from weld_monitor.topics import sensor_topics
 
 # A fixed date keeps the bag of a seed the same, byte for byte.
 START_NS = 1_800_000_000 * 10**9

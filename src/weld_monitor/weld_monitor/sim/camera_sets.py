@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from weld_monitor.decisions import Trims
-from weld_monitor.evidence import GOOD
-from weld_monitor.progress import progress
+from weld_monitor.core.decisions import Trims
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.progress import progress
 from weld_monitor.sim.camera import SimCamera
 from weld_monitor.sim.camera_canvas import HEIGHT, WIDTH
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.decisions import Trims
+from weld_monitor.core.decisions import Trims
 from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound
 from weld_monitor.sim.process import Truth, WeldProcess
 from weld_monitor.sim.scenarios import SENSOR_LOSSES, SENSORS

@@ -3,14 +3,14 @@
 import itertools
 import math
 
-from weld_monitor.bus import Bus, Component
-from weld_monitor.cell.watchdog import Watchdog
-from weld_monitor.errors import InputError
+from weld_monitor.app.wiring import Setting
+from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.topics import COMMAND, sensor_topics
+from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.sim.cell import STEP_S, SimulatedCell
 from weld_monitor.sim.process import WeldProcess
 from weld_monitor.sim.scenarios import SCENARIOS
-from weld_monitor.topics import COMMAND, sensor_topics
-from weld_monitor.wiring import Setting
 
 _HEARTBEAT_TIMEOUT_S = 0.3
 _PAUSE_S = 1.0

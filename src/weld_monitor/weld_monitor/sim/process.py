@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weld_monitor.decisions import Trims
+from weld_monitor.core.decisions import Trims
 from weld_monitor.sim.scenarios import DEFECTS
 
 LEAD_IN_S = 0.3

@@ -5,14 +5,14 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from weld_monitor import topics
-from weld_monitor.bus import Bus, Component
-from weld_monitor.decisions import Acknowledgement, WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence
-from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.core import topics
+from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.core.evidence import Evidence
+from weld_monitor.core.text import printable
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Supervisor
-from weld_monitor.text import printable
 
 # The senses may take this long to load before their silence is worth a line in the log.
 _QUIET_START_S = 2.0

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 from typing import NamedTuple
 
-from weld_monitor.evidence import ANOMALY
+from weld_monitor.core.evidence import ANOMALY
 from weld_monitor.supervisor.settings import SYMPTOMS, SupervisorSettings
 
 _SURE = 0.95

@@ -2,7 +2,7 @@
 
 import math
 
-from weld_monitor.evidence import Evidence, Status
+from weld_monitor.core.evidence import Evidence, Status
 
 _PERIOD_SAMPLES = 20
 # Doubt drains more slowly than it builds, so a sense that is mostly unsure still faults.

@@ -5,7 +5,7 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
-from weld_monitor.paths import write_atomically
+from weld_monitor.core.paths import write_atomically
 from weld_monitor.supervisor.machine import Cause
 
 FORMAT_VERSION = 1

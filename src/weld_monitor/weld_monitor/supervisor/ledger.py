@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weld_monitor.decisions import Finding, Verdict, WeldSummary
+from weld_monitor.core.decisions import Finding, Verdict, WeldSummary
 from weld_monitor.samples import CellState, Header
 
 # Past this many, a cause's latest finding is stretched instead of another being added.

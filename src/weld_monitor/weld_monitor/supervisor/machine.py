@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
-from weld_monitor.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
-from weld_monitor.evidence import Evidence, Status
-from weld_monitor.recipe_book import RecipeBook
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe

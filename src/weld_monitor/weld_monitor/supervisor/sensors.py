@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from weld_monitor.evidence import ANOMALY, BLACK, Evidence, Status
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.evidence import ANOMALY, BLACK, Evidence, Status
+from weld_monitor.core.settings import SenseSection
 from weld_monitor.samples import Arc
-from weld_monitor.settings import SenseSection
 from weld_monitor.supervisor.health import SensorHealth
 
 ARC_SENSES = ("vision", "bead", "sound", "electrical")

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from weld_monitor.settings import Section
-from weld_monitor.text import snake_case
+from weld_monitor.core.settings import Section
+from weld_monitor.core.text import snake_case
 
 Reaction = Literal["record", "warn", "adjust", "stop"]
 Seconds = Annotated[float, Field(gt=0, le=600)]

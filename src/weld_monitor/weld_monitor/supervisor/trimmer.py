@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 
-from weld_monitor.decisions import Trims
-from weld_monitor.heat import heat_input_kj_mm
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.decisions import Trims
+from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.samples import CellState
 from weld_monitor.supervisor.settings import BEAD_DRIFT
 

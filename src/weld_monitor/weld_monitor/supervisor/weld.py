@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from weld_monitor.decisions import Finding, Phase
-from weld_monitor.evidence import Evidence, Status
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.decisions import Finding, Phase
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState
 from weld_monitor.supervisor.fusion import Fusion
 from weld_monitor.supervisor.health import SensorHealth

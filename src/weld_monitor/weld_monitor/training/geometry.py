@@ -13,10 +13,10 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPRegressor
 
-from weld_monitor.bead.hidden import OUTPUT, THICKNESS, FittedRange
-from weld_monitor.bead.sources import LENGTH_UNITS
-from weld_monitor.errors import InputError
-from weld_monitor.tables import Column, read_table
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.profiles import LENGTH_UNITS
+from weld_monitor.recordings.tables import Column, read_table
+from weld_monitor.senses.bead.hidden import OUTPUT, THICKNESS, FittedRange
 
 MIN_WELDS, MAX_ROWS = 6, 5000
 # With more welds than this, they are left out in this many groups instead of one at a time.

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from weld_monitor.bead.hidden import BEAD_INPUTS
+from weld_monitor.senses.bead.hidden import BEAD_INPUTS
 from weld_monitor.training.geometry import Sections
 
 _SAME_FACTOR = 0.99

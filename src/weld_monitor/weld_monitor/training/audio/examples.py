@@ -7,17 +7,17 @@ from itertools import groupby
 
 import numpy as np
 
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
-from weld_monitor.labels import Span
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.recordings.labels import Span
 from weld_monitor.samples import Sound
-from weld_monitor.sound.blocks import BLOCKS_PER_S
-from weld_monitor.sound.descriptor import describe
-from weld_monitor.sound.features import CONTEXT_BLOCKS, Features
-from weld_monitor.sound.noise import ShopNoise
-from weld_monitor.sound.paper import thumbnail
-from weld_monitor.sound.recording import Recording
-from weld_monitor.sound.windows import WindowStream
+from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
+from weld_monitor.senses.sound.descriptor import describe
+from weld_monitor.senses.sound.features import CONTEXT_BLOCKS, Features
+from weld_monitor.senses.sound.noise import ShopNoise
+from weld_monitor.senses.sound.paper import thumbnail
+from weld_monitor.senses.sound.recording import Recording
+from weld_monitor.senses.sound.windows import WindowStream
 
 WINDOW_S = CONTEXT_BLOCKS / BLOCKS_PER_S
 LEAST_WELDS = 3

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import onnx
 
-from weld_monitor.sound.graph import INPUT, OPSET, Graph
+from weld_monitor.senses.sound.graph import INPUT, OPSET, Graph
 from weld_monitor.training.audio.classifiers import NETWORK
 from weld_monitor.training.audio.search import Fitted
 

@@ -9,12 +9,12 @@ import optuna
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import balanced_accuracy_score
 
-from weld_monitor.evaluation.folds import folds_by_run
-from weld_monitor.evaluation.scores import Predictions
-from weld_monitor.progress import progress
-from weld_monitor.sound.novelty import Aspects, Clouds
+from weld_monitor.core.progress import progress
+from weld_monitor.senses.sound.novelty import Aspects, Clouds
 from weld_monitor.training.audio import classifiers
 from weld_monitor.training.audio.examples import LEAST_WELDS, Examples
+from weld_monitor.training.evaluation.folds import folds_by_run
+from weld_monitor.training.evaluation.scores import Predictions
 
 _INNER_FOLDS = 3
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from weld_monitor.bags.reader import is_bag
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
-from weld_monitor.labels import LABEL_FILE, Span, read_spans, snake_case
-from weld_monitor.sound.sources import SUFFIXES
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans, snake_case
+from weld_monitor.recordings.sound import SUFFIXES
 
 
 def find_spans(paths: Iterable[Path], good: str = GOOD) -> dict[Path, list[Span]]:

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.evaluation.page import write_page
-from weld_monitor.evaluation.scores import score
 from weld_monitor.inference.model import Card
 from weld_monitor.inference.store import save_model
-from weld_monitor.sound import descriptor, paper
-from weld_monitor.sound.model import WINDOW_PREPROCESSING
+from weld_monitor.senses.sound import descriptor, paper
+from weld_monitor.senses.sound.model import WINDOW_PREPROCESSING
 from weld_monitor.training.audio.classifiers import NETWORK
 from weld_monitor.training.audio.examples import Example, Examples
 from weld_monitor.training.audio.export import to_graph
 from weld_monitor.training.audio.search import Search, best
 from weld_monitor.training.audio.statistics import pitch_tables
+from weld_monitor.training.evaluation.page import write_page
+from weld_monitor.training.evaluation.scores import score
 
 PAGE_FILE = "evaluation.html"
 _FIGURES = ("samples", "runs", "accuracy", "balanced_accuracy", "auc", "unknown_rate")

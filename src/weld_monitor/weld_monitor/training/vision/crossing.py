@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weld_monitor.evaluation.folds import folds_by_run
-from weld_monitor.evaluation.scores import Predictions
-from weld_monitor.progress import progress
+from weld_monitor.core.progress import progress
+from weld_monitor.training.evaluation.folds import folds_by_run
+from weld_monitor.training.evaluation.scores import Predictions
 from weld_monitor.training.vision.trainer import Trainer
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from weld_monitor.progress import progress
+from weld_monitor.core.progress import progress
 from weld_monitor.training.vision.plan import Plan
 
 BATCH = 32

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.errors import InputError
-from weld_monitor.evidence import GOOD
-from weld_monitor.progress import progress
-from weld_monitor.recipe import Recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.progress import progress
+from weld_monitor.inference.preprocessing import Preprocessing, shrink
 from weld_monitor.samples import Moment
+from weld_monitor.senses.vision.regions import cut_regions
+from weld_monitor.sensors.camera.settings import WHOLE_FRAME
+from weld_monitor.sensors.camera.stage import Camera
 from weld_monitor.training.vision.layouts import Recording
 from weld_monitor.training.vision.plan import Plan
-from weld_monitor.vision.camera import Camera
-from weld_monitor.vision.camera_settings import WHOLE_FRAME
-from weld_monitor.vision.preprocessing import Preprocessing, shrink
-from weld_monitor.vision.regions import cut_regions
 
 MAX_CLASSES = 100
 MAX_BYTES = 8e9

@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 import torch
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.inference.appearance import AppearanceModel
+from weld_monitor.inference.image_model import GOOD_LOOK_FILE, KNOWN_LOOK_FILE
 from weld_monitor.inference.model import Card, Model
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
+from weld_monitor.inference.preprocessing import Preprocessing
 from weld_monitor.inference.store import save_model
 from weld_monitor.training.vision.networks import Network
 from weld_monitor.training.vision.trainer import Trained
-from weld_monitor.vision.anomaly import Look
-from weld_monitor.vision.image_model import GOOD_LOOK_FILE, KNOWN_LOOK_FILE
-from weld_monitor.vision.preprocessing import Preprocessing
 
 _TOLERANCE = 1e-3
 
@@ -55,7 +55,11 @@ def synthetic_batch(preprocessing: Preprocessing) -> np.ndarray:
 
 
 def write_model(
-    folder: Path, trained: Trained, good_look: Look | None, card: Card, sample: np.ndarray
+    folder: Path,
+    trained: Trained,
+    good_look: AppearanceModel | None,
+    card: Card,
+    sample: np.ndarray,
 ) -> Model:
     graph = to_onnx(trained.network, sample)
     trained.known_look.save(folder / KNOWN_LOOK_FILE)

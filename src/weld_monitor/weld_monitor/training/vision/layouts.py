@@ -9,11 +9,17 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from weld_monitor.errors import InputError, first_fault
-from weld_monitor.evidence import GOOD, UNKNOWN
-from weld_monitor.labels import LABEL_FILE, Span, read_spans, samples_in_spans, snake_case
+from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.core.evidence import GOOD, UNKNOWN
+from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
+from weld_monitor.recordings.labels import (
+    LABEL_FILE,
+    Span,
+    read_spans,
+    samples_in_spans,
+    snake_case,
+)
 from weld_monitor.samples import Frame
-from weld_monitor.vision.files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 
 _SPLITS = {"train", "valid", "val", "validation", "test"}
 _GOOD_NAMES = {"good_weld", "good_welds", "ok", "normal"}

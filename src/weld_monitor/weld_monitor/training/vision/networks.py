@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from weld_monitor.errors import InputError
+from weld_monitor.core.errors import InputError
+from weld_monitor.inference.preprocessing import Preprocessing
 from weld_monitor.training.vision.plan import BASIC, HYBRID, HYBRID_STEM, Plan
-from weld_monitor.vision.preprocessing import Preprocessing
 
 _POOL = 4
 _TOKEN_DEPTH = 64

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from weld_monitor.errors import InputError
-from weld_monitor.recipe import Recipe
-from weld_monitor.recipe_file import load_recipe
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.inference.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
+from weld_monitor.sensors.camera.settings import WHOLE_FRAME
 from weld_monitor.training.vision.examples import (
     Examples,
     load_examples,
@@ -17,8 +19,6 @@ from weld_monitor.training.vision.examples import (
 )
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.plan import BASIC, CONTRASTS, HYBRID, IMBALANCES, WEIGHTS, Plan
-from weld_monitor.vision.camera_settings import WHOLE_FRAME
-from weld_monitor.vision.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
 
 ARCHITECTURE_HELP = (
     "hybrid (the default), basic, or a timm name such as resnet50, vgg16 or densenet121"

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from weld_monitor.vision.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
+from weld_monitor.inference.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
 
 HYBRID = "hybrid"
 BASIC = "basic"

@@ -5,9 +5,9 @@ import torch
 from scipy.optimize import minimize_scalar
 from sklearn.linear_model import Ridge
 
+from weld_monitor.inference.image_model import softmax
 from weld_monitor.training.vision.descent import balancing
 from weld_monitor.training.vision.networks import Head
-from weld_monitor.vision.image_model import softmax
 
 # Frames of a run are near copies, so more of them must not loosen the fit: the penalty is on the
 # mean loss. It is set for about a thousand features.

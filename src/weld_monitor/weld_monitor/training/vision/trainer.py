@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weld_monitor.errors import InputError
-from weld_monitor.evaluation.folds import folds_by_run
-from weld_monitor.evidence import GOOD, UNKNOWN
-from weld_monitor.progress import progress
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import GOOD, UNKNOWN
+from weld_monitor.core.progress import progress
+from weld_monitor.inference.appearance import AppearanceModel, held_out_scores, thinned
+from weld_monitor.inference.image_model import Thresholds, choose_label, pooled, softmax
+from weld_monitor.training.evaluation.folds import folds_by_run
 from weld_monitor.training.vision.augment import augmented
 from weld_monitor.training.vision.descent import Descent, batches
 from weld_monitor.training.vision.examples import Examples
 from weld_monitor.training.vision.networks import Backbone, Head, Network
 from weld_monitor.training.vision.plan import HYBRID, Plan
 from weld_monitor.training.vision.read_out import fit_read_out, fit_temperature
-from weld_monitor.vision.anomaly import Look, held_out_scores, thinned
-from weld_monitor.vision.image_model import Thresholds, choose_label, pooled, softmax
 
 _VALIDATION_FOLDS = 5
 _MAX_STORED_VIEWS = 20_000
@@ -36,7 +36,7 @@ class Trained:
 
     network: Network
     thresholds: Thresholds
-    known_look: Look
+    known_look: AppearanceModel
     validated: np.ndarray
     probabilities: np.ndarray
 
@@ -75,7 +75,9 @@ class Trainer:
         summaries = self._summaries(network, some)
         scores = held_out_scores(summaries, self.examples.runs[some])
         margin = 1.0 if plan.frozen else _FITTED_NOVELTY_MARGIN
-        known = Look.learn(summaries).with_limit(margin * float(np.quantile(scores, 0.99)))
+        known = AppearanceModel.learn(summaries).with_limit(
+            margin * float(np.quantile(scores, 0.99))
+        )
         return Trained(network.eval(), thresholds, known, validated, softmax(logits / temperature))
 
     def predict(self, trained: Trained, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +91,7 @@ class Trainer:
         ]
         return probabilities, np.array(labels) == UNKNOWN
 
-    def good_look(self, backbone: Backbone, indices: np.ndarray) -> Look | None:
+    def good_look(self, backbone: Backbone, indices: np.ndarray) -> AppearanceModel | None:
         """Learnt from the good examples alone, in a few views each."""
         if self.examples.classes[0] != GOOD:
             return None
@@ -100,7 +102,11 @@ class Trainer:
             raise InputError(f"the class '{GOOD}' has a single run left: leave fewer out")
         name = backbone.names[-1]
         maps = np.concatenate([self.maps(backbone, name, good, v > 0) for v in range(1 + views)])
-        learn = partial(Look.learn_by_place, views=1 + views) if name == "texture" else Look.learn
+        learn = (
+            partial(AppearanceModel.learn_by_place, views=1 + views)
+            if name == "texture"
+            else AppearanceModel.learn
+        )
         scores = held_out_scores(maps, runs, learn)[: len(good)]
         return learn(maps).with_limit(_ANOMALY_MARGIN * float(np.quantile(scores, 0.99)))
 

@@ -1,0 +1,145 @@
+import json
+import shutil
+import tracemalloc
+from dataclasses import replace
+
+import pytest
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.bag import Task, replay
+from weld_monitor.bags.samples import read_samples
+from weld_monitor.bags.writer import BagWriter
+from weld_monitor.cli.main import main
+from weld_monitor.core.topics import sensor_topics
+from weld_monitor.messages.codec import encode
+from weld_monitor.recordings.labels import read_spans
+from weld_monitor.samples import Frame, Header
+
+SECONDS = 5
+SCENARIOS = ("burn_through", "camera_loss", "good")
+TOPICS = sensor_topics(Recipe())
+SIM = ("--recipe", "sim", "--json", "--workers", 1)
+
+
+@pytest.fixture(scope="module")
+def bags(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bags")
+    for scenario in SCENARIOS:
+        options = ["--seed", "2001", "--seconds", str(SECONDS)]
+        assert main(["simulate", scenario, "-o", str(folder / scenario), *options]) == 0
+    return folder
+
+
+def rewrite(source, target, laps=1, stamp=None, spoil=None, rename=None):
+    with BagWriter(target) as bag:
+        for lap in range(laps):
+            for index, (at_s, sample) in enumerate(read_samples(source, list(TOPICS))):
+                if stamp:
+                    sample = replace(sample, header=Header(stamp(index, sample.header.stamp_ns)))
+                type_name, data = encode(sample)
+                if spoil and isinstance(sample, Frame) and index % spoil == 1:
+                    data = data[:100]
+                for topic in (rename or {}).get(type(sample), [TOPICS[type(sample)].name]):
+                    bag.write(f"/{topic}", type_name, round((lap * SECONDS + at_s) * 1e9), data)
+    return target
+
+
+def test_the_three_outcomes_with_their_records(weld, bags, tmp_path):
+    weld("replay", bags / "good", *SIM, "-o", tmp_path)
+    burnt, blind, good = weld("replay", bags, *SIM, "-o", tmp_path).rows
+    onset_s = read_spans(bags / "burn_through")[-1].start_s
+    assert (good["result"], good["stop_s"]) == ("ok", None)
+    assert (burnt["result"], blind["result"]) == ("not_ok", "not_decidable")
+    assert 0 < burnt["stop_s"] - onset_s <= 0.1
+    assert 0 < blind["stop_s"] - onset_s <= 0.3
+    assert burnt["reason"].startswith("burn_through")
+    assert "vision is silent" in blind["reason"]
+    assert len(list(tmp_path.rglob("record.json"))) == 3
+    assert "burn_through" in (tmp_path / "index.html").read_text()
+
+
+def test_one_bad_bag_does_not_end_the_batch(weld, bags, tmp_path):
+    (tmp_path / "junk.mcap").write_bytes(b"not a bag")
+    outcome = weld("replay", tmp_path / "junk.mcap", bags / "good", *SIM)
+    results = [json.loads(line)["result"] for line in outcome.out.splitlines()]
+    assert (outcome.code, results) == (2, ["not_decidable", "ok"])
+    alone = weld("replay", tmp_path / "nothing", *SIM)
+    assert (alone.code, alone.out, alone.err.count("\n")) == (2, "", 1)
+
+
+def test_cores_and_a_cluster_give_the_same_results(weld, bags):
+    distributed = pytest.importorskip("distributed")
+    alone = weld("replay", bags, *SIM).rows
+    assert weld("replay", bags, *SIM, "--workers", 2).rows == alone
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        assert weld("replay", bags, *SIM, "--cluster", cluster.scheduler_address).rows == alone
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [lambda _, ns: 0, lambda index, ns: ns - 10**8 * index, lambda _, ns: ns + 37 * 10**9],
+    ids=["zero", "going back", "37 s off"],
+)
+def test_wrong_stamps_cause_no_stop(weld, bags, tmp_path, stamp):
+    (row,) = weld("replay", rewrite(bags / "good", tmp_path / "bag", stamp=stamp), *SIM).rows
+    assert (row["result"], row["stop_s"]) == ("ok", None)
+
+
+def test_a_bag_that_loops_gives_the_same_verdict_each_time(weld, bags, tmp_path):
+    rows = weld("replay", rewrite(bags / "burn_through", tmp_path / "bag", laps=3), *SIM).rows
+    assert [row["result"] for row in rows] == ["not_ok"] * 3
+    stops = [row["stop_s"] - lap * SECONDS for lap, row in enumerate(rows)]
+    assert stops == pytest.approx([stops[0]] * 3, abs=0.001)
+
+
+def test_a_longer_bag_takes_no_more_memory(bags, tmp_path):
+    def peak(laps):
+        task = Task(rewrite(bags / "good", tmp_path / str(laps), laps), RecipeBook.load("sim"))
+        tracemalloc.start()
+        assert len(replay(task).welds) == laps
+        _, highest = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return highest
+
+    short = peak(1)
+    assert peak(4) < 1.3 * short
+
+
+def test_bad_frames_are_counted_and_dropped(weld, bags, tmp_path):
+    (row,) = weld("replay", rewrite(bags / "good", tmp_path / "bag", spoil=41), *SIM).rows
+    assert (row["result"], row["dropped"] > 0) == ("ok", True)
+
+
+def test_two_cameras_need_a_mapping(weld, bags, tmp_path):
+    bag = rewrite(bags / "good", tmp_path / "bag", rename={Frame: ["left", "right"]})
+    assert "/left, /right" in weld("replay", bag, *SIM).err
+    assert weld("replay", bag, *SIM, "--topic", "camera=/right").rows[0]["result"] == "ok"
+
+
+def test_labels_score_two_recipes(weld, bags, tmp_path):
+    (tmp_path / "blind.yaml").write_text(
+        "vision: {enabled: false}\nbead: {enabled: false}\nsound: {enabled: false}\n"
+    )
+    sim, blind = weld("replay", bags, *SIM, "--score", "--compare", tmp_path / "blind.yaml").rows
+    assert (sim["faulty"], sim["missed"], sim["good"], sim["false_stops"]) == (2, 0, 1, 0)
+    assert 0.4 < sim["mm_before_stop"] < 2
+    assert sim["false_stops_per_100_interval"] == pytest.approx([0, 97.5])
+    assert (blind["missed"], blind["mm_before_stop"]) == (2, None)
+
+
+def test_a_stop_on_a_weld_labelled_good_is_false(weld, bags, tmp_path):
+    shutil.copytree(bags / "burn_through", tmp_path / "one")
+    (tmp_path / "labels.csv").write_text("Bag;Label\r\none;Good\r\n")
+    (row,) = weld("replay", tmp_path / "one", *SIM, "--labels", tmp_path / "labels.csv").rows
+    assert (row["false_stops"], row["false_stops_per_100"]) == (1, 100)
+
+
+def test_labelled_frames_and_sound_are_exported(weld, bags, tmp_path):
+    assert weld("replay", bags / "burn_through", *SIM, "--export", tmp_path).code == 0
+    for label in ("good", "burn_through"):
+        assert len(list(tmp_path.glob(f"frames/{label}/burn_through/*.png"))) >= 5
+        assert len(list(tmp_path.glob(f"sound/{label}/burn_through/*.wav"))) == 1
+    assert "not empty" in weld("replay", bags / "good", *SIM, "--export", tmp_path).err

@@ -1,0 +1,1 @@
+"""Puts the parts together: the registry, the recipe, the graph, replay and teaching."""

@@ -1,0 +1,126 @@
+"""The processes of the monitor, for both the launch file and `weld run`.
+
+The launch file imports this with the system's Python, so it uses the standard library alone.
+"""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from weld_monitor.core import paths
+
+SENSE_NODES = (
+    "camera",
+    "roi_splitter",
+    "defect_classifier",
+    "bead_geometry",
+    "arc_audio",
+    "arc_electrical",
+    "ring_inspector",
+)
+COMPOSED = "senses"
+EXECUTABLES = {
+    COMPOSED: (*SENSE_NODES, "recorder", "visualizer"),
+    **{
+        node: (node,)
+        for node in (
+            *SENSE_NODES,
+            "recorder",
+            "visualizer",
+            "supervisor",
+            "cell_gateway",
+            "sim_cell",
+            "bag_player",
+        )
+    },
+}
+BAD_INPUT = 2
+RESPAWN_S = 1.0
+
+
+@dataclass(frozen=True)
+class Options:
+    recipe: str = field(default="", metadata={"help": "a recipe file, or a shipped recipe's name"})
+    sim: bool = field(default=False, metadata={"help": "weld in the simulated cell"})
+    scenarios: str = field(
+        default="good,bead_drift,burn_through", metadata={"help": "the simulated welds, in turn"}
+    )
+    bag: str = field(default="", metadata={"help": "play this bag through the nodes, then end"})
+    rviz: bool = field(default=False, metadata={"help": "open RViz"})
+    shadow: bool = field(default=False, metadata={"help": "decide and record; never stop or trim"})
+    composed: bool = field(default=True, metadata={"help": "run all senses in one process"})
+    modbus: bool = field(default=False, metadata={"help": "serve the command over Modbus TCP"})
+    namespace: str = field(default="", metadata={"help": "the cell's ROS namespace"})
+    respawn: bool = field(default=False, metadata={"help": "restart a process that dies"})
+
+
+@dataclass(frozen=True)
+class Process:
+    executable: str
+    ros_arguments: list[str]
+
+    def ends_run(self, exit_code: int) -> bool:
+        """After any other death the rest go on, so that the supervisor can stop the weld."""
+        return exit_code == BAD_INPUT or self.executable == "bag_player"
+
+
+def processes(options: Options) -> list[Process]:
+    recipe = options.recipe or ("sim" if options.sim else "")
+    shared = {
+        "recipe": _absolute(recipe),
+        "shadow": options.shadow,
+        "rehearsal": options.sim or bool(options.bag),
+    }
+    table: dict[str, Mapping[str, object]] = {"supervisor": {}}
+    table |= {name: {} for name in ([COMPOSED] if options.composed else EXECUTABLES[COMPOSED])}
+    if options.modbus:
+        table["cell_gateway"] = {}
+    if options.bag:
+        table["bag_player"] = {"bag": _absolute(options.bag)}
+    elif options.sim:
+        table["sim_cell"] = {"scenarios": options.scenarios}
+    return [
+        Process(name, ros_arguments(options.namespace, {**shared, **own}))
+        for name, own in table.items()
+    ]
+
+
+def _absolute(name: str) -> str:
+    return (
+        str(Path(name).expanduser().absolute())
+        if name and Path(name).expanduser().is_file()
+        else name
+    )
+
+
+def ros_arguments(namespace: str, parameters: Mapping[str, object]) -> list[str]:
+    """ROS reads each value as YAML, so it is quoted: a recipe called "1" or "on" stays text."""
+    words = ["-r", f"__ns:=/{namespace.strip('/')}"]
+    for name, value in parameters.items():
+        words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return words
+
+
+def rviz_command(namespace: str) -> list[str]:
+    return ["rviz2", "-d", str(paths.RVIZ_CONFIG), "--ros-args", *ros_arguments(namespace, {})]
+
+
+def dds_profile(environment: Mapping[str, str] = os.environ) -> Path:
+    """Fast DDS keeps a profile's own transports, so ROS's loopback switches need their own file."""
+    loopback = (
+        environment.get("ROS_LOCALHOST_ONLY") == "1"
+        or environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    ) and not environment.get("ROS_STATIC_PEERS")
+    return paths.CONFIG / ("fastdds_loopback.xml" if loopback else "fastdds.xml")
+
+
+def loopback_environment(domain_id: int) -> dict[str, str]:
+    """Keeps a graph off the network and apart from any real cell."""
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_LOCALHOST_ONLY": "1" if os.environ.get("ROS_DISTRO") == "humble" else "",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DOMAIN_ID": str(domain_id),
+    }

@@ -1,0 +1,47 @@
+"""Picks the frames of a recording on which to show regions."""
+
+from pathlib import Path
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.bags.reader import is_bag
+from weld_monitor.bags.samples import read_samples
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import Status
+from weld_monitor.samples import Frame, Moment
+from weld_monitor.sensors.camera.health import ViewCheck
+from weld_monitor.sensors.camera.sources import read_frames
+from weld_monitor.sensors.camera.stage import Camera
+
+_CLEAR_FRAMES = 100
+_EVERY = 4
+
+
+def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int, Frame]:
+    """8-bit frames by their number, ending with the one to show.
+
+    That is `wanted`; else one well past ignition; else, if none has a clear view, the first.
+    """
+    if is_bag(source):
+        frames = (frame for _, frame in read_samples(source, (Frame,)))
+    else:
+        frames = (frame for frame in read_frames(source))
+    camera, view = Camera(recipe), ViewCheck()
+    first: dict[int, Frame] = {}
+    clear: dict[int, Frame] = {}
+    number, seen = -1, 0
+    for number, raw in enumerate(frames):
+        (frame,) = camera.process(raw, Moment(0))
+        if number == wanted:
+            return {number: frame}
+        first = first or {number: frame}
+        if wanted is None and view.check(frame.pixels)[0] is Status.OK:
+            if seen % _EVERY == 0:
+                clear[number] = frame
+            seen += 1
+            if seen == _CLEAR_FRAMES:
+                break
+    if not first:
+        raise InputError(f"'{source}' has no frames: give a recording of the camera")
+    if wanted is not None:
+        raise InputError(f"'{source}' has no frame {wanted}: give --frame 0 to {number}")
+    return clear or first

@@ -1,0 +1,83 @@
+"""Replays one bag."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from weld_monitor.app.graph import SENSE_NODES
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.replay.sensors import read_sensors
+from weld_monitor.app.wiring import Setting
+from weld_monitor.bags.reader import Bag
+from weld_monitor.core.decisions import WeldSummary
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.progress import progress
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a worker needs. On a cluster, the paths must be the same on every machine."""
+
+    bag: Path
+    book: RecipeBook
+    topics: Mapping[str, str] = field(default_factory=dict)
+    records_folder: Path | None = None
+    show_progress: bool = False
+
+
+@dataclass(frozen=True)
+class ReplayedWeld:
+    """Times count from the bag's first message."""
+
+    start_s: float
+    summary: WeldSummary
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.summary.duration_s
+
+    @property
+    def stop_s(self) -> float:
+        return self.start_s + self.summary.stop_s
+
+    @property
+    def stopped(self) -> bool:
+        return math.isfinite(self.summary.stop_s)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    welds: tuple[ReplayedWeld, ...] = ()
+    dropped: int = 0
+    error: str = ""
+    obstacle: str = ""  # why the permit was withheld at the end
+
+
+def replay(task: Task) -> Outcome:
+    """A bad bag gives an outcome with its error, so that a batch goes on."""
+    try:
+        return _replay(task)
+    except (InputError, OSError) as error:
+        return Outcome(error=str(error))
+    except Exception as error:
+        return Outcome(error=f"{task.bag} could not be replayed ({error!r}); please report this")
+
+
+def _replay(task: Task) -> Outcome:
+    bag = Bag(task.bag)
+    samples = read_sensors(bag, task.book, task.topics)
+    nodes = (*SENSE_NODES, "recorder") if task.records_folder else SENSE_NODES
+    setting = Setting(task.book, records_folder=task.records_folder)
+    monitor = OfflineMonitor(setting, bag.start_ns, nodes)
+    for now_s, sample in progress(samples, task.bag.name) if task.show_progress else samples:
+        monitor.feed(now_s, sample)
+    obstacle = monitor.command.reason
+    monitor.finish()
+    tallies = (
+        t for component in monitor.bus.components.values() for t in component.tallies.values()
+    )
+    dropped = sum(samples.dropped.values()) + sum(tally.dropped for tally in tallies)
+    welds = tuple(ReplayedWeld(*weld) for weld in monitor.welds)
+    return Outcome(welds, dropped, obstacle=obstacle)

@@ -1,0 +1,44 @@
+"""Writes a recipe with its notes, and each key's meaning, as comments."""
+
+import io
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+from ruamel.yaml import YAML
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.schema import descriptions
+from weld_monitor.core.text import printable
+
+
+def _comment(text: str, indent: str = "") -> list[str]:
+    lead = f"{indent}# "
+    return textwrap.wrap(printable(text), 100, initial_indent=lead, subsequent_indent=lead)
+
+
+def _entry(key: str, value: Any) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.representer.ignore_aliases = lambda *_: True
+    yaml.dump({key: value}, text)
+    return text.getvalue().rstrip()
+
+
+def recipe_text(content: Mapping[str, Any], notes: Mapping[str, Sequence[str]]) -> str:
+    lines = [line for note in notes.get("", ()) for line in _comment(note)]
+    content = {"format_version": Recipe().format_version, **content}
+    for name, field in Recipe.model_fields.items():
+        if not (value := content.get(name)):
+            continue
+        lines += [""] * isinstance(value, dict)
+        lines += [line for note in notes.get(name, ()) for line in _comment(note)]
+        if not isinstance(field.default, BaseModel):
+            lines.append(_entry(name, value))
+            continue
+        lines.append(f"{name}:")
+        for key, description in descriptions(type(field.default)).items():
+            if key in value:
+                lines += _comment(description, "  ")
+                lines.append(textwrap.indent(_entry(key, value[key]), "  "))
+    return "\n".join(lines) + "\n"

@@ -1,1 +1,0 @@
-"""Links to cell controllers that do not speak ROS."""

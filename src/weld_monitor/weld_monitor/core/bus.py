@@ -1,0 +1,128 @@
+"""Carries samples between the components of one process, without copying them."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
+from weld_monitor.core.topics import Topic
+from weld_monitor.inference.protocol import EngineError
+from weld_monitor.samples import Header
+
+PERIOD_S = 0.025
+Handler = Callable[[Any, float], None]
+_log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Tally:
+    """What one component has done with one topic since the start."""
+
+    handled: int = 0
+    dropped: int = 0
+    busy_s: float = 0.0
+    longest_s: float = 0.0
+    last_error: str = ""
+
+
+class Component:
+    """The ROS-free part of a node. Handlers take a sample and its arrival time."""
+
+    period_s = PERIOD_S
+
+    def __init__(self, bus: "Bus") -> None:
+        self.bus = bus
+        self.inputs: dict[Topic, Handler] = {}
+        self.outputs: Sequence[Topic] = ()
+        # The inputs that wake the process. The others wait for it, which saves many wake-ups.
+        self.urgent: Sequence[Topic] = ()
+        self.services: dict[str, Callable[[float], tuple[bool, str]]] = {}
+        self.calls: Sequence[str] = ()
+        # Devices and files, each read by a thread of its own until the event is set.
+        self.sources: dict[Topic, Callable[[Event], Iterable[Any]]] = {}
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.finished = False
+
+    def tick(self, now_s: float) -> None:
+        """Called after each batch of inputs, and at least every `period_s`."""
+
+    def describe(self) -> Mapping[str, str]:
+        """Facts for /diagnostics. A "warning" among them sets the level."""
+        return {}
+
+    def close(self, now_s: float) -> None:
+        pass
+
+    def drop(self, topic: Topic, error: Exception, count: int = 1) -> None:
+        tally = self.tallies[topic.name]
+        tally.dropped += count
+        if not tally.last_error:
+            trace = None if isinstance(error, InputError) else error
+            _log.warning("dropping from %s: %s", topic.name, printable(str(error)), exc_info=trace)
+        tally.last_error = str(error) or type(error).__name__
+
+
+class Bus:
+    """Replay uses it as it is; the live nodes' bus also reaches DDS."""
+
+    survives: type[Exception] = InputError
+
+    def __init__(self, epoch_ns: int = 0) -> None:
+        self._epoch_ns = epoch_ns
+        self._nested_s = 0.0
+        self.components: dict[str, Component] = {}
+        self.listeners: dict[str, list[tuple[Component, Handler]]] = defaultdict(list)
+        # Takes the bytes of the topics in `recorded`, for a bag.
+        self.tap: Callable[[str, str, bytes, float], None] | None = None
+        self.recorded: Collection[Topic] = ()
+
+    def add(self, name: str, component: Component) -> None:
+        self.components[name] = component
+        for topic, handler in component.inputs.items():
+            self.listeners[topic.name].append((component, handler))
+
+    def header(self, now_s: float) -> Header:
+        """The wall clock, for stamping what is published at `now_s`."""
+        return Header(self._epoch_ns + round(now_s * 1e9))
+
+    def is_watched(self, topic: Topic) -> bool:
+        """Whether another process subscribes."""
+        return False
+
+    def call(self, service: str) -> None:
+        """Asks for one of the services in a component's `calls`, without waiting for the answer."""
+        raise NotImplementedError
+
+    def publish(self, topic: Topic, item: Any, now_s: float) -> None:
+        self.deliver(topic, item, now_s)
+
+    def deliver(self, topic: Topic, item: Any, now_s: float) -> None:
+        for component, handler in self.listeners[topic.name]:
+            outer_s, self._nested_s = self._nested_s, 0.0
+            started = time.perf_counter()
+            try:
+                handler(item, now_s)
+            except EngineError:
+                raise
+            except self.survives as error:
+                component.drop(topic, error)
+            elapsed_s = time.perf_counter() - started
+            tally, own_s = component.tallies[topic.name], elapsed_s - self._nested_s
+            tally.handled += 1
+            tally.busy_s += own_s
+            if own_s > tally.longest_s:
+                tally.longest_s = own_s
+            self._nested_s = outer_s + elapsed_s
+
+    def tick(self, now_s: float) -> None:
+        for component in self.components.values():
+            component.tick(now_s)
+
+    def close(self, now_s: float) -> None:
+        for component in self.components.values():
+            component.close(now_s)

@@ -1,0 +1,135 @@
+"""Runs a trained image classifier: class, calibrated probabilities, anomaly score and maps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
+
+from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.core.evidence import ANOMALY, GOOD, UNKNOWN
+from weld_monitor.core.inference_settings import InferenceSettings
+from weld_monitor.inference.appearance import AppearanceModel
+from weld_monitor.inference.engine import open_engine
+from weld_monitor.inference.model import Model, load_model
+from weld_monitor.inference.preprocessing import Preprocessing
+
+TASK = "vision"
+GOOD_LOOK_FILE = "good.npz"
+KNOWN_LOOK_FILE = "known.npz"
+
+
+class Thresholds(BaseModel, frozen=True):
+    """The card's `thresholds`."""
+
+    temperature: float = Field(1.0, gt=0)
+    min_probability: float = Field(0.0, ge=0, le=1)
+    good_probability: float = Field(0.5, ge=0, le=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """`anomaly` (against good frames) and `novelty` (against all classes) have their limit at 1.
+
+    The maps cover the image on a coarse grid. A model with no `good` class has no anomaly score.
+    """
+
+    label: str
+    probabilities: dict[str, float]
+    anomaly: float
+    novelty: float
+    heat: np.ndarray | None  # (rows, columns)
+    class_maps: np.ndarray  # (rows, columns, classes): their means are the logits
+    patches: np.ndarray  # (rows, columns, depth)
+
+    @property
+    def doubt(self) -> str:
+        """Why the label is `unknown`, or nothing."""
+        if self.label != UNKNOWN:
+            return ""
+        return "of no clear class" if self.novelty <= 1 else "unlike the training frames"
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def pooled(patches: np.ndarray) -> np.ndarray:
+    """Each frame's features as a single patch."""
+    return patches.mean(axis=(1, 2), keepdims=True, dtype=np.float32)
+
+
+def choose_label(
+    classes: Sequence[str], probabilities: np.ndarray, novelty: float, thresholds: Thresholds
+) -> str:
+    """The likeliest class, unless the frame is unfamiliar or the model is unsure of it."""
+    best = int(probabilities.argmax())
+    least = max(thresholds.min_probability, thresholds.good_probability * (classes[best] == GOOD))
+    return classes[best] if novelty <= 1 and probabilities[best] >= least else UNKNOWN
+
+
+class ImageModel:
+    def __init__(
+        self,
+        model: Model | str | Path,
+        inference: InferenceSettings | None = None,
+        batch: int = 1,
+    ) -> None:
+        self.model = model if isinstance(model, Model) else load_model(model, TASK)
+        card, folder = self.model.card, self.model.folder
+        try:
+            self.preprocessing = Preprocessing.model_validate(card.preprocessing)
+            self._thresholds = Thresholds.model_validate(card.thresholds)
+        except ValidationError as error:
+            raise InputError(
+                f"the card in {folder}: {first_fault(error)}; train the model again"
+            ) from None
+        self.classes = card.classes
+        self.engine = open_engine(self.model, inference, batch)
+        self._known_look = AppearanceModel.load(folder / KNOWN_LOOK_FILE)
+        self._good_look = (
+            AppearanceModel.load(folder / GOOD_LOOK_FILE) if GOOD in self.classes else None
+        )
+
+    def _run(self, images: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        return self.engine.run(np.stack([self.preprocessing.prepare(image) for image in images]))
+
+    def patches(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        """The features that a `AppearanceModel` is learnt from: (images, rows, columns, depth)."""
+        return self._run(images)["patches"]
+
+    def judge(
+        self, images: Sequence[np.ndarray], looks: Sequence[AppearanceModel | None] | None = None
+    ) -> list[Judgement]:
+        """Judges grey or BGR uint8 images of any sizes, in one forward pass.
+
+        An image with a taught look is `good` or `anomaly` by that alone, and has no classes.
+        """
+        outputs = self._run(images)
+        textures = outputs.get("texture", outputs["patches"])
+        rows = outputs["class_maps"], outputs["patches"], textures, looks or [None] * len(images)
+        return [self._judgement(*row) for row in zip(*rows, strict=True)]
+
+    def _judgement(
+        self,
+        maps: np.ndarray,
+        patches: np.ndarray,
+        texture: np.ndarray,
+        taught: AppearanceModel | None,
+    ) -> Judgement:
+        look = taught or self._good_look
+        heat, anomaly = None, math.nan
+        if look:
+            heat = look.heat(patches if taught else texture)
+            anomaly = look.frame_score(heat)
+        if taught:
+            label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
+            return Judgement(label, {}, anomaly, math.nan, heat, maps, patches)
+        probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
+        novelty = float(self._known_look.scores(pooled(patches[None]))[0])
+        label = choose_label(self.classes, probabilities, novelty, self._thresholds)
+        by_class = dict(zip(self.classes, probabilities.tolist(), strict=True))
+        return Judgement(label, by_class, anomaly, novelty, heat, maps, patches)

@@ -1,0 +1,1 @@
+"""Links to cell controllers that do not speak ROS, one folder for each protocol."""

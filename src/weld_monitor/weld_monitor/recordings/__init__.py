@@ -1,0 +1,1 @@
+"""Bags, video, sound and tables, read as (time, name, sample)."""

@@ -1,0 +1,104 @@
+"""Reads the profiles of a table or a bag."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.tables import Column, read_table
+from weld_monitor.samples import CellState, Header, Profile
+
+LENGTH_UNITS = {"mm": 1, "m": 1000, "cm": 10, "um": 0.001, "in": 25.4}
+_COLUMNS = (
+    Column("x", units=LENGTH_UNITS),
+    Column("z", units=LENGTH_UNITS),
+    Column("profile", ("profile_id", "scan_id", "scan", "slice"), required=False),
+    Column("time", ("t",), {"s": 1, "ms": 0.001}, required=False),
+    Column("position", ("y",), LENGTH_UNITS, required=False),
+)
+# A z of exactly 0 marks a lost point where the others are at least this far from it.
+_FAR_FROM_ZERO_MM = 20.0
+# Fewer rows than this with one time, or in one sweep of x, are not a profile of their own.
+_FEWEST_POINTS = 24
+
+
+class Scan(NamedTuple):
+    """A profile with what its file says about it. NaN is not said."""
+
+    number: float
+    profile: Profile
+    time_s: float = math.nan
+    position_mm: float = math.nan
+    cell: CellState = CellState()
+
+
+def is_table(path: Path) -> bool:
+    if path.suffix.lower() in (".csv", ".tsv", ".txt") or not path.exists():
+        return True
+    from weld_monitor.bags.reader import is_bag
+
+    return not is_bag(path)
+
+
+def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
+    return _table_scans(path) if is_table(path) else _bag_scans(path, topic)
+
+
+def _bag_scans(path: Path, topic: str | None) -> Iterator[Scan]:
+    from weld_monitor.bags.samples import read_samples
+
+    cell, count = CellState(), 0
+    for time_s, sample in read_samples(
+        path, (Profile, CellState), {Profile: topic} if topic else None
+    ):
+        if isinstance(sample, CellState):
+            cell = sample
+        else:
+            yield Scan(count, sample, time_s, cell=cell)
+            count += 1
+    if not count:
+        raise InputError(f"{path} has no readable PointCloud2 profiles: see 'weld inspect'")
+
+
+def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
+    """A number for each row, where the file gives none: by its time, or by sweeps of x."""
+    x = table["x"]
+    for name in ("time", "position"):
+        if name in table and 0 < np.count_nonzero(np.diff(table[name])) < len(x) / _FEWEST_POINTS:
+            return table[name]
+    seen = np.flatnonzero(np.isfinite(x))
+    starts = np.zeros(len(x))
+    if len(seen):
+        steps = np.diff(x[seen])
+        returns = np.flatnonzero(np.abs(steps) > 0.75 * np.ptp(x[seen])) + 1
+        if np.diff([0, *returns, len(seen)]).min() >= _FEWEST_POINTS:
+            starts[seen[returns]] = 1
+    return starts.cumsum()
+
+
+def _table_scans(path: Path) -> Iterator[Scan]:
+    table = read_table(path, _COLUMNS)
+    x, z = table["x"], table["z"]
+    seen = np.isfinite(x) & np.isfinite(z)
+    if not seen.any():
+        raise InputError(f"{path} has no row with both x and z: check its columns")
+    if np.median(np.abs(z[seen][:: len(z) // 10_000 + 1])) > _FAR_FROM_ZERO_MM:
+        seen &= z != 0
+    numbers = table["profile"] if "profile" in table else _unnumbered_profiles(table)
+    unnumbered = ~np.isfinite(numbers)
+    if (unnumbered & seen).any():
+        raise InputError(f"{path}: some points have no profile number or time: give each row one")
+    order = np.flatnonzero(~unnumbered)
+    order = order[numbers[order].argsort(kind="stable")]
+    groups = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(order) else []
+    for count, rows in enumerate(sorted(groups, key=lambda rows: rows[0])):
+        first, kept = rows[0], rows[seen[rows]]
+        number = numbers.item(first) if "profile" in table else float(count)
+        time_s, position = (
+            table[n].item(first) if n in table else math.nan for n in ("time", "position")
+        )
+        profile = Profile(Header(), x[kept], z[kept])
+        yield Scan(int(number) if number.is_integer() else number, profile, time_s, position)

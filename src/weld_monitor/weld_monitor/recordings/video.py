@@ -1,0 +1,54 @@
+"""Decodes video through FFmpeg."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.pixels import MAX_PIXELS, check_size
+from weld_monitor.samples import Frame, Header
+
+# FFmpeg would also follow playlists to other files, and show a text file as a video.
+_FILE_FORMATS = (
+    "asf,avi,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,yuv4mpegpipe,"
+    "bmp_pipe,image2,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+)
+
+
+def file_frames(path: Path) -> Iterator[Frame]:
+    options = {"protocol_whitelist": "file", "format_whitelist": _FILE_FORMATS}
+    # The prefix keeps a name with a colon from being taken for a URL.
+    return decode_frames(f"file:{path}", str(path), "give an image or a video", options=options)
+
+
+def decode_frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[Frame]:
+    converter = VideoReformatter()
+    empty = True
+    try:
+        with av.open(address, "r", metadata_errors="ignore", **how) as container:
+            for stream in container.streams.video[:1]:
+                check_size(stream.width or 1, stream.height or 1, f"'{name}'")
+                stream.codec_context.options["max_pixels"] = str(MAX_PIXELS)
+                for picture in container.decode(stream):
+                    empty = False
+                    stamp_ns = max(round((picture.time or 0) * 1e9), 0)
+                    yield Frame(Header(stamp_ns, name), _pixels(picture, converter))
+    except av.ExitError:
+        raise InputError(f"'{name}' does not answer: {remedy}") from None
+    except av.FFmpegError as error:
+        raise InputError(f"cannot read '{name}' ({error.strerror}): {remedy}") from None
+    if empty:
+        raise InputError(f"'{name}' has no frames: {remedy}")
+
+
+def _pixels(picture: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
+    deep = picture.format.components[0].bits > 8
+    if picture.format.name.startswith("gray"):
+        return converter.reformat(picture, format="gray16le" if deep else "gray").to_ndarray()
+    if deep:
+        return converter.reformat(picture, format="rgb48le").to_ndarray()[..., ::-1].copy()
+    return converter.reformat(picture, format="bgr24").to_ndarray()

@@ -1,0 +1,1 @@
+"""What judges a weld, one folder for each kind of sense."""

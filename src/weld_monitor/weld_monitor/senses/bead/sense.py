@@ -1,0 +1,142 @@
+"""The bead stage: a laser profile in; its dimensions and what they say about the weld out."""
+
+import math
+
+import numpy as np
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import Evidence, Status, exceedance
+from weld_monitor.samples import Arc, Moment, Profile
+from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.hidden import HiddenSection
+from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
+from weld_monitor.senses.bead.picture import draw_section
+from weld_monitor.senses.bead.seam import Odometer, SeamTracker
+
+SENSE = "bead"
+MAX_POINTS = 100_000
+_MEASURES = (
+    *("width_mm", "height_mm", "area_mm2", "offset_mm", "standoff_mm", "toe_angle_deg"),
+    *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
+)
+_FROZEN_REPEATS = 3
+_SURE, _SURELY_NOT = 0.98, 0.02
+_TOE_SOFTNESS_DEG = 4.0
+# A hollow is a hole from this share of the thickness, or from this depth if that is not known.
+_HOLE_SHARE, _HOLE_MM = 0.4, 2.0
+
+
+class BeadSense:
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings = settings = recipe.bead
+        thickness = recipe.procedure.plate_thickness_mm
+        self._hole_mm = _HOLE_SHARE * thickness if thickness else _HOLE_MM
+        self._gauge = BeadGauge(settings)
+        self._odometer = Odometer(recipe.procedure.travel_speed_mm_s)
+        self._seam = SeamTracker(settings)
+        limits = load_limits(settings.limits)
+        self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
+        self._hidden = HiddenSection(recipe) if settings.hidden_model else None
+        self._tolerances = settings.tolerances()
+        self._ignition_mm: float | None = None
+        self._latest: tuple[Profile, BeadGeometry] | None = None
+        self._repeats = 0
+
+    def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
+        if len(sample.x) > MAX_POINTS:
+            raise InputError(f"a profile of {len(sample.x)} points: publish one line a message")
+        start_mm = self._odometer.position_mm
+        end_mm = self._odometer.advance(moment)
+        if moment.cell.arc != Arc.ON:
+            self._ignition_mm = None
+        elif self._ignition_mm is None:
+            self._ignition_mm = end_mm
+            self._seam.reset()
+            self._screen.reset()
+        if self._is_frozen(sample):
+            detail = "the profiler repeats one profile"
+            frozen = BeadGeometry(sample.header, reason=detail)
+            return [Evidence(sample.header, SENSE, Status.BROKEN, detail), frozen]
+
+        bead = self._gauge.measure(sample)
+        self._latest = sample, bead
+        under_way = self._seam.start_mm is not None
+        # Until the laser reaches this weld, it may be looking at a tack or at the last weld.
+        if self._ignition_mm is None or end_mm - self._ignition_mm >= self._settings.lag_mm:
+            self._seam.follow(bead, end_mm)
+        if under_way and self._seam.start_mm is None:
+            self._screen.reset()
+        measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
+        if self._hidden and bead.valid:
+            measures |= self._hidden.estimate(bead, moment.cell).values
+        defects = self._defects(bead, start_mm, end_mm)
+        status = Status.OK if bead.valid or defects else Status.UNKNOWN
+        return [Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead]
+
+    def picture(self) -> np.ndarray | None:
+        if self._latest is None:
+            return None
+        profile, bead = self._latest
+        return draw_section(self._gauge.windowed(profile), bead, self._settings.z_down)
+
+    def _is_frozen(self, profile: Profile) -> bool:
+        same = (
+            self._latest and len(profile.z) and profile.z.tobytes() == self._latest[0].z.tobytes()
+        )
+        self._repeats = self._repeats + 1 if same else 0
+        return self._repeats >= _FROZEN_REPEATS
+
+    def _weld_is_due(self, position_mm: float) -> bool:
+        """Whether there should be a full bead here. Before it, a hollow is the open joint."""
+        settings, ignition = self._settings, self._ignition_mm
+        passed = (
+            ignition is not None and position_mm - ignition >= settings.lag_mm + settings.ramp_mm
+        )
+        return passed or self._seam.settled(position_mm)
+
+    def _defects(self, bead: BeadGeometry, start_mm: float, end_mm: float) -> dict[str, float]:
+        sunk = bead.underfill_mm > 0 and self._weld_is_due(end_mm)
+        humping = self._seam.hump_mm is not None
+        if not (bead.valid or sunk):
+            return {"humping": _SURE} if humping and bead.bare else {}
+        settled = self._seam.settled(end_mm)
+        defects = {}
+        for name, check in self._screen.check(bead, start_mm, end_mm).items():
+            if settled or sunk or name in JUDGED_ON_RAMPS:
+                soft = (
+                    _TOE_SOFTNESS_DEG
+                    if name == "toe_angle"
+                    else bead.floor_mm / 2 + check.limit / 10
+                )
+                defects[name] = exceedance(check.excess, 0, soft)
+        if settled or sunk:
+            depth = bead.underfill_mm if sunk else 0.0
+            defects["burn_through"] = hole = exceedance(depth, self._hole_mm, 0.15 * self._hole_mm)
+            if hole > 0.5:
+                defects.pop("underfill", None)
+        if settled and bead.valid:
+            defects["humping"] = _SURE if humping else _SURELY_NOT
+            defects["necking"] = _SURELY_NOT if self._seam.neck_from_mm is None else _SURE
+            self._add_departures(bead, defects)
+        return defects
+
+    def _add_departures(self, bead: BeadGeometry, defects: dict[str, float]) -> None:
+        """From the recipe's own nominal bead."""
+        if self._tolerances:
+            worst = max(
+                abs(getattr(bead, name) - nominal) / tolerance
+                for name, (nominal, tolerance) in self._tolerances.items()
+            )
+            defects["bead_drift"] = exceedance(worst, 1, 0.25)
+        least, angle = self._settings.min_toe_angle_deg, bead.toe_angle_deg
+        if least is not None and not math.isnan(angle):
+            steep = exceedance(least, angle, _TOE_SOFTNESS_DEG)
+            defects["toe_angle"] = max(steep, defects.get("toe_angle", 0.0))
+        most, step = self._settings.max_misalignment_mm, abs(bead.misalignment_mm)
+        if most is not None and not math.isnan(step):
+            stepped = exceedance(step, most, most / 4)
+            defects["misalignment"] = max(stepped, defects.get("misalignment", 0.0))
+        if most := self._settings.max_height_to_width:
+            defects["peaked_bead"] = exceedance(bead.height_mm / bead.width_mm, most, most / 40)

@@ -1,0 +1,100 @@
+"""The recipe's `bead` section."""
+
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from weld_monitor.core.settings import Resource, SenseSection
+
+Joint = Literal["bead", "butt", "fillet", "wall"]
+Level = Literal["B", "C", "D"]
+TOLERANCE_KEYS = {
+    "width_mm": "width_tolerance_percent",
+    "height_mm": "height_tolerance_percent",
+    "area_mm2": "area_tolerance_percent",
+    "offset_mm": "offset_tolerance_mm",
+    "standoff_mm": "standoff_tolerance_mm",
+}
+
+
+class BeadSettings(SenseSection):
+    """The bead sense: a laser profiler that follows the torch."""
+
+    topic: str = "profile"
+    """The PointCloud2 topic of the profiler."""
+    joint: Joint = "bead"
+    """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall."""
+    lag_mm: float = Field(0.0, ge=0, le=1000)
+    """How far the laser is behind the torch."""
+    z_down: bool = True
+    """Whether z is the distance from the sensor, as profiler drivers publish it."""
+    window_min_mm: float | None = None
+    """Points with a smaller x are ignored."""
+    window_max_mm: float | None = None
+    """Points with a larger x are ignored."""
+    calibration: Resource = ""
+    """A file from `weld gauge`, whose scales are applied to each profile."""
+    min_width_mm: float = Field(1.5, gt=0, le=100)
+    """Anything narrower is spatter, not a bead."""
+    min_height_mm: float = Field(0.2, gt=0, le=100)
+    """Anything lower is a ripple of the plate, not a bead."""
+    previous_height_mm: float | None = Field(None, ge=0, le=10000)
+    """The wall's height before this layer, from which the layer's height is counted."""
+
+    width_mm: float | None = Field(None, gt=0, le=500)
+    """The nominal width, toe to toe."""
+    width_tolerance_percent: float = Field(15.0, gt=0, le=100)
+    """A width further from nominal is `bead_drift`."""
+    height_mm: float | None = Field(None, gt=0, le=10000)
+    """The nominal height."""
+    height_tolerance_percent: float = Field(15.0, gt=0, le=100)
+    """A height further from nominal is `bead_drift`."""
+    area_mm2: float | None = Field(None, gt=0, le=100000)
+    """The nominal area of the visible section."""
+    area_tolerance_percent: float = Field(10.0, gt=0, le=100)
+    """An area further from nominal is `bead_drift`."""
+    offset_mm: float | None = None
+    """The nominal x of the bead's centre."""
+    offset_tolerance_mm: float = Field(0.5, gt=0, le=100)
+    """A centre further from nominal is `bead_drift`."""
+    standoff_mm: float | None = None
+    """The nominal distance from the sensor to the plate."""
+    standoff_tolerance_mm: float = Field(0.5, gt=0, le=100)
+    """A distance further from nominal is `bead_drift`."""
+    throat_mm: float | None = Field(None, gt=0, le=100)
+    """The throat of a fillet on the drawing. Without it, the throat is not assessed."""
+    min_toe_angle_deg: float | None = Field(None, gt=0, lt=180)
+    """A steeper toe is `toe_angle`, whatever the quality level allows. A flat bead has 180°."""
+    max_misalignment_mm: float | None = Field(None, gt=0, le=100)
+    """A larger step between the plates is `misalignment`, whatever the quality level allows."""
+    max_height_to_width: float | None = Field(None, gt=0, le=100)
+    """A bead that is higher for its width is `peaked_bead`: the sign of a cold weld."""
+
+    ramp_mm: float = Field(8.0, ge=0, le=200)
+    """The length of a bead's start and stop, whose size and shape are not judged."""
+    humping_percent: float = Field(30.0, gt=0, le=200)
+    """A section that rises and falls again by this much is `humping`."""
+    necking_percent: float = Field(20.0, gt=0, lt=100)
+    """A bead this much narrower than the stretch before it is `necking`."""
+    quality_level: Level = "C"
+    """The ISO 5817 level that is screened for while welding."""
+    limits: Resource = ""
+    """A file of limits to use in place of the shipped iso5817.yaml."""
+    hidden_model: Resource = ""
+    """A model from `weld train geometry`, to estimate penetration and heat-affected zone."""
+
+    @model_validator(mode="after")
+    def _window_is_open(self) -> "BeadSettings":
+        low, high = self.window_min_mm, self.window_max_mm
+        if low is not None and high is not None and low >= high:
+            raise ValueError("window_min_mm must be less than window_max_mm")
+        return self
+
+    def tolerances(self) -> dict[str, tuple[float, float]]:
+        """The nominal value and the tolerance, in the same unit, of each measure that has them."""
+        found = {}
+        for name, key in TOLERANCE_KEYS.items():
+            if (nominal := getattr(self, name)) is not None:
+                scale = nominal / 100 if key.endswith("percent") else 1
+                found[name] = nominal, getattr(self, key) * scale
+        return found

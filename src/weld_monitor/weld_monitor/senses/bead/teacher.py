@@ -1,0 +1,164 @@
+"""Learns the nominal bead, and how far good welds stray from it."""
+
+import math
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.teaching import Taught
+from weld_monitor.samples import Moment, Profile
+from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
+from weld_monitor.senses.bead.seam import Odometer, SeamTracker
+from weld_monitor.senses.bead.settings import TOLERANCE_KEYS
+
+_MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg", "misalignment_mm")
+_MIN_SECTIONS, _MAX_SECTIONS = 10, 2000
+# The limit lies this many times further out than nearly all sections of the good welds.
+_MARGIN, _NEARLY_ALL = 1.4, 98
+_TOE_MARGIN_DEG = 7.0
+_STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
+# Where the welds differ more than those margins allow for, this many standard deviations serve.
+_SIGMAS = 3.0
+_ODD_SPREADS = 5.0
+_NOTABLE_SHARE = 0.05
+
+
+class _Weld:
+    """An even selection of one weld's sections, thinned whenever it grows too long."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.odometer = Odometer(recipe.procedure.travel_speed_mm_s)
+        self.seam = SeamTracker(recipe.bead)
+        self.sections: list[list[float]] = []
+        self.beyond_level: Counter[str] = Counter()
+        self.count = 0
+        self._stride = 1
+
+    def add(self, section: list[float]) -> None:
+        if self.count % self._stride == 0:
+            self.sections.append(section)
+        self.count += 1
+        if len(self.sections) == _MAX_SECTIONS:
+            self.sections, self._stride = self.sections[::2], 2 * self._stride
+
+    def values(self, name: str) -> np.ndarray:
+        return np.array(self.sections)[:, _MEASURES.index(name)]
+
+
+class BeadTeacher:
+    """Tolerances start from the recipe's, and only widen."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings = settings = recipe.bead
+        self._gauge = BeadGauge(settings)
+        limits, thickness = load_limits(settings.limits), recipe.procedure.plate_thickness_mm
+        self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
+        self._welds: dict[int, _Weld] = defaultdict(lambda: _Weld(recipe))
+        self._reason = "too few profiles past the start ramp"
+        # A wall is higher, and further from its plate, with each layer.
+        self._names = (
+            ("width_mm", "offset_mm") if settings.joint == "wall" else tuple(TOLERANCE_KEYS)
+        )
+
+    def study(self, weld: int, sample: Profile, moment: Moment) -> None:
+        record, bead = self._welds[weld], self._gauge.measure(sample)
+        position = record.odometer.advance(moment)
+        record.seam.follow(bead, position)
+        if not bead.valid:
+            self._reason = bead.reason
+        elif record.seam.settled(position):
+            record.add([getattr(bead, name) for name in _MEASURES])
+            record.beyond_level.update(
+                n for n, c in self._screen.check(bead).items() if c.excess > 0
+            )
+
+    def conclude(self, folder: Path) -> Taught:
+        welds = [self._welds[number] for number in range(max(self._welds, default=-1) + 1)]
+        seen = [weld for weld in welds if len(weld.sections) >= _MIN_SECTIONS]
+        if not seen:
+            raise InputError(
+                f"no bead was measured in any weld ({self._reason}): check bead.joint and "
+                "bead.z_down with 'weld measure BAG --plot FILE'"
+            )
+        oddness = [self._oddness(weld, seen) if weld in seen else math.inf for weld in welds]
+        good = [weld for weld, odd in zip(welds, oddness, strict=True) if odd <= 1] or seen
+        settings: dict[str, Any] = {}
+        for name in self._names:
+            settings |= self._nominal(name, good)
+        settings |= self._shape_limits(good)
+        if self._settings.joint != "wall":
+            settings |= _section_limits(good)
+        beyond, count = (
+            sum((w.beyond_level for w in good), Counter[str]()),
+            sum(w.count for w in good),
+        )
+        notes = [
+            f"{n / count:.0%} of the good sections miss level {self._settings.quality_level} "
+            f"for {name}, and will be called defects: check bead.joint and bead.quality_level"
+            for name, n in beyond.items()
+            if n > _NOTABLE_SHARE * count
+        ]
+        return Taught(settings, oddness, notes)
+
+    def _unit(self, name: str, nominal: float) -> float:
+        """The size of 1 in the measure's tolerance key."""
+        return nominal / 100 if TOLERANCE_KEYS[name].endswith("percent") else 1.0
+
+    def _oddness(self, weld: _Weld, welds: list[_Weld]) -> float:
+        worst = 0.0
+        for name in self._names if len(welds) > 2 else ():
+            others = np.array([np.median(w.values(name)) for w in welds if w is not weld])
+            own = np.median(weld.values(name))
+            # With the weld itself in the median, one odd weld of three cannot condemn the rest.
+            usual = float(np.median([own, *others]))
+            spread = 1.48 * np.median(np.abs(others - usual))
+            least = getattr(self._settings, TOLERANCE_KEYS[name]) * self._unit(name, usual)
+            worst = max(worst, float(abs(own - usual) / max(least, _ODD_SPREADS * spread)))
+        return worst
+
+    def _nominal(self, name: str, welds: list[_Weld]) -> dict[str, float]:
+        medians = np.array([np.median(weld.values(name)) for weld in welds])
+        nominal, reach, key = float(np.median(medians)), 0.0, TOLERANCE_KEYS[name]
+        for index, weld in enumerate(welds):
+            from_others = np.median(np.delete(medians, index)) if len(welds) > 1 else nominal
+            reach = max(
+                reach, float(np.percentile(np.abs(weld.values(name) - from_others), _NEARLY_ALL))
+            )
+        tolerance = max(_MARGIN * reach / self._unit(name, nominal), getattr(self._settings, key))
+        return {name: round(nominal, 3), key: round(min(tolerance, 100), 2)}
+
+    def _shape_limits(self, welds: list[_Weld]) -> dict[str, float]:
+        humping, necking, toes = self._settings.humping_percent, self._settings.necking_percent, []
+        for weld in welds:
+            small, large = np.percentile(
+                weld.values("area_mm2"), (100 - _NEARLY_ALL, _NEARLY_ALL)
+            ).tolist()
+            narrow, usual = np.percentile(weld.values("width_mm"), (100 - _NEARLY_ALL, 50)).tolist()
+            humping = max(humping, _MARGIN * 200 * (large - small) / (large + small))
+            necking = max(necking, _MARGIN * 100 * (1 - narrow / usual))
+            angles = weld.values("toe_angle_deg")
+            if np.isfinite(angles).mean() > 0.5:
+                toes.append(float(np.nanpercentile(angles, 100 - _NEARLY_ALL)))
+        limits = {"humping_percent": min(humping, 200), "necking_percent": min(necking, 90)}
+        if toes and self._settings.joint != "wall":
+            limits["min_toe_angle_deg"] = max(min(toes) - _TOE_MARGIN_DEG, 1)
+        return {key: round(value, 1) for key, value in limits.items()}
+
+
+def _section_limits(welds: list[_Weld]) -> dict[str, float]:
+    def limit(series: list[np.ndarray], margin: float) -> float:
+        spread = float(np.std([np.nanmedian(values) for values in series]))
+        highest = max(float(np.nanpercentile(values, _NEARLY_ALL)) for values in series)
+        return round(highest + max(margin, _SIGMAS * spread), 3)
+
+    shapes = [weld.values("height_mm") / weld.values("width_mm") for weld in welds]
+    limits = {"max_height_to_width": limit(shapes, _PEAK_MARGIN * float(np.median(shapes[0])))}
+    steps = [np.abs(weld.values("misalignment_mm")) for weld in welds]
+    if all(np.isfinite(values).mean() > 0.5 for values in steps):
+        limits["max_misalignment_mm"] = limit(steps, _STEP_MARGIN_MM)
+    return limits

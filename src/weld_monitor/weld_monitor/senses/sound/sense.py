@@ -1,0 +1,129 @@
+"""The sound stage: chunks in; evidence and features out, ten times a second."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.evidence import GOOD, UNKNOWN, Evidence, Status
+from weld_monitor.inference.model import load_model
+from weld_monitor.samples import Arc, Header, Moment, Sound
+from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
+from weld_monitor.senses.sound.descriptor import describe
+from weld_monitor.senses.sound.gaps import GapWatch
+from weld_monitor.senses.sound.model import TASK, SoundModel, Verdict
+from weld_monitor.senses.sound.spectrum import MEL_BANDS, PERIODIC_HNR_DB
+from weld_monitor.senses.sound.windows import MOST_CLIPPED, Window, WindowStream
+
+SENSE = "sound"
+NO_ARC = "no_arc"
+MEASURES = ("level_db", "f0_hz", "hnr_db", "short_circuit_hz", "regularity", "anomaly_score")
+_PICTURE_S = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ArcSound:
+    """One window. Its header is stamped with the window's end."""
+
+    header: Header
+    end_s: float
+    arc_on: bool
+    label: str = UNKNOWN
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    anomaly_score: float = math.nan
+    level_db: float = math.nan
+    f0_hz: float = math.nan
+    hnr_db: float = math.nan
+    short_circuit_hz: float = math.nan
+    regularity: float = math.nan
+    mel_db: np.ndarray = field(default_factory=lambda: np.full(MEL_BANDS, np.nan, np.float32))
+
+
+class SoundSense:
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings = recipe.sound
+        self._windows = WindowStream(recipe.sound.channel)
+        self._gaps = GapWatch()
+        self._lost_s = 0.0
+        self._recent: deque[ArcSound] = deque(maxlen=_PICTURE_S * BLOCKS_PER_S)
+        name = recipe.sound.model
+        self._model = SoundModel(load_model(name, TASK), recipe.inference) if name else None
+
+    def process(self, sound: Sound, moment: Moment) -> list[Evidence | ArcSound]:
+        return [result for pair in self.hear(sound, moment) for result in pair]
+
+    def hear(self, sound: Sound, moment: Moment) -> list[tuple[Evidence, ArcSound]]:
+        told = moment.cell.arc if self._settings.arc_from_cell else Arc.UNKNOWN
+        windows = list(self._windows.push(sound, None if told == Arc.UNKNOWN else told == Arc.ON))
+        self._lost_s += self._gaps.lost_s(sound, moment.now_s)
+        results = []
+        for window in windows:
+            heard = self._judge(window)
+            self._recent.append(heard)
+            results.append((self._evidence(window, heard), heard))
+            self._lost_s = 0.0
+        return results
+
+    def picture(self) -> np.ndarray | None:
+        from weld_monitor.senses.sound.picture import rolling_picture
+
+        return rolling_picture(self._recent, _PICTURE_S * BLOCKS_PER_S) if self._recent else None
+
+    def describe(self) -> dict[str, str]:
+        if self._model is None:
+            return {"model": "none"}
+        return {"model": self._model.card.name, "backend": self._model.engine.name}
+
+    def _judge(self, window: Window) -> ArcSound:
+        block, features = window.block, window.features
+        if features is None:
+            return ArcSound(block.header, block.end_s, window.arc_on)
+        verdict = Verdict(UNKNOWN if window.arc_on or block.clipped > MOST_CLIPPED else NO_ARC)
+        if self._model and window.steady and not self._lost_s:
+            verdict = self._model.judge(describe(features))
+        periodic = features.hnr_db > PERIODIC_HNR_DB
+        return ArcSound(
+            header=block.header,
+            end_s=block.end_s,
+            arc_on=window.arc_on,
+            label=verdict.label,
+            probabilities=verdict.probabilities,
+            anomaly_score=verdict.anomaly_score,
+            level_db=features.level_db,
+            f0_hz=features.f0_hz if window.arc_on or periodic else math.nan,
+            hnr_db=features.hnr_db,
+            short_circuit_hz=features.short_circuit_hz if window.arc_on else math.nan,
+            regularity=features.regularity if window.arc_on else math.nan,
+            mel_db=features.mel_db,
+        )
+
+    def _evidence(self, window: Window, heard: ArcSound) -> Evidence:
+        if window.block.fault or self._lost_s:
+            detail = window.block.fault or f"{self._lost_s * 1000:.0f} ms of sound were lost"
+            return Evidence(heard.header, SENSE, Status.BROKEN, detail)
+        status, detail = Status.OK, ""
+        if window.block.clipped > MOST_CLIPPED:
+            status, detail = Status.BLINDED, "the sound is clipped: lower the gain"
+        elif self._model and heard.label == UNKNOWN:
+            status = Status.UNKNOWN
+            detail = "unlike the model's training sound" if window.steady else "arc not steady"
+        measures = {name: getattr(heard, name) for name in MEASURES}
+        return Evidence(
+            heard.header,
+            SENSE,
+            status,
+            detail,
+            defects={name: p for name, p in heard.probabilities.items() if name != GOOD},
+            measures={name: value for name, value in measures.items() if math.isfinite(value)},
+            arc=self._arc(window),
+        )
+
+    def _arc(self, window: Window) -> Arc:
+        if self._settings.arc_from_cell:
+            return Arc.UNKNOWN  # repeating the cell's word would pass for a second opinion
+        if window.arc_on:
+            return Arc.ON
+        return Arc.UNKNOWN if window.block.clipped > MOST_CLIPPED else Arc.OFF

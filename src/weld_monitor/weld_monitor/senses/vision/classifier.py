@@ -1,0 +1,117 @@
+"""The defect_classifier stage: regions in, evidence and a classification of each region out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.evidence import ANOMALY, GOOD, Evidence, Status, exceedance
+from weld_monitor.inference.image_model import ImageModel, Judgement
+from weld_monitor.samples import Header, Moment, Region, Regions
+from weld_monitor.senses.vision.overlay import draw_judged
+from weld_monitor.senses.vision.panel import Panel
+from weld_monitor.senses.vision.settings import VisionSettings
+
+SENSE = "vision"
+_ANOMALY_SOFTNESS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class DefectClassification:
+    header: Header
+    region: str
+    x: int
+    y: int
+    width: int
+    height: int
+    model: str
+    label: str
+    probabilities: Mapping[str, float]
+    anomaly: float
+    novelty: float
+
+
+class DefectClassifier:
+    def __init__(self, recipe: Recipe) -> None:
+        self._settings = recipe.vision
+        self._panel = panel = Panel(recipe)
+        self._newest: tuple[Regions, list[tuple[Region, Judgement]], str] | None = None
+        _check_classes(self._settings, [m for n, m in panel.models.items() if n not in panel.looks])
+
+    def process(self, sample: Regions, moment: Moment) -> list[Evidence | DefectClassification]:
+        if absent := self._panel.models.keys() - {region.name for region in sample.regions}:
+            raise InputError(f"the region '{min(absent)}' is missing: give each node one recipe")
+        status, detail = self._panel.check_view(sample)
+        judged = self._panel.judge(sample) if status == Status.OK else []
+        self._newest = sample, judged, detail
+        if not judged:
+            return [Evidence(sample.header, SENSE, status, detail)]
+        results = [self._classification(sample.header, *pair) for pair in judged]
+        return [self._evidence(sample.header, judged), *results]
+
+    def _classification(
+        self, header: Header, region: Region, judgement: Judgement
+    ) -> DefectClassification:
+        height, width = region.pixels.shape[:2]
+        return DefectClassification(
+            *(header, region.name, region.x, region.y, width, height),
+            model=self._panel.models[region.name].model.card.name,
+            label=judgement.label,
+            probabilities=judgement.probabilities,
+            anomaly=judgement.anomaly,
+            novelty=judgement.novelty,
+        )
+
+    def _evidence(self, header: Header, judged: Sequence[tuple[Region, Judgement]]) -> Evidence:
+        """The worst of the regions. A defect in one outweighs doubt in another."""
+        defects: dict[str, float] = {}
+        doubt, suspected = "", False
+        for region, judgement in judged:
+            if judgement.doubt:
+                doubt = f"the region '{region.name}' is {judgement.doubt}"
+            # A familiar frame can be clearly bad, even if it is not clear which defect it shows.
+            if not judgement.doubt or judgement.novelty <= 1:
+                own = self._defects(judgement)
+                named = sum(p for name, p in own.items() if name != ANOMALY)
+                suspected |= max(named, own.get(ANOMALY, 0.0)) >= 0.5
+                defects |= {name: max(p, defects.get(name, 0.0)) for name, p in own.items()}
+        scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
+        measures = {"anomaly_score": max(scores)} if scores else {}
+        if doubt and not suspected:
+            return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures)
+        return Evidence(header, SENSE, Status.OK, "", defects, measures)
+
+    def _defects(self, judgement: Judgement) -> dict[str, float]:
+        defects: dict[str, float] = {}
+        for label, probability in judgement.probabilities.items():
+            name = self._settings.defects.get(label, label)
+            defects[name] = defects.get(name, 0.0) + probability
+        defects.pop(GOOD, None)
+        if math.isfinite(judgement.anomaly):
+            defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _ANOMALY_SOFTNESS)
+        return defects
+
+    def picture(self) -> np.ndarray | None:
+        return draw_judged(*self._newest) if self._newest else None
+
+    def describe(self) -> dict[str, str]:
+        models = dict.fromkeys(self._panel.models.values())
+        return {
+            "model": ", ".join(model.model.card.name for model in models),
+            "backend": ", ".join(dict.fromkeys(model.engine.name for model in models)),
+        }
+
+
+def _check_classes(settings: VisionSettings, models: Sequence[ImageModel]) -> None:
+    for model in models:
+        if GOOD not in (settings.defects.get(name, name) for name in model.classes):
+            raise InputError(
+                f"the model {model.model.card.name} has no class named good: in vision.defects, "
+                f"map those of {', '.join(model.classes)} that this job allows to good"
+            )
+    for name in settings.defects:
+        if models and not any(name in model.classes for model in models):
+            raise InputError(f"vision.defects names '{name}', a class of no model: correct it")

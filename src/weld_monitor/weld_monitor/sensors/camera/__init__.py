@@ -1,0 +1,1 @@
+"""The camera: its sources, its tones and whether it can see."""

@@ -1,0 +1,1 @@
+"""The microphone: a device, or a sound file played in real time."""
