@@ -30,7 +30,7 @@ def test_good_logs_teach_the_limits(weld, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("time,current\n0,1\n", "voltage"),
+        ("time,speed\n0,1\n", "current_a or voltage_v"),
         ("time,current,voltage\n1,9,9\n0,9,9\n", "goes back"),
         ("time,current,voltage\n0,9,9\n100,9,9\n", "not in seconds"),
     ],

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from weld_monitor.core.errors import InputError
@@ -22,6 +22,7 @@ class Column:
     """A column to look for, under its name or else the first alias that the table has.
 
     `units` maps each unit that a header may state to its factor; with none stated it is 1.
+    Of the columns marked `one_of`, a table needs at least one. A `title` replaces the names.
     """
 
     name: str
@@ -29,6 +30,8 @@ class Column:
     units: Mapping[str, float] = field(default_factory=dict)
     required: bool = True
     text: bool = False
+    one_of: bool = False
+    title: str = ""
 
     def factor(self, unit: str) -> float | None:
         known = {_unit_key(name): factor for name, factor in self.units.items()}
@@ -50,30 +53,63 @@ class Layout:
     lines: int  # before the first row of values
 
 
+@dataclass(frozen=True)
+class _Header:
+    number: int
+    separator: str
+    titles: list[str]
+    found: dict[str, list[tuple[int, str]]]
+
+
 def find_layout(lines: Sequence[str], columns: Sequence[Column]) -> Layout:
-    """The first of the lines that names every required column is the header."""
-    nearest: tuple[int, list[str], list[Column]] = (-1, [], [c for c in columns if c.required])
+    header = _best_header(lines, columns)
+    number, separator, titles, found = header.number, header.separator, header.titles, header.found
+    if missing := _missing(columns, found):
+        seen = f"the nearest is '{', '.join(titles)[:120]}'" if titles else "the file is empty"
+        raise InputError(f"no header row has a column {missing} ({seen}): name the columns")
+    below = _cells(lines[number + 1], separator) if number + 1 < len(lines) else []
+    units = _unit_row(below, found, columns)
+    places = [_place(c, found[c.name], titles, units) for c in columns if c.name in found]
+    return Layout(separator, titles, places, number + 1 + bool(units))
+
+
+def has_columns(lines: Sequence[str], columns: Sequence[Column]) -> bool:
+    return not _missing(columns, _best_header(lines, columns).found)
+
+
+def find_titles(lines: Sequence[str], columns: Sequence[Column]) -> list[str]:
+    return _best_header(lines, columns).titles
+
+
+def _best_header(lines: Sequence[str], columns: Sequence[Column]) -> _Header:
+    """The first of the lines that name the most columns, and then have the most titles."""
+    headers = []
     for number, line in enumerate(lines):
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"line {number + 1} is too long for a table: give a CSV file")
-        splits = [(separator, _cells(line, separator)) for separator in _SEPARATORS]
-        # A title such as "Current and voltage of weld 7" must not pass for a header.
-        if not _spaced_like_a_header(splits[-1][1], lines[number + 1 :]):
-            splits.pop()
-        matches = [(sep, cells, _match(cells, columns)) for sep, cells in splits]
-        separator, titles, found = max(matches, key=lambda match: len(match[2]))
-        missing = [c for c in columns if c.required and c.name not in found]
-        if found and not missing:
-            below = _cells(lines[number + 1], separator) if number + 1 < len(lines) else []
-            units = _unit_row(below, found, columns)
-            places = [_place(c, found[c.name], titles, units) for c in columns if c.name in found]
-            return Layout(separator, titles, places, number + 1 + bool(units))
-        if line.strip() and len(found) > nearest[0]:
-            nearest = (len(found), titles, missing)
-    _, titles, missing = nearest
-    names = [" or ".join([c.name, *c.aliases][:4]) for c in missing or columns]
-    seen = f"the nearest is '{', '.join(titles)[:120]}'" if titles else "the file is empty"
-    raise InputError(f"no header row has a column {'; '.join(names)} ({seen}): name the columns")
+        if not line.strip() or (headers and not re.search(r"[^\W\d_eE]", line)):
+            continue
+        for separator in _SEPARATORS:
+            titles = _cells(line, separator)
+            # A title such as "Current and voltage of weld 7" must not pass for a header.
+            if separator != " " or _spaced_like_a_header(titles, lines[number + 1 : number + 9]):
+                headers.append(_Header(number, separator, titles, _match(titles, columns)))
+
+    def merit(header: _Header) -> tuple[bool, int, int]:
+        words = sum(title[:1].isalpha() for title in header.titles)
+        return not _missing(columns, header.found), len(header.found), words
+
+    return max(headers, key=merit, default=_Header(0, ",", [], {}))
+
+
+def _missing(columns: Sequence[Column], found: Collection[str]) -> str:
+    """The names of what the table lacks, for a message."""
+    lacking = [c for c in columns if c.required and not c.one_of and c.name not in found]
+    names = [c.title or " or ".join([c.name, *c.aliases][:4]) for c in lacking]
+    choices = [c for c in columns if c.one_of] or ([] if lacking else columns)
+    if choices and not any(c.name in found for c in choices):
+        names.append(" or ".join(c.name for c in choices))
+    return "; ".join(names)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -110,7 +146,11 @@ def _match(titles: list[str], columns: Sequence[Column]) -> dict[str, list[tuple
             readings.setdefault(_name_key(name), []).append((index, unit, sure))
     found = {}
     for column in columns:
-        for name in (column.name, *column.aliases):
+        if column.title in titles and column.title:
+            bracketed = _BRACKETED.fullmatch(column.title)
+            found[column.name] = [(titles.index(column.title), bracketed[2] if bracketed else "")]
+            continue
+        for name in [column.title] if column.title else (column.name, *column.aliases):
             fits = [
                 (index, unit)
                 for index, unit, sure in readings.get(_name_key(name), [])

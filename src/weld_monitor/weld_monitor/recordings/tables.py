@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -20,9 +21,11 @@ from weld_monitor.recordings.table_header import (
     Layout,
     Place,
     find_layout,
+    find_titles,
+    has_columns,
 )
 
-__all__ = ["Column", "read_table", "write_csv"]
+__all__ = ["Column", "read_column", "read_table", "read_titles", "table_kind", "write_csv"]
 
 MAX_BYTES = 2 * 1024**3
 _BLOCK_CHARACTERS = 1 << 20
@@ -39,14 +42,40 @@ def read_table(path: Path | str, columns: Sequence[Column]) -> dict[str, np.ndar
 
     An empty cell is NaN, or "" in a text column. An optional column that is absent has no key.
     """
-    path = Path(path)
+    with _opened(Path(path)) as file:
+        return _read(file, columns)
+
+
+def read_column(path: Path | str, title: str, text: bool = False) -> np.ndarray:
+    """The column under one of `read_titles`, with its numbers as they stand."""
+    return read_table(path, [Column(title, text=text, title=title)])[title]
+
+
+def read_titles(path: Path | str, columns: Sequence[Column] = ()) -> list[str]:
+    """The titles in a table's header. Columns that it may have help to find that row."""
+    with _opened(Path(path)) as file:
+        return find_titles(_head(file), columns)
+
+
+def table_kind(path: Path | str, kinds: Mapping[str, Sequence[Column]]) -> str | None:
+    """The first of the kinds whose needed columns the header names. Reads only the file's head."""
+    try:
+        with _opened(Path(path)) as file:
+            head = _head(file)
+            return next((kind for kind in kinds if has_columns(head, kinds[kind])), None)
+    except InputError:
+        return None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
     if not path.exists() or path.is_dir():
         raise InputError(f"no file at '{path}': give a CSV file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GiB: split it")
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return _read(file, columns)
+            yield file
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -72,10 +101,15 @@ def _inert(value: Any) -> Any:
     return re.sub(r"(^|[;\t\r\n])(?=[ \"]*[-+=@])", r"\1'", text)
 
 
-def _read(file: TextIO, columns: Sequence[Column]) -> dict[str, np.ndarray]:
+def _head(file: TextIO) -> list[str]:
     head = list(islice(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), MAX_TITLE_LINES))
     if any("\0" in line for line in head):
         raise InputError("this is not UTF-8 text: save it as CSV UTF-8")
+    return head
+
+
+def _read(file: TextIO, columns: Sequence[Column]) -> dict[str, np.ndarray]:
+    head = _head(file)
     layout = find_layout(head, columns)
     rows = _Rows(layout)
     line = layout.lines + 1

@@ -14,7 +14,7 @@ def draw(figure: FigureBase, content: tuple[Log, list[Phase]]) -> None:
     log, phases = content
     x = log.times_s if log.timed else np.arange(1, len(log.times_s) + 1)
     shown = [name for name in _LABELS if name in log.readings]
-    rows = figure.subplots(len(shown), sharex=True)
+    rows = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
     for axes, name in zip(rows, shown, strict=True):
         axes.plot(x, log.readings[name], lw=0.9)
         axes.set_ylabel(_LABELS[name], fontsize=8)
