@@ -8,6 +8,8 @@ import numpy as np
 
 _READINGS = ("current_a", "voltage_v", "wire_feed_m_min", "travel_speed_mm_s")
 _LARGEST_READING = 1e4
+# The frame_id of a sample that only repeats a file's last still or row until the next is due.
+REPEATED = "repeated"
 
 
 class Arc(IntEnum):

@@ -1,48 +1,119 @@
-"""weld inspect: counts each topic's messages by reading them, and says which can be used."""
+"""weld inspect: counts each stream's samples by reading them, and says which can be used."""
 
 import argparse
+import logging
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.samples import TopicDecoder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
-from weld_monitor.messages import codec
-from weld_monitor.samples import CellState, Frame, Profile, Sound
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.bag import BagRecording
+from weld_monitor.recordings.opening import find_recordings, open_recording
+from weld_monitor.recordings.recording import Recording, Stream
+from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound
 
-_USES = {Frame: "camera", Profile: "profiler", Sound: "microphone", CellState: "cell"}
+_USES: dict[type | None, str] = {
+    Frame: "camera",
+    Profile: "profiler",
+    Sound: "microphone",
+    CellState: "cell",
+}
+_COLUMNS = ("topic", "type", "messages", "rate_hz", "use", "usable", "reason")
+_BAD_INPUT = 2
+_log = logging.getLogger(__name__)
+Row = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bag", type=Path, help="a rosbag2 folder, or a .mcap, .db3 or .bag file")
+    parser.add_argument(
+        "recordings",
+        nargs="+",
+        type=Path,
+        metavar="RECORDING",
+        help="a bag, a video, a sound file, a table, a weld folder, or a folder of them",
+    )
 
 
-def run(args: argparse.Namespace) -> None:
-    bag = Bag(args.bag)
-    kinds = {t: kind for t, name in bag.topics.items() if (kind := codec.kind_of(name)) in _USES}
-    decoder = TopicDecoder(bag, kinds)
-    counts: Counter[str] = Counter()
-    first_ns: dict[str, int] = {}
-    last_ns: dict[str, int] = {}
-    for message in progress(bag.messages(), "Reading"):
-        counts[message.topic] += 1
-        first_ns.setdefault(message.topic, message.time_ns)
-        last_ns[message.topic] = message.time_ns
-        decoder.decode(message)
+def run(args: argparse.Namespace) -> int:
+    paths = find_recordings(args.recordings)
+    rows: list[Row] = []
+    failed = False
+    for path in paths:
+        try:
+            recording = open_recording(path)
+            own = _topics(recording) if isinstance(recording, BagRecording) else _files(recording)
+            rows += [row | {"recording": path} for row in own]
+        except (InputError, OSError) as error:
+            if len(paths) == 1:
+                raise
+            _log.error("%s", printable(str(error)))
+            rows.append(dict.fromkeys(_COLUMNS) | {"reason": str(error), "recording": path})
+            failed = True
+    columns = ["recording", *_COLUMNS] if len(paths) > 1 else list(_COLUMNS)
+    if any("files" in row for row in rows):
+        columns[-1:] = ["files", "assumed", "reason"]
+    print_rows(rows, args.json, columns)
+    return _BAD_INPUT if failed else 0
 
-    def row(topic: str) -> dict[str, object]:
-        span_s = (last_ns[topic] - first_ns[topic]) / 1e9 if counts[topic] else 0
-        is_input = topic in kinds
+
+class _Tally:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self._first_s: dict[str, float] = {}
+        self._last_s: dict[str, float] = {}
+
+    def add(self, stream: str, time_s: float) -> None:
+        self.counts[stream] += 1
+        self._first_s.setdefault(stream, time_s)
+        self._last_s[stream] = time_s
+
+    def row(self, stream: Stream) -> Row:
+        name, count = stream.name, self.counts[stream.name]
+        span_s = self._last_s[name] - self._first_s[name] if count else 0
         return {
-            "topic": topic,
-            "type": bag.topics[topic],
-            "messages": counts[topic],
-            "rate_hz": (counts[topic] - 1) / span_s if span_s else None,
-            "use": _USES[kinds[topic]] if is_input else None,
-            "usable": counts[topic] - decoder.dropped[topic] if is_input else None,
-            "reason": decoder.reasons.get(topic)
-            or (None if topic in decoder.needed else "not a sensor message that the monitor reads"),
+            "topic": name,
+            "type": stream.format,
+            "messages": count,
+            "rate_hz": (count - 1) / span_s if span_s else None,
+            "use": _USES.get(stream.sample_type),
         }
 
-    print_rows(map(row, sorted(bag.topics)), args.json)
+
+def _topics(recording: BagRecording) -> Iterator[Row]:
+    """Counts the messages of every topic, also of those that the monitor does not read."""
+    bag, streams, tally = recording.bag, recording.streams, _Tally()
+    kinds = {name: kind for name, s in streams.items() if (kind := s.sample_type) and kind in _USES}
+    decoder = TopicDecoder(bag, kinds)
+    for message in progress(bag.messages(), "Reading"):
+        tally.add(message.topic, (message.time_ns - bag.start_ns) / 1e9)
+        decoder.decode(message)
+    for topic in sorted(streams):
+        unread = None if topic in decoder.needed else "not a sensor message that the monitor reads"
+        yield tally.row(streams[topic]) | {
+            "usable": tally.counts[topic] - decoder.dropped[topic] if topic in kinds else None,
+            "reason": decoder.reasons.get(topic) or unread,
+        }
+
+
+def _files(recording: Recording) -> Iterator[Row]:
+    """Each stream is read by itself, so that it is counted to its own end."""
+    tally = _Tally()
+    for name, stream in sorted(recording.streams.items()):
+        assumed = ""
+        with suppress(InputError):  # the stream's reason says the same
+            for time_s, _, sample in progress(recording.read([name]), name):
+                if sample.header.frame_id != REPEATED:
+                    tally.add(name, time_s)
+            assumed = recording.assumed(name)
+        yield tally.row(stream) | {
+            "usable": tally.counts[name] if stream.sample_type else None,
+            "reason": stream.note or recording.reasons.get(name),
+            "files": [file.name for file in stream.files],
+            "assumed": assumed or None,
+        }

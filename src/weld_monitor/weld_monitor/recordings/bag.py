@@ -23,6 +23,9 @@ class BagRecording:
         self.dropped: Counter[str] = Counter()
         self.reasons: dict[str, str] = {}
 
+    def assumed(self, stream: str) -> str:
+        return ""
+
     def read(self, streams: Collection[str]) -> Iterator[TimedSample]:
         kinds = {name: kind for name in streams if (kind := self.streams[name].sample_type)}
         decoder = TopicDecoder(self.bag, kinds)

@@ -56,6 +56,20 @@ def frame_files(path: str | Path) -> list[Path]:
     return files
 
 
+def page_count(path: Path) -> int:
+    """The frames in an image file: more than one for a TIFF stack."""
+    if path.suffix.lower() not in (".tif", ".tiff"):
+        return 1
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Image.open(path) as image:
+                size = image.size
+                return sum(page.size == size for page in ImageSequence.Iterator(image))
+    except (OSError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError):
+        return 1  # reading it says what is wrong
+
+
 def _pages(path: Path) -> Iterator[np.ndarray]:
     """OpenCV decodes, as it keeps 16-bit colour. Pillow reads the header first, and TIFF stacks."""
     with path.open("rb") as file:
@@ -95,7 +109,7 @@ def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
     if len(parents) > MAX_NESTING:
         raise InputError(f"'{folder}' is over {MAX_NESTING} folders deep: give a folder inside")
     with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: _natural(entry.name))
+        entries = sorted(listing, key=lambda entry: natural_order(entry.name))
     for entry in entries:
         if entry.name.startswith("."):
             continue
@@ -106,6 +120,6 @@ def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
             yield path
 
 
-def _natural(name: str) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     parts = re.split(r"(\d+)", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

@@ -3,26 +3,87 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from weld_monitor.bags.reader import is_bag
+from weld_monitor.bags.reader import METADATA_FILE, is_bag
+from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.bag import BagRecording
+from weld_monitor.recordings.file_kinds import FileKind, file_kind
+from weld_monitor.recordings.folders import DESCRIPTION_FILES, Listing, list_folder
+from weld_monitor.recordings.images import natural_order
 from weld_monitor.recordings.recording import Recording
+from weld_monitor.recordings.weld_files import FileRecording
 
-MAX_FOLDER_DEPTH = 6
+MAX_FOLDER_DEPTH = 32
+_KINDS = "a bag, a video, a sound file, a log, a table of profiles, or one weld's folder of them"
 
 
 def open_recording(path: Path | str) -> Recording:
-    return BagRecording(Path(path))
+    """A bag, one file, a weld folder, or the files of a folder that share a name."""
+    path = Path(path)
+    if path.is_file() and path.name.lower() in DESCRIPTION_FILES:
+        path = path.parent
+    if path.name == METADATA_FILE or (is_bag(path) and not _is_described(path)):
+        return BagRecording(path)
+    if path.is_dir():
+        return _open_folder(list_folder(path))
+    if path.is_file():
+        kind = file_kind(path)
+        if kind is None:
+            raise InputError(f"{path} is not a recording: give {_KINDS}")
+        return FileRecording(path, {path: kind}, {})
+    if path.parent.is_dir() and (members := list_folder(path.parent).welds().get(path)):
+        return FileRecording(path, members, {})
+    raise InputError(f"{path} does not exist: give {_KINDS}")
 
 
 def find_recordings(given: Iterable[Path]) -> list[Path]:
     """A folder that is no recording stands for the recordings under it, if it has any."""
-    return list(dict.fromkeys(found for path in given for found in _under(path) or [path]))
+    return list(dict.fromkeys(found for path in given for found in _under(path, ()) or [path]))
 
 
-def _under(path: Path, depth: int = 0) -> list[Path]:
-    if is_bag(path):
+def _is_described(path: Path) -> bool:
+    return any((path / name).is_file() for name in DESCRIPTION_FILES)
+
+
+def _open_folder(listing: Listing) -> Recording:
+    if listing.is_one_weld():
+        return FileRecording.of_folder(listing)
+    found = _under(listing.folder, ())
+    if len(found) == 1:
+        return open_recording(found[0])
+    if not found:
+        raise InputError(f"{listing.folder} holds no recording: give {_KINDS}")
+    raise InputError(
+        f"{listing.folder} holds {len(found)} separate recordings, such as {found[0].name} and "
+        f"{found[1].name}: give one, or add a {DESCRIPTION_FILES[0]} if they are one weld"
+    )
+
+
+def _under(path: Path, parents: tuple[Path, ...]) -> list[Path]:
+    try:
+        if not path.is_dir():
+            return [path] if is_bag(path) else []
+        if (path / METADATA_FILE).is_file():
+            return [path]
+        if path.resolve() in parents or len(parents) == MAX_FOLDER_DEPTH:
+            return []
+        listing = list_folder(path)
+    except OSError:
+        return [path]  # opening it gives the error, and the rest of the batch goes on
+    if listing.description:
         return [path]
-    if not path.is_dir() or depth == MAX_FOLDER_DEPTH:
-        return []
-    inside = (child for child in sorted(path.iterdir()) if not child.name.startswith("."))
-    return [found for child in inside for found in _under(child, depth + 1)]
+    if is_bag(path):  # the parts of a bag that has lost its metadata
+        found = [path, *listing.welds()]
+        inside = [*listing.subfolders, *(bag for bag in listing.bags if bag.is_dir())]
+    else:
+        found = [path] if listing.is_one_weld() else _loose_recordings(listing)
+        inside = [*listing.subfolders, *listing.bags]
+    found += [one for child in inside for one in _under(child, (*parents, path.resolve()))]
+    return sorted(found, key=lambda one: [natural_order(part) for part in one.parts])
+
+
+def _loose_recordings(listing: Listing) -> list[Path]:
+    found = list(listing.welds())
+    # Among logs, a table with no known column is a bad log. Among bags, it is someone's results.
+    if {FileKind.LOG, FileKind.PROFILES} & set(listing.members.values()):
+        found += listing.unknown_tables
+    return found

@@ -12,7 +12,7 @@ from weld_monitor.recordings.tables import Column, read_table
 from weld_monitor.samples import CellState, Header, Profile
 
 LENGTH_UNITS = {"mm": 1, "m": 1000, "cm": 10, "um": 0.001, "in": 25.4}
-_COLUMNS = (
+PROFILE_COLUMNS = (
     Column("x", units=LENGTH_UNITS),
     Column("z", units=LENGTH_UNITS),
     Column("profile", ("profile_id", "scan_id", "scan", "slice"), required=False),
@@ -20,7 +20,7 @@ _COLUMNS = (
     Column("position", ("y",), LENGTH_UNITS, required=False),
 )
 # A z of exactly 0 marks a lost point where the others are at least this far from it.
-_FAR_FROM_ZERO_MM = 20.0
+FAR_FROM_ZERO_MM = 20.0
 # Fewer rows than this with one time, or in one sweep of x, are not a profile of their own.
 _FEWEST_POINTS = 24
 
@@ -44,7 +44,7 @@ def is_table(path: Path) -> bool:
 
 
 def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
-    return _table_scans(path) if is_table(path) else _bag_scans(path, topic)
+    return table_scans(path) if is_table(path) else _bag_scans(path, topic)
 
 
 def _bag_scans(path: Path, topic: str | None) -> Iterator[Scan]:
@@ -79,13 +79,13 @@ def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
     return starts.cumsum()
 
 
-def _table_scans(path: Path) -> Iterator[Scan]:
-    table = read_table(path, _COLUMNS)
+def table_scans(path: Path) -> Iterator[Scan]:
+    table = read_table(path, PROFILE_COLUMNS)
     x, z = table["x"], table["z"]
     seen = np.isfinite(x) & np.isfinite(z)
     if not seen.any():
         raise InputError(f"{path} has no row with both x and z: check its columns")
-    if np.median(np.abs(z[seen][:: len(z) // 10_000 + 1])) > _FAR_FROM_ZERO_MM:
+    if np.median(np.abs(z[seen][:: len(z) // 10_000 + 1])) > FAR_FROM_ZERO_MM:
         seen &= z != 0
     numbers = table["profile"] if "profile" in table else _unnumbered_profiles(table)
     unnumbered = ~np.isfinite(numbers)

@@ -18,6 +18,9 @@ class Stream:
     format: str
     sample_type: type | None
     note: str = ""
+    files: tuple[Path, ...] = ()
+    # Whether its profiles are known to have z as distance. If not, the recipe says what z is.
+    z_is_distance: bool = False
 
 
 class TimedSample(NamedTuple):
@@ -33,9 +36,13 @@ class Recording(Protocol):
     start_ns: int  # by the wall clock
     streams: Mapping[str, Stream]
     # Whether no part of its weld is missing, even if it begins and ends with the arc burning.
+    # Damage that shows only while reading turns it False, so ask again at the end.
     holds_whole_weld: bool
     # Bad samples by stream, as they are met, and the first cause for each stream.
     dropped: Counter[str]
     reasons: dict[str, str]
+
+    def assumed(self, stream: str) -> str:
+        """What its files did not say, such as their rate."""
 
     def read(self, streams: Collection[str]) -> Iterator[TimedSample]: ...

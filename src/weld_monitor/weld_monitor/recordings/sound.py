@@ -5,13 +5,11 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Header, Sound
 
 SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".mp4", ".aac", ".ogg", ".opus", ".aif", ".aiff")
-_FFMPEG_SUFFIXES = (".m4a", ".mp4", ".aac", ".mp3")
 
 
 def read_sound(path: Path | str, chunk_s: float = 1.0) -> Iterator[Sound]:
@@ -19,9 +17,8 @@ def read_sound(path: Path | str, chunk_s: float = 1.0) -> Iterator[Sound]:
     path = Path(path)
     if not path.is_file():
         raise InputError(f"no file '{path}': give a WAV, FLAC, MP3 or M4A file")
-    decode = _decode_ffmpeg if path.suffix.lower() in _FFMPEG_SUFFIXES else _decode_sndfile
     heard_s = 0.0
-    for rate_hz, samples in decode(path, chunk_s):
+    for rate_hz, samples in _decode(path, chunk_s):
         yield Sound(Header(round(heard_s * 1e9), str(path)), rate_hz, samples)
         heard_s += len(samples) / rate_hz
     if not heard_s:
@@ -30,14 +27,12 @@ def read_sound(path: Path | str, chunk_s: float = 1.0) -> Iterator[Sound]:
 
 def timed_sound(path: Path, topic: str | None = None) -> Iterator[tuple[float, Sound]]:
     """(seconds from the start, chunk) of a sound file or a bag."""
-    if path.suffix.lower() in SUFFIXES:
-        yield from ((sound.header.stamp_ns / 1e9, sound) for sound in read_sound(path))
-        return
     from weld_monitor.bags.reader import is_bag
     from weld_monitor.bags.samples import read_samples
 
     if not is_bag(path):
-        raise InputError(f"no sound file or bag at '{path}': give {', '.join(SUFFIXES)} or a bag")
+        yield from ((sound.header.stamp_ns / 1e9, sound) for sound in read_sound(path))
+        return
     samples = read_samples(path, (Sound,), {Sound: topic} if topic else None)
     first = next(samples, None)
     if first is None:
@@ -46,33 +41,27 @@ def timed_sound(path: Path, topic: str | None = None) -> Iterator[tuple[float, S
     yield from chain([first], samples)
 
 
-def _unreadable(path: Path, cause: object) -> InputError:
-    return InputError(f"cannot read '{path}' as sound ({cause}): give a WAV, FLAC, MP3 or M4A file")
-
-
-def _decode_sndfile(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
-    try:
-        with soundfile.SoundFile(path) as file:
-            size = max(round(file.samplerate * chunk_s), 1)
-            while len(samples := file.read(size, "float32", always_2d=True)):
-                yield file.samplerate, samples
-    except soundfile.LibsndfileError as error:
-        raise _unreadable(path, error.error_string) from None
-
-
-def _decode_ffmpeg(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
+def _decode(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
+    # FFmpeg takes a while to load, and most runs never need it.
     import av
 
+    from weld_monitor.recordings.media import open_media
+
     try:
-        # FFmpeg would take a relative name with a colon for an address, and follow playlists.
-        formats = {"format_whitelist": "mov,mp3,aac,wav"}
-        with av.open(str(path.absolute()), "r", container_options=formats) as container:
+        with open_media(path) as container:
             if not container.streams.audio:
                 raise _unreadable(path, "it has no audio track")
             stream = container.streams.audio[0]
-            planar = av.AudioResampler("fltp", frame_size=round(stream.rate * chunk_s))
+            size = max(round((stream.rate or 0) * chunk_s), 1)
+            chunker = av.AudioResampler("flt", frame_size=size)
             for frame in chain(container.decode(stream), [None]):
-                for chunk in planar.resample(frame):
-                    yield chunk.sample_rate, chunk.to_ndarray().T
+                for chunk in chunker.resample(frame):
+                    yield chunk.sample_rate, chunk.to_ndarray().reshape(chunk.samples, -1)
     except av.FFmpegError as error:
         raise _unreadable(path, error.strerror) from None
+    except ValueError as error:  # no decoder, or a rate that changes
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: Path, cause: object) -> InputError:
+    return InputError(f"cannot read '{path}' as sound ({cause}): give a WAV, FLAC, MP3 or M4A file")

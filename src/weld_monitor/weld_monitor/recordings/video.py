@@ -13,14 +13,14 @@ from weld_monitor.core.pixels import MAX_PIXELS, check_size
 from weld_monitor.samples import Frame, Header
 
 # FFmpeg would also follow playlists to other files, and show a text file as a video.
-_FILE_FORMATS = (
-    "asf,avi,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,yuv4mpegpipe,"
+VIDEO_FORMATS = (
+    "asf,avi,flv,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe,"
     "bmp_pipe,image2,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
 )
 
 
 def file_frames(path: Path) -> Iterator[Frame]:
-    options = {"protocol_whitelist": "file", "format_whitelist": _FILE_FORMATS}
+    options = {"protocol_whitelist": "file", "format_whitelist": VIDEO_FORMATS}
     # The prefix keeps a name with a colon from being taken for a URL.
     return decode_frames(f"file:{path}", str(path), "give an image or a video", options=options)
 
@@ -34,9 +34,11 @@ def decode_frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[
                 check_size(stream.width or 1, stream.height or 1, f"'{name}'")
                 stream.codec_context.options["max_pixels"] = str(MAX_PIXELS)
                 for picture in container.decode(stream):
+                    if empty:
+                        matrix = _display_matrix(picture)
                     empty = False
                     stamp_ns = max(round((picture.time or 0) * 1e9), 0)
-                    yield Frame(Header(stamp_ns, name), _pixels(picture, converter))
+                    yield Frame(Header(stamp_ns, name), _upright(_pixels(picture, converter), matrix))
     except av.ExitError:
         raise InputError(f"'{name}' does not answer: {remedy}") from None
     except av.FFmpegError as error:
@@ -52,3 +54,24 @@ def _pixels(picture: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
     if deep:
         return converter.reformat(picture, format="rgb48le").to_ndarray()[..., ::-1].copy()
     return converter.reformat(picture, format="bgr24").to_ndarray()
+
+
+def _display_matrix(picture: av.VideoFrame) -> np.ndarray | None:
+    """The rotation tag, as the 2x2 matrix that takes a stored (x, y) to the one shown."""
+    for data in picture.side_data:
+        if data.type.name == "DISPLAYMATRIX":
+            return np.frombuffer(bytes(data), np.int32).reshape(3, 3)[:2, :2].T.astype(float)
+    return None
+
+
+def _upright(pixels: np.ndarray, matrix: np.ndarray | None) -> np.ndarray:
+    """Turned by quarters, and mirrored, as a player shows it."""
+    if matrix is None:
+        return pixels
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        pixels, matrix = pixels.swapaxes(0, 1), matrix[:, ::-1]
+    if matrix[0, 0] < 0:
+        pixels = pixels[:, ::-1]
+    if matrix[1, 1] < 0:
+        pixels = pixels[::-1]
+    return np.ascontiguousarray(pixels)

@@ -1,0 +1,121 @@
+"""Tells what a video or sound file holds, and how long it is, without decoding it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.video import VIDEO_FORMATS
+
+# These state their length. For the others FFmpeg may only estimate it.
+_STATE_THEIR_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
+_LENGTH_SLACK_S = 0.25
+_WAV_HEADER_BYTES = 44
+_WAV_OF_ANY_LENGTH = 0x7FFF0000  # or more, from a recorder that writes to a pipe
+
+
+@dataclass(frozen=True)
+class Extent:
+    packets: int
+    length_s: float
+    damage: str  # why the file counts as cut short, if it does
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[InputContainer]:
+    """Any container. FFmpeg gets the open file and no protocol, so a playlist leads nowhere."""
+    options = {"protocol_whitelist": "none"}
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", container_options=options, metadata_errors="ignore") as container,
+    ):
+        yield container
+
+
+def track_types(path: Path) -> set[str]:
+    """Which of "video" and "audio" FFmpeg finds in the file, whatever its name."""
+    try:
+        with open_media(path) as container:
+            found = {"audio"} if container.streams.audio else set()
+            if _format(container) in VIDEO_FORMATS.split(",") and any(
+                not _is_cover(stream) for stream in container.streams.video
+            ):
+                found.add("video")
+            return found
+    except (av.FFmpegError, OSError):
+        return set()
+
+
+def extent(path: Path, track_type: str) -> Extent:
+    """Of the first "video" or "audio" track, from the times of its packets."""
+    try:
+        with open_media(path) as container:
+            streams = [s for s in container.streams if s.type == track_type]
+            if not streams:
+                raise InputError(f"'{path}' has no {track_type} track: copy or record it again")
+            packets, spans = _scan(container, streams[0].index)
+            stated_s = _stated_s(container)
+            rate_hz = getattr(streams[0], "guessed_rate", None)
+    except av.FFmpegError as error:
+        raise InputError(f"cannot read '{path}' ({error.strerror}): copy it again") from None
+    if not packets:
+        raise InputError(f"'{path}' holds no {track_type}: record it again")
+    first_s, last_s = spans.get(streams[0].index, (0.0, packets / float(rate_hz or 25)))
+    length_s = last_s - first_s
+    reached_s = max((last for _, last in spans.values()), default=length_s)
+    if reached_s < stated_s - _LENGTH_SLACK_S:
+        damage = f"'{path}' ends after {length_s:.1f} of its {stated_s:.1f} s: copy it again"
+        return Extent(packets, length_s, damage)
+    return Extent(packets, length_s, _wav_damage(path))
+
+
+def _scan(container: InputContainer, index: int) -> tuple[int, dict[int, tuple[float, float]]]:
+    """The packets of one track, and when each track begins and ends, as far as can be read."""
+    packets, spans = 0, dict[int, tuple[float, float]]()
+    try:
+        for packet in container.demux():
+            if not packet.size:
+                continue
+            track = packet.stream.index
+            packets += track == index
+            ticks = packet.dts if packet.pts is None else packet.pts
+            if ticks is not None and packet.time_base and not packet.is_discard:
+                tick_s = float(packet.time_base)
+                begin_s, end_s = ticks * tick_s, (ticks + (packet.duration or 0)) * tick_s
+                first_s, last_s = spans.get(track, (begin_s, end_s))
+                spans[track] = min(first_s, begin_s), max(last_s, end_s)
+    except (av.FFmpegError, IndexError):  # IndexError: damage that looks like a new track
+        pass  # decoding stops at the same place, and says why
+    return packets, spans
+
+
+def _stated_s(container: InputContainer) -> float:
+    if _format(container) not in _STATE_THEIR_LENGTH:
+        return 0.0
+    if _format(container) == "avi":  # FFmpeg scales the duration of a cut AVI down to its size
+        return max((s.frames * float(s.time_base or 0) for s in container.streams.video), default=0)
+    return (container.duration or 0) / av.time_base
+
+
+def _wav_damage(path: Path) -> str:
+    """FFmpeg reads such a file to its end, and says nothing."""
+    with path.open("rb") as file:
+        header = file.read(12)
+    if header[:4] != b"RIFF" or header[8:] != b"WAVE":
+        return ""
+    stated = int.from_bytes(header[4:8], "little")
+    if stated <= _WAV_HEADER_BYTES or path.stat().st_size < stated < _WAV_OF_ANY_LENGTH:
+        return f"'{path}' was not written to its end, so its last part may be missing"
+    return ""
+
+
+def _format(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
+def _is_cover(stream: av.VideoStream) -> bool:
+    return bool(stream.disposition & av.stream.Disposition.attached_pic)

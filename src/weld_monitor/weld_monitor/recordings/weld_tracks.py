@@ -1,0 +1,135 @@
+"""Makes the tracks of one weld from its files, and times those that have no times."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.cell_track import LogFile, best_sources, cell_track
+from weld_monitor.recordings.description import FileSettings
+from weld_monitor.recordings.file_kinds import FileKind
+from weld_monitor.recordings.folders import Members, images_in
+from weld_monitor.recordings.logs import read_log
+from weld_monitor.recordings.media_tracks import image_track, sound_track, video_track
+from weld_monitor.recordings.profile_track import ProfileTable
+from weld_monitor.recordings.recording import Stream
+from weld_monitor.recordings.track import Track
+
+MERGED_LOGS = "cell"
+
+
+class WeldTracks:
+    """`unread` has a stream with a note for each file that gave no track."""
+
+    def __init__(self, members: Members, described: Mapping[Path, FileSettings]) -> None:
+        self.tracks: list[Track] = []
+        self.unread: list[Stream] = []
+        self._members = members
+        self._settings = defaultdict(FileSettings, described)
+        self._logs: list[LogFile] = []
+        self._tables = {p: ProfileTable(p, self._settings[p]) for p in self._of(FileKind.PROFILES)}
+        self._add_media()
+        self._read_logs()
+        self._add_images([p for p in self._of(FileKind.IMAGES) if self._settings[p].rate_hz])
+        self._timed_tracks = list(self.tracks)
+        self._weld_end_s = cache(self._end_of_timed_files_s)
+        self._add_cells()
+        self._add_images([p for p in self._of(FileKind.IMAGES) if not self._settings[p].rate_hz])
+        for path, table in self._tables.items():
+            self.tracks.append(table.track(partial(self._length_s, path)))
+
+    def _of(self, *kinds: FileKind) -> list[Path]:
+        return [path for path, kind in self._members.items() if kind in kinds]
+
+    def _note(self, path: Path, note: str) -> None:
+        name = self._settings[path].name or path.stem
+        self.unread.append(Stream(name, self._members[path].value, None, note, (path,)))
+
+    @contextmanager
+    def _noting_faults(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self._note(path, str(error))
+
+    def _add_media(self) -> None:
+        for path in self._of(FileKind.VIDEO):
+            with self._noting_faults(path):
+                self.tracks.append(video_track(path, self._settings[path]))
+        videos = list(self.tracks)
+        for path in self._of(FileKind.SOUND):
+            with self._noting_faults(path):
+                self.tracks.append(sound_track(path, self._settings[path]))
+        if not self._of(FileKind.SOUND):
+            self.tracks += islice(self._sound_of(videos), 1)
+
+    def _sound_of(self, videos: list[Track]) -> Iterator[Track]:
+        for video in videos:
+            (path,) = video.stream.files
+            settings = self._settings[path]
+            if settings.rate_hz:  # the sound would no longer keep pace with it
+                continue
+            try:
+                track = sound_track(path, settings)
+            except InputError:
+                continue
+            name = f"{video.stream.name}_sound"
+            yield replace(track, stream=replace(track.stream, name=name, format="sound track"))
+
+    def _read_logs(self) -> None:
+        # Reading an unknown table as a log says which columns it lacks.
+        for path in self._of(FileKind.LOG, FileKind.UNKNOWN_TABLE):
+            with self._noting_faults(path):
+                settings = self._settings[path]
+                self._logs.append(LogFile(path, read_log(path, settings.rate_hz), settings))
+
+    def _end_of_timed_files_s(self) -> float | None:
+        ends_s = [track.offset_s + track.length_s() for track in self._timed_tracks]
+        ends_s += [file.settings.offset_s + file.length_s for file in self._logs if file.log.timed]
+        if ends_s:
+            return max(ends_s)
+        for path, table in self._tables.items():
+            with suppress(InputError, OSError):  # reading its track reports that
+                if length_s := table.own_length_s():
+                    return self._settings[path].offset_s + length_s
+        return max((f.settings.offset_s + f.length_s for f in self._logs), default=None)
+
+    def _length_s(self, path: Path) -> float | None:
+        """How long a file with no times lasts, if it ends with the others."""
+        end_s, offset_s = self._weld_end_s(), self._settings[path].offset_s
+        return end_s - offset_s if end_s is not None and end_s > offset_s else None
+
+    def _add_images(self, paths: list[Path]) -> None:
+        for path in paths:
+            with self._noting_faults(path):
+                images = images_in(path) if path.is_dir() else [path]
+                settings = self._settings[path]
+                weld_s = None if settings.rate_hz else self._length_s(path)
+                self.tracks.append(image_track(path, images, settings, weld_s))
+
+    def _add_cells(self) -> None:
+        cells: dict[str, list[LogFile]] = defaultdict(list)
+        for file in self._logs:
+            timed = file if file.log.timed else file.spread_over(self._length_s(file.path))
+            cells[file.settings.name].append(timed)
+        for name, files in cells.items():
+            if not name and _look_like_separate_welds(files):
+                self.tracks += [cell_track(file.path.stem, best_sources([file])) for file in files]
+                continue
+            sources = best_sources(files)
+            unnamed = files[0].path.stem if len(files) == 1 else MERGED_LOGS
+            track = cell_track(name or unnamed, sources)
+            self.tracks.append(track)
+            for file in files:
+                if file.path not in track.stream.files:
+                    self._note(file.path, "other logs have its readings at a higher rate")
+
+
+def _look_like_separate_welds(files: list[LogFile]) -> bool:
+    """Two logs with the same columns are two welds or two torches, so the user has to choose."""
+    columns = [frozenset(file.log.readings) for file in files]
+    return len(set(columns)) < len(columns) and not any(file.settings.readings for file in files)
