@@ -87,7 +87,9 @@ def cell_track(name: str, sources: dict[str, LogFile]) -> Track:
 
     paths = tuple(file.path for file in files)
     stream = Stream(name, "log", CellState, files=paths)
-    return Track(stream, samples, lambda: length_s, offset_s, assumed=lambda: _assumed(files, sources))
+    return Track(
+        stream, samples, lambda: length_s, offset_s, assumed=lambda: _assumed(files, sources)
+    )
 
 
 def _assumed(files: Sequence[LogFile], sources: dict[str, LogFile]) -> str:
@@ -153,6 +155,8 @@ def _block_means(log: Log) -> Log:
         known = np.isfinite(values)
         values = np.where(known, np.abs(values) if name in _MAGNITUDES else values, 0.0)
         with np.errstate(invalid="ignore", over="ignore"):
-            means[name] = np.add.reduceat(values, firsts) / np.add.reduceat(known, firsts, dtype=int)
+            means[name] = np.add.reduceat(values, firsts) / np.add.reduceat(
+                known, firsts, dtype=int
+            )
     states = {name: values[lasts] for name, values in log.states.items()}
     return replace(log, times_s=log.times_s[lasts], readings=means, states=states)

@@ -39,10 +39,10 @@ class Listing:
     def is_one_weld(self) -> bool:
         if self.description:
             return True
-        if not self.files:
-            return bool(self.images) and not (self.members or self.subfolders or self.bags)
-        if len(self.members) == 1 and self.bags:
+        if self.bags:
             return False
+        if not self.files:
+            return bool(self.images) and not (self.members or self.subfolders)
         return _belong_together(self.members) and not _weld_numbers_differ(self.members)
 
     def welds(self) -> dict[Path, Members]:

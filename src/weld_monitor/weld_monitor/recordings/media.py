@@ -1,7 +1,5 @@
 """Tells what a video or sound file holds, and how long it is, without decoding it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +9,8 @@ from av.container import InputContainer
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.video import VIDEO_FORMATS
 
+# Playlists and stream descriptions, which would have FFmpeg open other files.
+_LEAD_ELSEWHERE = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub"}
 # These state their length. For the others FFmpeg may only estimate it.
 _STATE_THEIR_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
 _LENGTH_SLACK_S = 0.25
@@ -25,15 +25,12 @@ class Extent:
     damage: str  # why the file counts as cut short, if it does
 
 
-@contextmanager
-def open_media(path: Path) -> Iterator[InputContainer]:
-    """Any container. FFmpeg gets the open file and no protocol, so a playlist leads nowhere."""
-    options = {"protocol_whitelist": "none"}
-    with (
-        path.open("rb") as file,
-        av.open(file, "r", container_options=options, metadata_errors="ignore") as container,
-    ):
-        yield container
+def open_media(path: Path) -> InputContainer:
+    """Any container that holds its own data."""
+    formats = ",".join(sorted(av.formats_available - _LEAD_ELSEWHERE))
+    options = {"protocol_whitelist": "file", "format_whitelist": formats}
+    # The prefix keeps a name with a colon from being taken for a URL.
+    return av.open(f"file:{path}", "r", container_options=options, metadata_errors="ignore")
 
 
 def track_types(path: Path) -> set[str]:
@@ -57,14 +54,15 @@ def extent(path: Path, track_type: str) -> Extent:
             streams = [s for s in container.streams if s.type == track_type]
             if not streams:
                 raise InputError(f"'{path}' has no {track_type} track: copy or record it again")
-            packets, spans = _scan(container, streams[0].index)
+            index = streams[0].index
+            packets, spans = _scan(container, index)
             stated_s = _stated_s(container)
             rate_hz = getattr(streams[0], "guessed_rate", None)
     except av.FFmpegError as error:
         raise InputError(f"cannot read '{path}' ({error.strerror}): copy it again") from None
     if not packets:
         raise InputError(f"'{path}' holds no {track_type}: record it again")
-    first_s, last_s = spans.get(streams[0].index, (0.0, packets / float(rate_hz or 25)))
+    first_s, last_s = spans.get(index, (0.0, packets / float(rate_hz or 25)))
     length_s = last_s - first_s
     reached_s = max((last for _, last in spans.values()), default=length_s)
     if reached_s < stated_s - _LENGTH_SLACK_S:

@@ -68,7 +68,9 @@ def image_track(
 
     name = settings.name or (place.resolve().name if place.is_dir() else place.stem)
     stream = Stream(name, "images", Frame, files=(place,))
-    return Track(stream, samples, lambda: count / rate_hz, settings.offset_s, assumed=lambda: assumed)
+    return Track(
+        stream, samples, lambda: count / rate_hz, settings.offset_s, assumed=lambda: assumed
+    )
 
 
 def sound_track(path: Path, settings: FileSettings) -> Track:

@@ -50,7 +50,9 @@ class ProfileTable:
             samples,
             lambda: _length_s(self._times_s(weld_length)[0]),
             self._settings.offset_s,
-            assumed=lambda: "; ".join(filter(None, (self._times_s(weld_length)[1], self._z_down()[1]))),
+            assumed=lambda: "; ".join(
+                filter(None, (self._times_s(weld_length)[1], self._z_down()[1]))
+            ),
         )
 
     def _own_times_s(self) -> np.ndarray | None:

@@ -38,7 +38,9 @@ def decode_frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[
                         matrix = _display_matrix(picture)
                     empty = False
                     stamp_ns = max(round((picture.time or 0) * 1e9), 0)
-                    yield Frame(Header(stamp_ns, name), _upright(_pixels(picture, converter), matrix))
+                    yield Frame(
+                        Header(stamp_ns, name), _upright(_pixels(picture, converter), matrix)
+                    )
     except av.ExitError:
         raise InputError(f"'{name}' does not answer: {remedy}") from None
     except av.FFmpegError as error:
@@ -58,17 +60,15 @@ def _pixels(picture: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
 
 def _display_matrix(picture: av.VideoFrame) -> np.ndarray | None:
     """The rotation tag, as the 2x2 matrix that takes a stored (x, y) to the one shown."""
-    for data in picture.side_data:
-        if data.type.name == "DISPLAYMATRIX":
-            return np.frombuffer(bytes(data), np.int32).reshape(3, 3)[:2, :2].T.astype(float)
-    return None
+    data: Any = picture.side_data.get("DISPLAYMATRIX")
+    return None if data is None else np.frombuffer(data, np.int32).reshape(3, 3)[:2, :2].T
 
 
 def _upright(pixels: np.ndarray, matrix: np.ndarray | None) -> np.ndarray:
     """Turned by quarters, and mirrored, as a player shows it."""
     if matrix is None:
         return pixels
-    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+    if abs(int(matrix[0, 1])) > abs(int(matrix[0, 0])):
         pixels, matrix = pixels.swapaxes(0, 1), matrix[:, ::-1]
     if matrix[0, 0] < 0:
         pixels = pixels[:, ::-1]

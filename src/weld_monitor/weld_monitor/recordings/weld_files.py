@@ -29,7 +29,9 @@ _log = logging.getLogger(__name__)
 class FileRecording:
     """Times count from the start of the file that began first."""
 
-    def __init__(self, path: Path, members: Members, described: Mapping[Path, FileSettings]) -> None:
+    def __init__(
+        self, path: Path, members: Members, described: Mapping[Path, FileSettings]
+    ) -> None:
         self.path = path
         found = WeldTracks(members, described)
         if not found.tracks:

@@ -1,5 +1,6 @@
 """Makes the tracks of one weld from its files, and times those that have no times."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
 from weld_monitor.recordings.cell_track import LogFile, best_sources, cell_track
 from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.file_kinds import FileKind
@@ -17,9 +19,10 @@ from weld_monitor.recordings.logs import read_log
 from weld_monitor.recordings.media_tracks import image_track, sound_track, video_track
 from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream
-from weld_monitor.recordings.track import Track
+from weld_monitor.recordings.track import END_SLACK_S, Track
 
 MERGED_LOGS = "cell"
+_log = logging.getLogger(__name__)
 
 
 class WeldTracks:
@@ -35,7 +38,11 @@ class WeldTracks:
         self._add_media()
         self._read_logs()
         self._add_images([p for p in self._of(FileKind.IMAGES) if self._settings[p].rate_hz])
-        self._timed_tracks = list(self.tracks)
+        self._ends_s = {t.stream.files[0]: t.offset_s + t.length_s() for t in self.tracks}
+        self._ends_s |= {
+            f.path: f.settings.offset_s + f.length_s for f in self._logs if f.log.timed
+        }
+        self._warn_of_early_ends()
         self._weld_end_s = cache(self._end_of_timed_files_s)
         self._add_cells()
         self._add_images([p for p in self._of(FileKind.IMAGES) if not self._settings[p].rate_hz])
@@ -87,11 +94,19 @@ class WeldTracks:
                 settings = self._settings[path]
                 self._logs.append(LogFile(path, read_log(path, settings.rate_hz), settings))
 
+    def _warn_of_early_ends(self) -> None:
+        last_s = max(self._ends_s.values(), default=0.0)
+        for path, end_s in self._ends_s.items():
+            if end_s < last_s - END_SLACK_S:
+                _log.warning(
+                    "%s ends at %.1f s, and the other files of its weld at %.1f s: "
+                    "if it is of another weld, move it to a folder of its own",
+                    printable(str(path)), end_s, last_s,
+                )  # fmt: skip
+
     def _end_of_timed_files_s(self) -> float | None:
-        ends_s = [track.offset_s + track.length_s() for track in self._timed_tracks]
-        ends_s += [file.settings.offset_s + file.length_s for file in self._logs if file.log.timed]
-        if ends_s:
-            return max(ends_s)
+        if self._ends_s:
+            return max(self._ends_s.values())
         for path, table in self._tables.items():
             with suppress(InputError, OSError):  # reading its track reports that
                 if length_s := table.own_length_s():
