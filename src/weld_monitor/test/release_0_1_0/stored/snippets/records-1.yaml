@@ -1,0 +1,3 @@
+records:
+  bags: true
+  quota_gb: 200

@@ -1,0 +1,1 @@
+jobs: {1: bracket.yaml, 7: flange.yaml}
