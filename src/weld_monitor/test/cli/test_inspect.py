@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from made_files import write_table, write_video
 
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.messages.codec import encode
@@ -40,3 +43,22 @@ def test_real_bags_give_their_full_count(weld, real_data, name, count, reason):
     assert sum(row["messages"] for row in rows) == count
     for row in rows:
         assert reason in row["reason"] if reason else row["usable"] == row["messages"]
+
+
+def test_each_file_says_what_it_was_taken_for(weld, tmp_path):
+    write_video(tmp_path / "camera.mkv")
+    write_table(tmp_path / "log.csv", current=range(10))
+    (tmp_path / "mic.wav").write_text("no sound")
+    camera, log, mic = weld("inspect", tmp_path, "--json").rows
+    assert (camera["files"], camera["use"], camera["usable"]) == (["camera.mkv"], "camera", 50)
+    assert (log["use"], log["rate_hz"]) == ("cell", pytest.approx(5))
+    assert "spread over 2.0 s" in log["assumed"]
+    assert (mic["use"], "mic.wav" in mic["reason"]) == (None, True)
+
+
+def test_a_bad_file_does_not_hide_the_rest_of_a_batch(weld, tmp_path):
+    (tmp_path / "a.mkv").write_text("no video")
+    write_video(tmp_path / "b.mkv")
+    outcome = weld("inspect", tmp_path, "--json")
+    usable = [json.loads(line)["usable"] for line in outcome.out.splitlines()]
+    assert (outcome.code, usable) == (2, [None, 50])

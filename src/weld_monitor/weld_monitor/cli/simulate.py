@@ -14,9 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "scenario", choices=SCENARIOS, metavar="SCENARIO", help=", ".join(SCENARIOS)
     )
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="BAG")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--files", action="store_true", help="write a weld folder of plain files, not a bag"
+    )
     parser.add_argument("--seed", type=int, default=0, help="varies light, pose, noise and fault")
-    parser.add_argument("--seconds", type=float, default=8.0, help="length of the bag")
+    parser.add_argument("--seconds", type=float, default=8.0, help="length of the recording")
     parser.add_argument("--full-size", action="store_true", help="write the reference load")
     parser.add_argument("--setup", type=int, default=0, help="another cell; `sim` fits only 0")
     parser.add_argument("--sensors", default=",".join(SENSORS), help="default: %(default)s")
@@ -35,7 +38,13 @@ def run(args: argparse.Namespace) -> None:
     if min(args.seed, args.setup) < 0:
         raise InputError("--seed or --setup is negative: give 0 or more")
     process = WeldProcess(args.scenario, args.seed, args.seconds, SetUp.numbered(args.setup))
-    write_bag(SimulatedCell(process, args.seed, args.full_size, sensors), args.output)
+    cell = SimulatedCell(process, args.seed, args.full_size, sensors)
+    if args.files:
+        from weld_monitor.sim.files import write_files
+
+        write_files(cell, args.output)
+    else:
+        write_bag(cell, args.output)
     row = {
         "bag": args.output,
         "scenario": args.scenario,

@@ -24,10 +24,10 @@ def write_bag(cell: SimulatedCell, folder: Path) -> None:
             type_name, data = encode(sample)
             topic = f"/{topics[type(sample)].name}"
             bag.write(topic, type_name, START_NS + round(now_s * 1e9), data)
-    write_csv(folder / "labels.csv", _labels(cell.process))
+    write_csv(folder / "labels.csv", label_rows(cell.process))
 
 
-def _labels(process: WeldProcess) -> list[dict[str, object]]:
+def label_rows(process: WeldProcess) -> list[dict[str, object]]:
     """The good span leaves out the ignition, as the supervisor does."""
     settled_s = LEAD_IN_S + Recipe().supervisor.ignition_s
     end_s, onset_s = process.seconds - LEAD_OUT_S, process.fault_onset_s

@@ -1,0 +1,72 @@
+import struct
+
+import numpy as np
+import pytest
+from made_files import write_sound, write_sound_as, write_video
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.images import read_frames
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.sound import read_sound
+from weld_monitor.samples import Sound
+
+ONE = 1 << 16
+
+
+def heard_s(path):
+    return sum(len(sound.samples) / sound.rate_hz for sound in read_sound(path))
+
+
+@pytest.mark.parametrize(
+    ("matrix", "shown"),
+    [
+        ((0, ONE, -ONE, 0), lambda pixels: np.rot90(pixels, -1)),
+        ((0, -ONE, ONE, 0), np.rot90),
+        ((-ONE, 0, 0, -ONE), lambda pixels: np.rot90(pixels, 2)),
+        ((-ONE, 0, 0, ONE), np.fliplr),
+    ],
+)
+def test_a_rotation_tag_is_applied(tmp_path, matrix, shown):
+    path = write_video(tmp_path / "a.mp4", 0.2, codec="mpeg4")
+    stored = [frame.pixels for frame in read_frames(path)]
+    content = bytearray(path.read_bytes())
+    at = content.rindex(b"tkhd") + 44
+    a, b, c, d = matrix
+    content[at : at + 20] = struct.pack(">5i", a, b, 0, c, d)
+    path.write_bytes(content)
+    assert np.array_equal([frame.pixels for frame in read_frames(path)], list(map(shown, stored)))
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "codec"),
+    [
+        ("a.mka", "matroska", "flac"),
+        ("a.webm", "webm", "libopus"),
+        ("a.caf", "caf", "pcm_s16le"),
+        ("a.wav", "mp4", "aac"),
+        ("a.mp4", "wav", "pcm_s24le"),
+        ("a.dat", "wav", "pcm_s16le"),
+        ("a", "adts", "aac"),
+    ],
+)
+def test_sound_is_known_by_its_content(tmp_path, name, container, codec):
+    path = write_sound_as(tmp_path / name, container, codec)
+    assert heard_s(path) == pytest.approx(1, abs=0.05)
+    recording = open_recording(path)
+    assert (recording.streams["a"].sample_type, recording.holds_whole_weld) == (Sound, True)
+
+
+@pytest.mark.parametrize(("riff", "data"), [(0, 0), (36, 0), (2**32 - 1, 2**32 - 1)])
+def test_a_wav_with_no_length_is_read_to_its_end(tmp_path, riff, data):
+    path = write_sound(tmp_path / "a.wav")
+    content = bytearray(path.read_bytes())
+    content[4:8], content[40:44] = struct.pack("<I", riff), struct.pack("<I", data)
+    path.write_bytes(content)
+    assert heard_s(path) == pytest.approx(2)
+
+
+def test_a_playlist_is_not_followed(tmp_path):
+    write_sound(tmp_path / "other.wav")
+    (tmp_path / "a.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(InputError, match="cannot read"):
+        heard_s(tmp_path / "a.wav")
