@@ -1,7 +1,11 @@
 import math
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.logs import LOG_COLUMNS, read_log
 from weld_monitor.recordings.tables import Column, read_column, read_titles, table_kind
 from weld_monitor.samples import Arc
@@ -49,3 +53,24 @@ def test_the_header_tells_the_kind(saved, text, kind):
         table_kind(saved(text), {"log": LOG_COLUMNS, "profiles": [Column("x"), Column("z")]})
         == kind
     )
+
+
+CELLS = st.sampled_from(
+    ["", "0", "1", "-1", "2,5", "1.002", "1e308", "-1e308", "nan", "inf", "5 ms", "on", "36:51.1",
+     "10:00:00", "2024-01-02 10:00:00", "3/1/24 1:00:00 PM", '"', '"a\nb"', "#", " ", "²", "٣"]
+)  # fmt: skip
+ROWS = st.lists(st.lists(CELLS, max_size=4).map(";".join), max_size=6).map("\n".join)
+HEADERS = st.sampled_from(["", "t;I;U\n", "t (s);U;arc;job\n", "t I\n", "I\n", "t,I\n"])
+
+
+@given(HEADERS, st.binary(max_size=60) | ROWS.map(str.encode))
+def test_any_bytes_give_a_log_or_one_line(tmp_path_factory, header, content):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(header.encode() + content)
+    try:
+        log = read_log(path)
+    except InputError as error:
+        assert "any.csv" in str(error) and str(error).isprintable()
+    else:
+        assert log.times_s[0] == 0 and (np.diff(log.times_s) >= 0).all()
+        assert len(list(log.cells())) == len(log.times_s)

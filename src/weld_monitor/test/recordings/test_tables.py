@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.recordings import tables
+from weld_monitor.recordings import table_text
 from weld_monitor.recordings.tables import Column, read_table, write_csv
 
 MM = {"mm": 1, "m": 1000, "µm": 0.001}
@@ -62,6 +62,8 @@ def test_ways_of_saving_give_one_table(read, text):
         ("x;z\n0,5;1.002\n", "line 2: '1.002' .* thousands"),
         ('x,z\n"1,002",2\n', "line 2: '1,002' .* thousands"),
         ('x,z,note\n1,2,"open\n3,4,\n', "line 2 opens a quote"),
+        ('x,z,note\n1,2,"open\n3,4,"shut"\n', "line 2 opens a quote"),
+        ('x,z,note\n1,2,"two\nlines"\n5\n3,oops,\n', "line 5: 'oops'"),
         ("x,z\n1,2\n".encode("utf-16"), "UTF-8"),
         ("x" * 200_000, "too long"),
     ],
@@ -74,7 +76,7 @@ def test_doubt_is_refused_by_name(read, content, message):
 
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", ","), (" ", ".")])
 def test_long_tables_read_alike_in_every_block(read, monkeypatch, separator, mark):
-    monkeypatch.setattr(tables, "_BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr(table_text, "_BLOCK_CHARACTERS", 2000)
     x = np.arange(1000) / 8
     rows = [f"{value}{separator}{-value}".replace(".", mark) for value in x]
     table = read("\n".join([f"x{separator}z", *rows]))

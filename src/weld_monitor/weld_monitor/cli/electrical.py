@@ -3,7 +3,7 @@
 import argparse
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -39,11 +39,15 @@ _log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("logs", nargs="+", type=Path, metavar="CSV", help="with columns of current and voltage")
+    add(
+        "logs", nargs="+", type=Path, metavar="CSV", help="with current or voltage; or .xlsx, .tdms"
+    )
     add("--recipe", default="", metavar="NAME_OR_FILE", help="whose limits and procedure apply")
     add("--good", nargs="+", type=Path, default=[], metavar="CSV", help="learn limits from these")
     add("--rate", type=float, metavar="HZ", help="rows a second, for logs without times")
     add("--speed", type=float, metavar="MM_S", help="travel speed, for logs without one")
+    for name, example in (("time", "ms"), ("current", "kA"), ("voltage", "dV")):
+        add(f"--{name}-unit", default="", metavar="UNIT", help=f"of the logs, such as {example}")
     add_plot_options(parser)
 
 
@@ -55,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     recipe = _recipe(args)
     panels, rows, untimed = [], [], False
     for path in args.logs:
-        log = read_log(path, args.rate)
+        log = _read(path, args)
         phases = find_phases(log, recipe)
         rows += [{"source": path, **row} for row in _rows(log, phases)]
         untimed |= not log.timed
@@ -70,19 +74,28 @@ def run(args: argparse.Namespace) -> None:
         write_plot(args.plot, panels, draw, HEIGHT_INCHES)
 
 
+def _read(path: Path, args: argparse.Namespace) -> Log:
+    units = {
+        "time_s": args.time_unit,
+        "current_a": args.current_unit,
+        "voltage_v": args.voltage_unit,
+    }
+    return read_log(path, args.rate, units=units)
+
+
 def _recipe(args: argparse.Namespace) -> Recipe:
     recipe = load_recipe(args.recipe)
     if args.speed:
         procedure = recipe.procedure.model_copy(update={"travel_speed_mm_s": args.speed})
         recipe = recipe.model_copy(update={"procedure": procedure})
-    return _taught(recipe, args.good, args.rate) if args.good else recipe
+    return _taught(recipe, args) if args.good else recipe
 
 
-def _taught(recipe: Recipe, paths: Sequence[Path], rate_hz: float | None) -> Recipe:
+def _taught(recipe: Recipe, args: argparse.Namespace) -> Recipe:
     teacher = ElectricalTeacher(recipe)
     sources: list[Path] = []
-    for path in paths:
-        log = read_log(path, rate_hz)
+    for path in args.good:
+        log = _read(path, args)
         for phase in find_phases(log, recipe):
             for cell, moment in log.samples(phase.main_rows):
                 teacher.study(len(sources), cell, moment)

@@ -1,7 +1,9 @@
-"""Reads a power source's CSV log."""
+"""Reads a power source's log."""
 
+import logging
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,9 @@ from typing import Any
 import numpy as np
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.log_readings import check_readings
+from weld_monitor.recordings.log_times import TIME_UNITS, elapsed_s
 from weld_monitor.recordings.tables import Column, read_table
 from weld_monitor.samples import Arc, CellState, Moment
 
@@ -20,14 +25,14 @@ LOG_COLUMNS = (
         "current_a",
         ("current", "weld current", "welding current", "primary weld current", "amps", "amperage",
          "arc current", "i"),
-        {"A": 1, "amps": 1, "kA": 1000, "mA": 0.001},
+        {"A": 1, "kA": 1000, "dA": 0.1, "0.1 A": 0.1, "mA": 0.001},
         one_of=True,
     ),
     Column(
         "voltage_v",
         ("voltage", "weld voltage", "welding voltage", "secondary weld voltage", "volts",
          "arc voltage", "u"),
-        {"V": 1, "volts": 1, "mV": 0.001},
+        {"V": 1, "dV": 0.1, "0.1 V": 0.1, "cV": 0.01, "0.01 V": 0.01, "mV": 0.001},
         one_of=True,
     ),
     Column(
@@ -54,16 +59,19 @@ LOG_COLUMNS = (
     Column("seam", ("seam id", "seam number", "seam no"), required=False, text=True),
     Column(
         "time_s",
-        ("time", "timestamp", "t", "seconds"),
-        {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9},
+        ("time", "timestamp", "t", "seconds", "elapsed time", "date time", "time of day"),
+        TIME_UNITS,
+        stamps=True,
         required=False,
     ),
 )  # fmt: skip
 _ARC_WORDS = {"": Arc.UNKNOWN}
-_ARC_WORDS |= dict.fromkeys(("1", "1.0", "true", "on", "yes"), Arc.ON)
-_ARC_WORDS |= dict.fromkeys(("0", "0.0", "false", "off", "no"), Arc.OFF)
+_ARC_WORDS |= dict.fromkeys(("1", "true", "wahr", "on", "yes"), Arc.ON)
+_ARC_WORDS |= dict.fromkeys(("0", "false", "falsch", "off", "no"), Arc.OFF)
+_ZERO_DECIMALS = re.compile(r"[.,]0+(e\+?0+)?$")
 _CELL_FIELDS = {one.name for one in fields(CellState)}
 _BLOCK_ROWS = 4096
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -105,46 +113,63 @@ class Log:
 
 
 def read_log(
-    path: Path, rate_hz: float | None = None, titles: Mapping[str, str] | None = None
+    path: Path,
+    rate_hz: float | None = None,
+    titles: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
 ) -> Log:
     """`rate_hz` is that of the rows, and takes the place of a time column.
 
-    `titles` says under which title a column stands, as in {"current_a": "Channel 2"}.
+    `titles` and `units` overrule the header, as in {"current_a": "Channel 2"} or {"time_s": "ms"}.
     """
-    titles = titles or {}
-    columns = [
-        replace(c, title=titles[c.name], required=True, one_of=False) if c.name in titles else c
-        for c in LOG_COLUMNS
-        if not (rate_hz and c.name == "time_s")
-    ]
-    if any(c.one_of and c.name in titles for c in LOG_COLUMNS):
-        columns = [replace(c, required=False, one_of=False) if c.one_of else c for c in columns]
+    columns = [c for c in _columns(titles or {}, units or {}) if not (rate_hz and c.stamps)]
     table = read_table(path, columns)
     states = {c.name: table.pop(c.name) for c in columns if c.text and c.name in table}
-    if "arc" in states:
-        states["arc"] = _arcs(path, states["arc"])
-    if "job" in states:
-        states["job"] = np.array([int(job) if job.isdecimal() else 0 for job in states["job"]])
-    times_s = table.pop("time_s", None)
-    if times_s is None:
-        rows = np.arange(len(next(iter(table.values()))))
-        return Log(rows / (rate_hz or ASSUMED_RATE_HZ), bool(rate_hz), table, states)
-    wrong = np.flatnonzero(~(np.diff(times_s, prepend=times_s[0]) >= 0) | np.isinf(times_s))
-    if len(wrong):
-        raise InputError(
-            f"{path}: the time of row {wrong[0] + 1} is missing or goes back: "
-            "sort the rows by time, or give their --rate"
-        )
-    if len(times_s) > 1 and not 0 < (times_s[-1] - times_s[0]) / (len(times_s) - 1) <= 2:
-        raise InputError(
-            f"{path}: the times stand still or are not in seconds: name their unit in the "
-            "header, as in 'time (ms)', or give the rows' --rate"
-        )
-    return Log(times_s - times_s[0], True, table, states)
+    stamps = table.pop("time_s", None)
 
+    def warn(doubt: str) -> None:
+        _log.warning("%s", printable(f"{path}: {doubt}"))
 
-def _arcs(path: Path, words: np.ndarray) -> np.ndarray:
     try:
-        return np.array([_ARC_WORDS[word.lower()] for word in words], dtype=object)
-    except KeyError as error:
-        raise InputError(f"{path}: the arc column holds {error}: write 0 or 1") from None
+        if "arc" in states:
+            states["arc"] = _translated(states["arc"], _arc)
+        if "job" in states:
+            states["job"] = _translated(states["job"], lambda job: _job(job, warn))
+        with np.errstate(all="ignore"):
+            check_readings(table, states.get("arc"), warn)
+            level = table["current_a" if "current_a" in table else "voltage_v"]
+            if stamps is None:
+                times_s = np.arange(len(level)) / (rate_hz or ASSUMED_RATE_HZ)
+            else:
+                times_s = elapsed_s(stamps, table.units["time_s"], level, warn)
+    except InputError as error:
+        raise InputError(printable(f"{path}: {error}")) from None
+    return Log(times_s, bool(rate_hz) or stamps is not None, dict(table), states)
+
+
+def _columns(titles: Mapping[str, str], units: Mapping[str, str]) -> Iterator[Column]:
+    has_reading = any(column.one_of and column.name in titles for column in LOG_COLUMNS)
+    for column in LOG_COLUMNS:
+        title, unit = titles.get(column.name, ""), units.get(column.name, "")
+        one_of = column.one_of and not has_reading
+        yield replace(column, title=title, unit=unit, required=bool(title), one_of=one_of)
+
+
+def _translated(words: np.ndarray, translate: Callable[[str], Any]) -> np.ndarray:
+    meanings = {word: translate(word) for word in dict.fromkeys(words)}
+    return np.array([meanings[word] for word in words], dtype=object)
+
+
+def _arc(word: str) -> Arc:
+    plain = _ZERO_DECIMALS.sub("", word.lower())
+    if plain not in _ARC_WORDS:
+        raise InputError(f"the arc column holds '{word[:40]}': write 0 or 1, or rename the column")
+    return _ARC_WORDS[plain]
+
+
+def _job(word: str, warn: Callable[[str], None]) -> int:
+    """A cell's job is a number, which a log may write as 7, 7.0 or Job 7."""
+    number = re.fullmatch(r"\D*(\d{1,9})", _ZERO_DECIMALS.sub("", word))
+    if word and not number:
+        warn(f"the job '{word[:40]}' has no number, so it counts as job 0")
+    return int(number[1]) if number else 0

@@ -4,17 +4,27 @@ import csv
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
 
 from weld_monitor.core.errors import InputError
 
 MAX_TITLE_LINES = 200
 MAX_LINE_CHARACTERS = 100_000
+# What `Table.units` holds for a column of stamps.
+DATED, TIME_OF_DAY, MINUTES_AND_SECONDS = "date", "h:m:s", "m:s"
 _SEPARATORS = ",;\t| "
 _BRACKETED = re.compile(r"([^\[(]*)[\[(]([^\])]*)[\])]\s*")
 # After a column's name these are units, so `x_ft` is refused where `x_raw` is another column.
-_UNIT_WORDS = re.compile(
-    r"[nuμmck]?[msavw]|in|inch|inches|ft|mils?|px|sec|seconds|min|minutes|h|ipm|frames?|%"
-)
+_UNIT_WORDS = re.compile(r"[numcdk]?[msavw]|in|inch|inches|ft|mils?|px|min|h|ipm|frames?|%")
+_SPELT_OUT = {
+    "nano": "n", "micro|μ": "u", "milli": "m", "centi": "c", "deci": "d", "kilo": "k",
+    "sec(ond)?s?": "s", "minutes?": "min", "hours?": "h", "days?": "d", "amp([eè]re)?s?": "a",
+    "volts?": "v", "met(er|re)s?": "m", "lit(er|re)s?": "l", "^inch(es)?(?=.*min)": "in",
+    " per ": "/", "(?<=[av]) ?(dc|rms)$": "",
+}  # fmt: skip
+_STAMP_FORM = re.compile(r"mm:ss|utc|gmt|local|iso", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,7 +32,8 @@ class Column:
     """A column to look for, under its name or else the first alias that the table has.
 
     `units` maps each unit that a header may state to its factor; with none stated it is 1.
-    Of the columns marked `one_of`, a table needs at least one. A `title` replaces the names.
+    Of the columns marked `one_of`, a table needs at least one. A `title` replaces the names,
+    and a `unit` the header's. A column with `stamps` may hold dates and times, as seconds.
     """
 
     name: str
@@ -32,6 +43,8 @@ class Column:
     text: bool = False
     one_of: bool = False
     title: str = ""
+    unit: str = ""
+    stamps: bool = False
 
     def factor(self, unit: str) -> float | None:
         known = {_unit_key(name): factor for name, factor in self.units.items()}
@@ -42,6 +55,8 @@ class Column:
 class Place:
     column: Column
     index: int
+    title: str
+    unit: str
     factor: float
 
 
@@ -51,6 +66,13 @@ class Layout:
     titles: list[str]
     places: list[Place]
     lines: int  # before the first row of values
+
+
+class Table(dict[str, np.ndarray]):
+    """Columns by name. `units` has the unit that the file states for each, or ""."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.units = {place.column.name: place.unit for place in layout.places}
 
 
 @dataclass(frozen=True)
@@ -83,7 +105,7 @@ def find_titles(lines: Sequence[str], columns: Sequence[Column]) -> list[str]:
 
 def _best_header(lines: Sequence[str], columns: Sequence[Column]) -> _Header:
     """The first of the lines that name the most columns, and then have the most titles."""
-    headers = []
+    headers: list[_Header] = []
     for number, line in enumerate(lines):
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"line {number + 1} is too long for a table: give a CSV file")
@@ -91,6 +113,8 @@ def _best_header(lines: Sequence[str], columns: Sequence[Column]) -> _Header:
             continue
         for separator in _SEPARATORS:
             titles = _cells(line, separator)
+            if separator != "," and len(titles) < 2:
+                continue
             # A title such as "Current and voltage of weld 7" must not pass for a header.
             if separator != " " or _spaced_like_a_header(titles, lines[number + 1 : number + 9]):
                 headers.append(_Header(number, separator, titles, _match(titles, columns)))
@@ -128,8 +152,12 @@ def _name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+@lru_cache(maxsize=1024)
 def _unit_key(unit: str) -> str:
-    return unit.casefold().strip("[]() ").replace(" ", "").replace("μ", "u")
+    unit = unit[:40].casefold().strip("[]() ")
+    for word, symbol in _SPELT_OUT.items():
+        unit = re.sub(word, symbol, unit)
+    return unit.replace(" ", "")
 
 
 def _match(titles: list[str], columns: Sequence[Column]) -> dict[str, list[tuple[int, str]]]:
@@ -142,7 +170,7 @@ def _match(titles: list[str], columns: Sequence[Column]) -> dict[str, list[tuple
         readings.setdefault(_name_key(title), []).append((index, "", True))
         for gap in re.finditer(r"\s+in\s+|[\s_/,]+", title):
             name, unit = title[: gap.start()], title[gap.end() :]
-            sure = bool(_UNIT_WORDS.fullmatch(unit.casefold()))
+            sure = bool(_UNIT_WORDS.fullmatch(_unit_key(unit)))
             readings.setdefault(_name_key(name), []).append((index, unit, sure))
     found = {}
     for column in columns:
@@ -185,11 +213,13 @@ def _place(
         rivals = " and ".join(f"'{titles[index]}'" for index, _ in fits[:2])
         raise InputError(f"both {rivals} could be the column {column.name}: rename one")
     index, unit = fits[0]
-    unit = unit or units.get(index, "")
+    unit = column.unit or unit or units.get(index, "")
+    if column.stamps and _STAMP_FORM.search(unit):
+        unit = ""
     factor = column.factor(unit) if _unit_key(unit) and column.units else 1.0
     if factor is None:
         raise InputError(
             f"the column '{titles[index]}' is in the unknown unit '{unit}': "
             f"use {', '.join(column.units)}"
         )
-    return Place(column, index, factor)
+    return Place(column, index, titles[index], unit.strip(), factor)

@@ -1,0 +1,51 @@
+import pytest
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.logs import read_log
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(header, row, **options):
+        idle = ",".join("0" for _ in header.split(","))
+        (tmp_path / "log.csv").write_text("\n".join([header, *[idle] * 50, *[row] * 20]))
+        return read_log(tmp_path / "log.csv", **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        ("I,U", "200,240", "240 V is no arc voltage.*tenths of a volt.*--voltage-unit dV"),
+        ("U (V)", "24000", "--voltage-unit mV"),
+        ("I,U", "200000,24", "--current-unit mA"),
+    ],
+)
+def test_impossible_readings_name_their_likely_unit(read, header, row, message):
+    with pytest.raises(InputError, match=message):
+        read(header, row)
+
+
+def test_the_header_or_an_option_sets_the_unit(read):
+    assert read("I,U (0.1 V)", "200,240").cell(-1).voltage_v == 24
+    assert read("I,U (V)", "200,240", units={"voltage_v": "dV"}).cell(-1).voltage_v == 24
+
+
+@pytest.mark.parametrize(
+    ("row", "warning"),
+    [
+        ("120,95,5,8", "tenths of a volt"),
+        ("300,1.5,5,8", "1.5 V is too low"),
+        ("2000,24,5,8", "tenths of an ampere"),
+        ("0.2,24,5,8", "kA"),
+        ("200,24,300,8", "ipm"),
+        ("200,24,5,0.5", "speed (m/min)"),
+        ("200,24,5,8", ""),
+        ("0,80,5,8", ""),
+    ],
+)
+def test_unlikely_readings_are_warned_of(read, caplog, row, warning):
+    log = read("I,U,feed,speed", row)
+    assert warning in caplog.text if warning else not caplog.text
+    assert ("travel_speed_mm_s" in log.readings) == ("speed" not in warning)

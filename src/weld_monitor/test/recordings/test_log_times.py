@@ -1,0 +1,132 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings import table_text
+from weld_monitor.recordings.logs import read_log
+
+SECONDS = np.arange(600) / 100
+BEFORE_MIDNIGHT = datetime(2024, 1, 31, 23, 59, 57)
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_text, "_BLOCK_CHARACTERS", 9000)
+
+    def run(times, header="time;current", **options):
+        rows = [f"{time};{200 + row % 7}" for row, time in enumerate(times)]
+        (tmp_path / "log.csv").write_text("\n".join([header, *rows]))
+        return read_log(tmp_path / "log.csv", **options).times_s
+
+    return run
+
+
+def stamps(form, start=BEFORE_MIDNIGHT):
+    return [(start + timedelta(seconds=s)).strftime(form) for s in SECONDS]
+
+
+@pytest.mark.parametrize("start", [BEFORE_MIDNIGHT, datetime(2024, 3, 4, 23, 59, 57)])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d %H:%M:%S.%f", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%dT%H:%M:%S.%f+05:30",
+        "%d.%m.%Y %H:%M:%S,%f", "%m/%d/%Y %I:%M:%S.%f %p", "%d/%m/%y %H:%M:%S.%f",
+        "%d-%b-%Y %H:%M:%S.%f", "%b %d, %Y %H:%M:%S.%f", "%H:%M:%S.%f", "%H:%M:%S:%f",
+        "%I:%M:%S.%f %p", "%M:%S.%f", "%Y-%m-%d %H:%M:%S", "%H:%M:%S",
+    ],
+)  # fmt: skip
+def test_stamps_run_on_across_midnight(read, form, start):
+    np.testing.assert_allclose(read(stamps(form, start)), SECONDS, atol=1e-6)
+
+
+def test_a_change_of_zone_is_no_step_in_time(read):
+    times = ["2024-10-27T02:59:59+02:00", "2024-10-27T02:00:00+01:00", "2024-10-27T01:00:01Z"]
+    assert list(read(times)) == [0, 1, 2]
+
+
+def test_a_coarse_clock_may_start_in_mid_tick(read):
+    np.testing.assert_allclose(read(stamps("%H:%M:%S")[70:-20]), SECONDS[:510], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("times", "warning"),
+    [
+        (SECONDS * 1000, "read as ms"),
+        (SECONDS * 1e6, "read as us"),
+        (45293.5 + SECONDS / 86400, "spreadsheet's days"),
+        (0.4 + SECONDS / 86400, "spreadsheet's days"),
+        (1.7e9 + SECONDS, ""),
+        (1.7e12 + SECONDS * 1000, ""),
+        (1.7e18 + SECONDS * 1e9, ""),
+        (45293.5 + SECONDS, ""),
+    ],
+)
+def test_the_only_unit_that_fits_is_taken(read, caplog, times, warning):
+    np.testing.assert_allclose(read(times), SECONDS, atol=1e-5)
+    assert warning in caplog.text if warning else not caplog.text
+
+
+@pytest.mark.parametrize("step", [0.1, 1, 100])
+def test_a_unit_in_doubt_is_asked_for(read, step):
+    times = np.arange(12_000 if step < 100 else 6000) * step
+    with pytest.raises(InputError, match=r"time \(ms\).*--time-unit"):
+        read(times)
+    np.testing.assert_allclose(read(times, units={"time_s": "ms"}), times / 1000)
+
+
+@pytest.mark.parametrize("units", ["milliseconds;amperes", "[msec];Amps", "Millisecond;Ampere"])
+def test_units_may_be_spelt_out(read, units):
+    np.testing.assert_allclose(read(SECONDS * 1000, f"time;current\n{units}"), SECONDS)
+
+
+def test_a_few_stamps_may_go_back_or_repeat(read):
+    times = 50 + SECONDS
+    times[[100, 200, 300]] = 0, 99, times[299]
+    times[400:403] -= 0.05
+    mended = read(times)
+    assert (np.diff(mended) >= 0).all()
+    np.testing.assert_allclose(mended, SECONDS, atol=0.031)
+
+
+def test_stamps_that_jitter_keep_their_rows_apart(read):
+    times_s = read(SECONDS + np.random.default_rng(0).normal(0, 0.03, len(SECONDS)))
+    assert (np.diff(times_s) > 0).all()
+    np.testing.assert_allclose(times_s, SECONDS, atol=0.15)
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (SECONDS[::-1], "row 2 goes back"),
+        (np.r_[SECONDS, SECONDS], "row 601 goes back"),
+        ([1, 1, 1], "stand still"),
+        ([0, "", 1], "row 2 is missing"),
+        (["10:00:00", "noon"], "line 3: 'noon' in time is no time"),
+        (["1/2/2024 10:00"] * 2, "line 2.*with seconds"),
+        (["10:00"] * 9 + ["10:01"] * 9, "hours or minutes"),
+        (["01/02/2024 10:00:00", "01/05/2024 10:00:01"], "'01/02/2024' and '01/05/2024'"),
+    ],
+)
+def test_times_that_cannot_be_trusted_are_refused(read, times, message):
+    with pytest.raises(InputError, match=message):
+        read(times)
+
+
+@pytest.mark.parametrize(
+    ("name", "last_s"),
+    [
+        ("power/robot-log.csv", 164.9),
+        ("power/short-circuit-50khz.csv", 6.99),
+        ("power/fronius-held-1.csv", 55.97),
+        ("power/set-point-echo.csv", 22.58),
+        ("welds/waam-layer/welding.csv", 17.44),
+        ("welds/waam-layer/current.csv", 17.45),
+        ("welds/labelled/good/006-001/current.csv", 51.86),
+    ],
+)
+def test_real_logs_have_their_true_length(real_data, name, last_s):
+    times_s = read_log(real_data / name).times_s
+    assert times_s[-1] == pytest.approx(last_s, abs=0.01)
+    assert (np.diff(times_s) >= 0).all()

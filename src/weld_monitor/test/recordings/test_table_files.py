@@ -1,0 +1,90 @@
+from datetime import datetime, time, timedelta
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nptdms import ChannelObject, TdmsWriter
+
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.logs import LOG_COLUMNS, read_log
+from weld_monitor.recordings.tables import read_titles, table_kind
+
+START = datetime(2024, 1, 2, 10)
+
+
+def save_workbook(path, stamp):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the rig"])
+    sheet = book.create_sheet()
+    for row in (["Weld 7"], [], ["Time", "Current\n(A)", "Voltage", "ArcOn"]):
+        sheet.append(row)
+    for row in range(3):
+        sheet.append([stamp(row / 2), 200.125 + row, 24 if row else None, True])
+    book.save(path)
+    return path
+
+
+def save_tdms(path, voltage_step_s=0.5):
+    def channel(name, values, unit, step_s):
+        properties = {"unit_string": unit, "wf_increment": step_s}
+        return ChannelObject("Weld", name, np.array(values), properties)
+
+    with TdmsWriter(path) as writer:
+        current = channel("Current", [0.2, 0.21, 0.22], "kA", 0.5)
+        writer.write_segment([current, channel("Voltage", [24, 25, 26], "Volts", voltage_step_s)])
+    return path
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        float,
+        lambda s: START + timedelta(seconds=s),
+        lambda s: timedelta(seconds=s + 3599.5),
+        lambda s: time(10, 0, int(s), int(s % 1 * 1e6)),
+    ],
+)
+def test_the_sheet_with_the_columns_is_read(tmp_path, stamp):
+    path = save_workbook(tmp_path / "log.xlsx", stamp)
+    log = read_log(path)
+    assert list(log.times_s) == [0, 0.5, 1]
+    assert list(log.readings["current_a"]) == [200.125, 201.125, 202.125]
+    np.testing.assert_array_equal(log.readings["voltage_v"], [np.nan, 24, 24])
+    assert table_kind(path, {"log": LOG_COLUMNS}) == "log"
+
+
+def test_tdms_waveforms_bring_their_units_and_times(tmp_path):
+    log = read_log(save_tdms(tmp_path / "log.tdms"))
+    assert (log.timed, list(log.times_s)) == (True, [0, 0.5, 1])
+    assert list(log.readings["current_a"]) == [200, 210, 220]
+    assert read_titles(tmp_path / "log.tdms") == ["Current (kA)", "Voltage (Volts)"]
+    with pytest.raises(InputError, match="differ in length or rate"):
+        read_log(save_tdms(tmp_path / "log.tdms", voltage_step_s=0.25))
+
+
+def test_a_tdms_channel_of_stamps_is_the_time(tmp_path):
+    stamps = np.datetime64(START) + np.arange(3) * np.timedelta64(500, "ms")
+    with TdmsWriter(tmp_path / "log.tdms") as writer:
+        current = ChannelObject("Weld", "Current", np.array([200.0, 201, 202]))
+        writer.write_segment([ChannelObject("Weld", "Time", stamps), current])
+    np.testing.assert_allclose(read_log(tmp_path / "log.tdms").times_s, [0, 0.5, 1], atol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def sound_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    return [save_workbook(folder / "a.xlsx", float), save_tdms(folder / "a.tdms")]
+
+
+@given(st.integers(0, 1), st.floats(0, 1), st.binary(max_size=8), st.booleans())
+def test_any_damage_gives_a_log_or_one_line(sound_files, which, where, damage, cut):
+    content = sound_files[which].read_bytes()
+    at = int(where * len(content))
+    path = sound_files[which].with_stem("damaged")
+    path.write_bytes(content[:at] + damage + (b"" if cut else content[at + len(damage) :]))
+    try:
+        assert len(read_log(path).times_s) > 0
+    except InputError as error:
+        assert path.name in str(error) and str(error).isprintable()
