@@ -108,6 +108,13 @@ def test_the_description_can_choose_the_log_of_a_reading(tmp_path):
     assert {cell.current_a for cell in read(tmp_path)[1]["cell"]} == {200}
 
 
+def test_the_description_can_give_a_log_s_units(tmp_path):
+    write_table(tmp_path / "a.csv", time=np.arange(100) * 10, current=200, voltage=240)
+    describe(tmp_path, "a.csv: {units: {time: ms, voltage: dV}}")
+    times, samples = read(tmp_path)
+    assert (times["a"][-1], samples["a"][0].voltage_v) == pytest.approx((0.99, 24))
+
+
 def test_the_readings_of_a_log_that_ends_early_are_lost(tmp_path):
     write_table(tmp_path / "amps.csv", time=np.arange(400) / 100, current=200)
     write_table(tmp_path / "volts.csv", time=np.arange(50) / 50, voltage=24)

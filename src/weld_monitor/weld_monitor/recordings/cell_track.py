@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from weld_monitor.recordings.description import FileSettings
-from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, Log
+from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, LOG_COLUMNS, Log, read_log
 from weld_monitor.recordings.recording import Stream
-from weld_monitor.recordings.track import END_SLACK_S, Drop, Timed, Track, spread
+from weld_monitor.recordings.track import END_SLACK_S, Drop, Timed, Track, check_length, spread
 from weld_monitor.samples import REPEATED, CellState, Header
 
 CELL_RATE_HZ = 100.0
@@ -30,14 +31,27 @@ class LogFile:
     settings: FileSettings
     assumed: str = ""
 
-    @property
+    @classmethod
+    def read(cls, path: Path, settings: FileSettings) -> "LogFile":
+        units = {
+            column.name: unit
+            for name, unit in settings.units.items()
+            for column in LOG_COLUMNS
+            if column.name.startswith(name)
+        }
+        file = cls(path, read_log(path, settings.rate_hz, units=units), settings)
+        check_length(path, file.length_s)
+        return file
+
+    @cached_property
     def step_s(self) -> float:
         """The usual time between rows. Loggers may write in bursts, so the mean is a floor."""
         steps = np.diff(self.log.times_s)
         if not len(steps):
             return 1 / ASSUMED_RATE_HZ
-        usual = steps[steps <= np.quantile(steps, 0.99, method="higher")]
-        return max(float(np.median(steps)), float(usual.mean()), 1e-9)
+        median_s = float(np.median(steps))
+        usual = steps[steps <= max(_STEPS_HELD * median_s, _SHORTEST_HOLD_S)]
+        return max(median_s, float(usual.mean()), 1e-9)
 
     @property
     def length_s(self) -> float:

@@ -23,6 +23,8 @@ class FileSettings(Section):
     """Whether the z of its profiles is height (up), or distance from the sensor (down)."""
     readings: tuple[Reading, ...] = ()
     """What the cell takes from this log, even if another log has it too."""
+    units: dict[Reading | Literal["time"], str] = {}
+    """The units of this log's columns, where its header does not give them."""
     ignore: bool = False
     """Whether to leave it out."""
 

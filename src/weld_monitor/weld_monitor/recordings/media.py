@@ -7,6 +7,7 @@ import av
 from av.container import InputContainer
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.track import check_length
 from weld_monitor.recordings.video import VIDEO_FORMATS
 
 # Playlists and stream descriptions, which would have FFmpeg open other files.
@@ -14,7 +15,6 @@ _LEAD_ELSEWHERE = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", 
 # These state their length. For the others FFmpeg may only estimate it.
 _STATE_THEIR_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
 _LENGTH_SLACK_S = 0.25
-_LONGEST_H = 24
 _WAV_HEADER_BYTES = 44
 _WAV_OF_ANY_LENGTH = 0x7FFF0000  # or more, from a recorder that writes to a pipe
 
@@ -65,8 +65,7 @@ def extent(path: Path, track_type: str) -> Extent:
         raise InputError(f"'{path}' holds no {track_type}: record it again")
     first_s, last_s = spans.get(index, (0.0, packets / float(rate_hz or 25)))
     length_s = last_s - first_s
-    if length_s > _LONGEST_H * 3600:
-        raise InputError(f"'{path}' lasts over {_LONGEST_H} hours by its stamps: give one weld")
+    check_length(path, length_s)
     reached_s = max((last for _, last in spans.values()), default=length_s)
     if reached_s < stated_s - _LENGTH_SLACK_S:
         damage = f"'{path}' ends after {length_s:.1f} of its {stated_s:.1f} s: copy it again"

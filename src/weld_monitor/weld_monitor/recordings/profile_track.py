@@ -11,7 +11,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.profiles import FAR_FROM_ZERO_MM, Scan, table_scans
 from weld_monitor.recordings.recording import Stream
-from weld_monitor.recordings.track import Drop, Timed, Track, WeldLength, spread
+from weld_monitor.recordings.track import Drop, Timed, Track, WeldLength, check_length, spread
 from weld_monitor.samples import Profile
 
 PROFILE_RATE_HZ = 50.0
@@ -67,6 +67,7 @@ class ProfileTable:
                 f"{self._path}: the profiles are {step_s:g} s apart: name the time's unit in the "
                 "header, as in 'time (ms)', or give rate_hz in recording.yaml"
             )
+        check_length(self._path, float(np.ptp(times_s)))
         return np.asarray(times_s - times_s.min())
 
     def _times_s(self, weld_length: WeldLength) -> tuple[np.ndarray, str]:

@@ -15,7 +15,6 @@ from weld_monitor.recordings.cell_track import LogFile, best_sources, cell_track
 from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.file_kinds import FileKind
 from weld_monitor.recordings.folders import Members, images_in
-from weld_monitor.recordings.logs import read_log
 from weld_monitor.recordings.media_tracks import image_track, sound_track, video_track
 from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream
@@ -91,8 +90,7 @@ class WeldTracks:
         # Reading an unknown table as a log says which columns it lacks.
         for path in self._of(FileKind.LOG, FileKind.UNKNOWN_TABLE):
             with self._noting_faults(path):
-                settings = self._settings[path]
-                self._logs.append(LogFile(path, read_log(path, settings.rate_hz), settings))
+                self._logs.append(LogFile.read(path, self._settings[path]))
 
     def _warn_of_early_ends(self) -> None:
         last_s = max(self._ends_s.values(), default=0.0)
