@@ -14,7 +14,7 @@ MAX_TITLE_LINES = 200
 MAX_LINE_CHARACTERS = 100_000
 # What `Table.units` holds for a column of stamps.
 DATED, TIME_OF_DAY, MINUTES_AND_SECONDS = "date", "h:m:s", "m:s"
-_SEPARATORS = ",;\t| "
+_SEPARATORS = ",;\t|"
 _BRACKETED = re.compile(r"([^\[(]*)[\[(]([^\])]*)[\])]\s*")
 # After a column's name these are units, so `x_ft` is refused where `x_raw` is another column.
 _UNIT_WORDS = re.compile(r"[numcdk]?[msavw]|in|inch|inches|ft|mils?|px|min|h|ipm|frames?|%")
@@ -111,13 +111,16 @@ def _best_header(lines: Sequence[str], columns: Sequence[Column]) -> _Header:
             raise InputError(f"line {number + 1} is too long for a table: give a CSV file")
         if not line.strip() or (headers and not re.search(r"[^\W\d_eE]", line)):
             continue
-        for separator in _SEPARATORS:
-            titles = _cells(line, separator)
-            if separator != "," and len(titles) < 2:
-                continue
-            # A title such as "Current and voltage of weld 7" must not pass for a header.
-            if separator != " " or _spaced_like_a_header(titles, lines[number + 1 : number + 9]):
-                headers.append(_Header(number, separator, titles, _match(titles, columns)))
+        splits = {separator: _cells(line, separator) for separator in _SEPARATORS}
+        own = [_Header(number, sep, cells, _match(cells, columns)) for sep, cells in splits.items()]
+        own = [header for header in own if len(header.titles) > 1] or own[:1]
+        # Blanks separate only if nothing else does, and a title such as "Current and voltage of
+        # weld 7" must not pass for a header.
+        separated = any(header.found and len(header.titles) > 1 for header in own)
+        spaced = _cells(line, " ")
+        if not separated and _spaced_like_a_header(spaced, lines[number + 1 : number + 9]):
+            own.append(_Header(number, " ", spaced, _match(spaced, columns)))
+        headers += own
 
     def merit(header: _Header) -> tuple[bool, int, int]:
         words = sum(title[:1].isalpha() for title in header.titles)

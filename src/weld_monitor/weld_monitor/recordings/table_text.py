@@ -108,13 +108,13 @@ def _plain_numbers(block: str, layout: Layout, mark: str) -> pa.Table | None:
 
 
 def _cells(block: str, first_line: int, layout: Layout) -> dict[str, Cells]:
-    """The text of each column, without empty rows, comments and repeats of the header."""
+    """The text of each column, without empty rows, comments, totals and repeats of the header."""
     _check_quotes(block, first_line, layout.separator)
     columns = [pc.utf8_trim_whitespace(c) for c in _even_rows(block, first_line, layout).columns]
     rows = pc.binary_join_element_wise(*columns, "\0")
     heights = 1 + pc.count_substring(rows, "\n").to_numpy()
     lines = first_line + heights.cumsum() - heights
-    empty = pc.match_substring_regex(rows, r"^(#[^\x00]*)?\x00*$")
+    empty = pc.match_substring_regex(rows, r"(?i)^(#[^\x00]*)?\x00*$|^(grand )?total:?\x00")
     kept = pc.invert(pc.or_(empty, pc.equal(rows, "\0".join(layout.titles))))
     lines = lines[kept.to_numpy()]
     return {
