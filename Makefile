@@ -14,7 +14,7 @@ demo: setup
 	@$(ENV) weld demo
 
 test: setup
-	$(ENV) ruff check . && ruff format --check --quiet . && mypy && pytest -q
+	$(ENV) ruff check . && ruff format --check --quiet . && mypy && lint-imports && pytest -q
 
 bench: setup
 	$(ENV) benchmarks/run.sh

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 
@@ -98,7 +98,7 @@ def speed(rng: np.random.Generator) -> None:
         return [Profile(Header(), *scanner.scan(make(rng), rng)) for _ in range(100)]
 
     settings, beads = BeadSettings(z_down=False), profiles(random_bead, 1280)
-    sense, clock = BeadSense(Recipe(bead=settings)), iter(np.arange(0, 100, 0.005).tolist())
+    sense, clock = BeadSense(Recipe(bead=settings).bead), iter(np.arange(0, 100, 0.005).tolist())
     measure = BeadGauge(settings).measure
     fillets = BeadGauge(BeadSettings(joint="fillet", z_down=False)).measure
     jobs: dict[str, tuple[Callable, list[Profile]]] = {

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 
@@ -19,8 +19,8 @@ import numpy as np  # noqa: E402
 
 from weld_monitor.cli.output import print_rows  # noqa: E402
 from weld_monitor.senses.vision.regions import contours, cut_regions, find_arc  # noqa: E402
+from weld_monitor.senses.vision.settings import RegionSettings  # noqa: E402
 from weld_monitor.sensors.camera.health import ViewCheck  # noqa: E402
-from weld_monitor.sensors.camera.settings import RegionSettings  # noqa: E402
 from weld_monitor.sensors.camera.tone import ToneMap  # noqa: E402
 from weld_monitor.sim.camera import SimCamera  # noqa: E402
 from weld_monitor.sim.process import WeldProcess  # noqa: E402

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/senses/ring"))
@@ -26,11 +26,11 @@ from weld_monitor.app.recipe_file import load_recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
 from weld_monitor.core.evidence import GOOD  # noqa: E402
 from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
-from weld_monitor.senses.ring import labelled  # noqa: E402
 from weld_monitor.senses.ring.sense import RingInspection, RingInspector  # noqa: E402
 from weld_monitor.senses.ring.settings import Fill  # noqa: E402
 from weld_monitor.senses.ring.teacher import RingTeacher  # noqa: E402
 from weld_monitor.sim.ring import DEFECTS, FIELD_MM, FULL_SIZE, simulate_part  # noqa: E402
+from weld_monitor.training import ring_parts  # noqa: E402
 
 FIRST_SEED = 400_000
 LABELS = [label for defect in DEFECTS for label in (GOOD, defect)]
@@ -60,8 +60,8 @@ def timing() -> None:
     images = [simulate_part(FIRST_SEED + n, size=FULL_SIZE).pixels for n in range(5)]
     recipe = load_recipe("ring", {"ring.mm_per_px": FIELD_MM / min(FULL_SIZE)})
     works = {
-        "geometry and surface": partial(inspect, RingInspector(recipe)),
-        "geometry": partial(inspect, RingInspector(Recipe())),
+        "geometry and surface": partial(inspect, RingInspector(recipe.ring, recipe.context)),
+        "geometry": partial(inspect, RingInspector(Recipe().ring)),
         "cv2.HoughCircles": hough,
     }
     times = {name: median_ms(work, images) for name, work in works.items()}
@@ -89,26 +89,28 @@ def misses(truth: object, found: RingInspection) -> list[float]:
 
 def decisions(name: str, inspections: list[RingInspection]) -> dict[str, object]:
     labels = [LABELS[n % len(LABELS)] for n in range(len(inspections))]
-    parts = [labelled.Labelled(Path(), label, np.nan) for label in labels]
-    summary = labelled.summary(parts, inspections)
+    parts = [ring_parts.Labelled(Path(), label, np.nan) for label in labels]
+    summary = ring_parts.summary(parts, inspections)
     keys = ("parts", "defects_accepted", "good_not_accepted", "not_decidable", "recall", "accuracy")
     return {"recipe": name, **{key: summary[key] for key in keys}}
 
 
 def taught(setup: int) -> dict[str, object]:
-    teacher = RingTeacher(Recipe())
+    teacher = RingTeacher(Recipe().ring)
     for n in range(30):
         teacher.study(n, Frame(Header(), simulate_part(300_000 + n, setup=setup).pixels), NOW)
     with tempfile.TemporaryDirectory() as folder:
         content = {"ring": teacher.conclude(Path(folder)).settings}
-        inspector = RingInspector(Recipe.model_validate(content, context={"folder": Path(folder)}))
+        inspector = RingInspector(
+            Recipe.model_validate(content, context={"folder": Path(folder)}).ring
+        )
     parts = (simulate_part(FIRST_SEED + n, LABELS[n % len(LABELS)], setup=setup) for n in range(84))
     return decisions(f"taught, set-up {setup}", [inspect(inspector, p.pixels) for p in parts])
 
 
 def accuracy() -> None:
     fills = get_args(Fill)
-    inspectors = [RingInspector(load_recipe("ring", {"ring.stain_fill": f})) for f in fills]
+    inspectors = [RingInspector(load_recipe("ring", {"ring.stain_fill": f}).ring) for f in fills]
     results: list[list[RingInspection]] = [[] for _ in fills]
     errors = []
     for n in range(500):
@@ -118,7 +120,7 @@ def accuracy() -> None:
         errors.append(misses(part, results[0][-1]))
     rows = [decisions(f"ring, {f} fill", r) for f, r in zip(fills, results, strict=True)]
     print_rows([*rows, taught(1), taught(2)], False)
-    bare = RingInspector(Recipe())
+    bare = RingInspector(Recipe().ring)
     drawn = (draw_ring(FIRST_SEED + n, sides=(240, 800)) for n in range(200))
     others = [misses(ring, inspect(bare, ring.pixels)) for ring in drawn]
     print_rows([geometry("simulator", errors), geometry("second generator", others)], False)

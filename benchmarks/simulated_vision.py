@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 

@@ -13,7 +13,7 @@ import time
 from itertools import product
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
@@ -69,7 +69,7 @@ def speed():
             (made.as_sound(samples[at : at + size]), Moment((at + size) / RATE_HZ))
             for at in range(0, len(samples), size)
         ]
-        sense = SoundSense(Recipe(sound={"model": model}))
+        sense = SoundSense(Recipe(sound={"model": model}).sound)
         return least_cpu_s(lambda: [sense.process(*chunk) for chunk in chunks])
 
     def recompute(window_s, everything):
@@ -91,7 +91,7 @@ def speed():
         "librosa, 0.5 s: mel, level, ACF, onsets": least_cpu_s(lambda: recompute(0.5, True), 3),
     }
     readings = list(made.weld_readings("good", 5000, seconds))
-    electrical = ElectricalSense(Recipe())
+    electrical = ElectricalSense(Recipe().electrical)
     costs["electrical, 100 Hz"] = least_cpu_s(lambda: [electrical.process(*r) for r in readings])
     for name, cpu_s in costs.items():
         ratio = cpu_s / costs["stage, 20 ms chunks"]
@@ -213,14 +213,14 @@ def teaching():
 
 def electrical():
     def learn(setup):
-        teacher = ElectricalTeacher(Recipe())
+        teacher = ElectricalTeacher(Recipe().electrical)
         for weld in range(5):
             for reading in list(made.weld_readings(GOOD, 5000 + weld, 8, setup))[80:-55]:
                 teacher.study(weld, *reading)
         return Recipe(electrical=teacher.conclude(Path()).settings)
 
     def longest_s(recipe, scenario, seed, setup, trims):
-        sense = ElectricalSense(recipe)
+        sense = ElectricalSense(recipe.electrical, recipe.context)
         readings = made.weld_readings(scenario, seed, 8, setup, trims)
         evidence = [one for reading in readings for one in sense.process(*reading)]
         return longest_run([max(one.defects.values(), default=0) > 0.5 for one in evidence]) / 20

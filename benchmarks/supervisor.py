@@ -13,7 +13,7 @@ import numpy as np
 from weld_monitor.app.closed_loop import weld_under_control
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.wiring import Setting
+from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core import topics
 from weld_monitor.core.decisions import Phase
@@ -79,12 +79,12 @@ class Rivals:
 
 def open_loop(scenario, seed):
     process = WeldProcess(scenario, seed, SECONDS)
-    trial, monitor = Trial(scenario, process.fault_onset_s), OfflineMonitor(Setting(BOOK))
+    trial, monitor = Trial(scenario, process.fault_onset_s), OfflineMonitor(RunSettings(BOOK))
     rivals = Rivals(monitor, trial)
     for sense in ARC_SENSES:
         monitor.listen(topics.EVIDENCE[sense], rivals.hear)
     for now_s, sample in SimulatedCell(process, seed).open_loop():
-        monitor.feed(now_s, sample)
+        monitor.feed_alike(now_s, sample)
     monitor.finish()
     start_s, weld = monitor.welds[0]
     trial.stop_s, trial.result, trial.reason = start_s + weld.stop_s, weld.result, weld.reason
@@ -96,7 +96,7 @@ def drift(seed, gain):
     process = WeldProcess("bead_drift", seed, DRIFT_SECONDS, trim_gain=gain)
     errors = []
     if gain:
-        steps = weld_under_control(SimulatedCell(process, seed), OfflineMonitor(Setting(BOOK)))
+        steps = weld_under_control(SimulatedCell(process, seed), OfflineMonitor(RunSettings(BOOK)))
     else:
         steps = (process.step(0.005) for _ in range(round(DRIFT_SECONDS / 0.005)))
     for _ in steps:

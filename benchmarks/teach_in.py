@@ -9,7 +9,7 @@ from pathlib import Path
 
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.wiring import Setting
+from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.cli.main import main as weld
 from weld_monitor.cli.output import print_rows
 from weld_monitor.sim.cell import SimulatedCell
@@ -21,9 +21,9 @@ SECONDS = 6.0
 
 def trial(book, setup, scenario, seed):
     process = WeldProcess(scenario, seed, SECONDS, SetUp.numbered(setup))
-    monitor = OfflineMonitor(Setting(book))
+    monitor = OfflineMonitor(RunSettings(book))
     for now_s, sample in SimulatedCell(process, seed).open_loop():
-        monitor.feed(now_s, sample)
+        monitor.feed_alike(now_s, sample)
         if monitor.command.latched:
             break
     monitor.finish()

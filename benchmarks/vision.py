@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from weld_monitor.cli.main import limit_libraries
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -58,7 +58,11 @@ def cpu_ms(work, inputs):
 
 
 def stage_ms(frames):
-    splitter, classifier, moment = RoiSplitter(Recipe()), DefectClassifier(Recipe()), Moment(0)
+    splitter, classifier, moment = (
+        RoiSplitter(Recipe().vision),
+        DefectClassifier(Recipe().vision),
+        Moment(0),
+    )
     samples = [splitter.process(Frame(Header(), frame), moment)[0] for frame in frames]
     return cpu_ms(lambda sample: classifier.process(sample, moment), samples * 10)
 
@@ -130,7 +134,7 @@ def teach(args):
     seeds = iter(range(args.seed, args.seed + 10**6))
     lessons = [list(simulated_frames("good", next(seeds), args.setup)) for _ in range(5)]
     start = Recipe(regions=propose_regions(frame for weld in lessons for _, frame in weld[::10]))
-    splitter, teacher = RoiSplitter(start), VisionTeacher(start)
+    splitter, teacher = RoiSplitter(start.vision), VisionTeacher(start.vision, start.context)
     for number, weld in enumerate(lessons):
         for truth, frame in weld:
             moment = Moment(truth.time_s)
@@ -138,7 +142,7 @@ def teach(args):
     with tempfile.TemporaryDirectory() as folder:
         content = {"regions": start.regions, "vision": teacher.conclude(Path(folder)).settings}
         recipe = Recipe.model_validate(content, context={"folder": Path(folder)})
-        classifier = DefectClassifier(recipe)
+        classifier = DefectClassifier(recipe.vision, recipe.context)
 
     def trial(scenario):
         fusion, unjudged, levels = Fusion(recipe.supervisor), 0, []

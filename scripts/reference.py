@@ -7,22 +7,28 @@ from dataclasses import fields
 from pathlib import Path
 
 from weld_monitor.app.graph import Options
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.wiring import NODES, SHARED_PARAMETERS, Setting
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.wiring import SHARED_PARAMETERS, all_nodes
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.schema import descriptions, keys
 from weld_monitor.core.topics import TRANSFORMS, Topic
 from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.messages.codec import type_names
 from weld_monitor.senses.ring.settings import PartType
-from weld_monitor.sensors.camera.settings import RegionSettings
+from weld_monitor.senses.vision.settings import RegionSettings
 
 INTRODUCTION = """# Reference: nodes, topics and parameters
 
 `make reference` writes this page from the code. Names are relative to the cell's namespace, and
 each message file in `src/weld_msgs/msg` gives its fields' units. Every node also publishes on
-`/diagnostics` once a second: for each input, its rate, drops and the time that it takes."""
+`/diagnostics` once a second: for each input, its rate, drops and the time that it takes. The level
+is ERROR while a required sensor is silent, and WARN while messages are dropped.
+
+This page shows the sections that every recipe has. A [section with a name of its own](sensors.md)
+gets nodes called `NAME_NODE`, and topics that end in `/NAME`."""
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -36,7 +42,7 @@ def settings_table(first: str, rows: Iterable[tuple[str, object, str]]) -> str:
 
 
 def topic_row(direction: str, topic: Topic) -> tuple[str, ...]:
-    types = [topic.ros_type] if topic.ros_type else type_names(topic.kind)
+    types = [topic.ros_type] if topic.ros_type else type_names(topic.carries)
     types = types if topic.foreign and direction == "in" else types[:1]
     return direction, f"`{topic.name}`", ", ".join(f"`{name}`" for name in types), topic.flow.value
 
@@ -45,12 +51,12 @@ def nodes(folder: Path) -> Iterator[str]:
     # Port 0 lets the system choose, so that a running gateway is not in the way.
     gateway = GatewaySettings.model_construct(port=0)
     recipe = Recipe.model_validate({"ring": {"enabled": True}, "gateway": gateway})
-    for name, spec in NODES.items():
+    for name, spec in all_nodes(Layout.of(recipe)).items():
         yield f"### {name}\n\n{spec.purpose}"
         own = {key: default for key, (default, _) in spec.parameters.items()}
         if name != "bag_player":
-            setting = Setting(RecipeBook(recipe), records_folder=folder, parameters=own)
-            component = spec.build(Bus(), setting)
+            settings = RunSettings(RecipeBook(recipe), records_folder=folder, parameters=own)
+            component = spec.build(Bus(), settings)
             component.close(0.0)
             outputs = dict.fromkeys([*component.outputs, *[TRANSFORMS] * (name == "visualizer")])
             rows = [topic_row("in", topic) for topic in component.inputs]
@@ -70,7 +76,7 @@ def recipe_keys() -> Iterator[str]:
     for name, value, description in keys(Recipe()):
         section, _, key = name.rpartition(".")
         sections.setdefault(section or "Top level", []).append((key, value, description))
-    for section, schema in ("regions.NAME", RegionSettings), ("ring.parts.NAME", PartType):
+    for section, schema in ("vision.regions.NAME", RegionSettings), ("ring.parts.NAME", PartType):
         sections[section] = [
             (key, "required" if f.is_required() else f.default, descriptions(schema)[key])
             for key, f in schema.model_fields.items()
@@ -90,7 +96,7 @@ def page() -> str:
             "## Nodes\n\nEach is a `ros2 run weld_monitor` executable, and has these parameters:",
             settings_table("Parameter", ((k, *v) for k, v in SHARED_PARAMETERS.items())),
             *nodes(Path(folder)),
-            "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key, at start-up.",
+            "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key in every node.",
             *recipe_keys(),
         ]
     return "\n\n".join(parts)

@@ -9,8 +9,8 @@ from typing import Any
 import tensorrt_rtx_bindings
 
 from weld_monitor.cli.output import print_rows
+from weld_monitor.core.errors import EngineError
 from weld_monitor.inference.model import load_model, shipped_models
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.inference.tensorrt_builder import build_plan
 from weld_monitor.inference.variants import Variant, usable_variants
 

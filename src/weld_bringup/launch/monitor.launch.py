@@ -29,7 +29,7 @@ def _node(process, respawn):
 
 
 def _on_exit(process, respawn, event, context):
-    if context.is_shutdown:
+    if context.is_shutdown or process.had_no_nodes(event.returncode):
         return None
     if process.ends_run(event.returncode):
         return Shutdown(reason=f"{process.executable} ended")

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from weld_monitor.cli.main import limit_libraries, main
+from weld_monitor.cli.main import main
+from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)

@@ -83,7 +83,7 @@ def spliced(host, guest, at_s, from_s):
 
 
 def hear(samples, rate_hz=RATE_HZ, **settings):
-    sense = SoundSense(Recipe(sound=settings))
+    sense = SoundSense(Recipe(sound=settings).sound)
     return sense.hear(as_sound(samples, rate_hz), Moment(0.0))
 
 
@@ -93,7 +93,7 @@ def found(windows, finding):
 
 def teach(welds, folder):
     """The model's folder, and what the teacher concluded."""
-    teacher = SoundTeacher(Recipe())
+    teacher = SoundTeacher(Recipe().sound)
     for number, samples in enumerate(welds):
         for chunk in np.array_split(samples, len(samples) // 4410):
             teacher.study(number, as_sound(chunk), Moment(0.0))

@@ -1,7 +1,10 @@
 """Drives a supervisor with made-up evidence, on a made-up clock."""
 
 from dataclasses import replace
+from functools import partial
 
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.plans import supervisor_plan
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.core.evidence import Evidence, Status
@@ -17,9 +20,16 @@ def recipe(**sections):
     return Recipe.model_validate(sections)
 
 
+def told(recipe, section):
+    """The arguments of a stage or a teacher."""
+    return recipe.sections[section], recipe.context
+
+
 class Rig:
     def __init__(self, book=None, shadow=False, latch=None, **sections):
-        self.supervisor = Supervisor(book or RecipeBook(recipe(**sections)), shadow, latch)
+        book = book or RecipeBook(recipe(**sections))
+        plans = book.map(partial(supervisor_plan, Layout(book)))
+        self.supervisor = Supervisor(plans, shadow, latch)
         self.cell = CellState(arc=Arc.OFF, travel_speed_mm_s=10.0)
         self.steps = self.job = 0
         self.commands, self.welds = [], []

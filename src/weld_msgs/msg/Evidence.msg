@@ -10,7 +10,7 @@ uint8 ARC_OFF=1
 uint8 ARC_ON=2
 
 std_msgs/Header header  # of the sample
-string sense            # vision, bead, sound, electrical or ring
+string sense            # the name of its section in the recipe
 uint8 status
 string detail           # why the status is not OK, or what was seen
 NamedValue[] defects    # the probability, 0 to 1, of each defect that was looked for

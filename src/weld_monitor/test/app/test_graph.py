@@ -4,14 +4,16 @@ from pathlib import Path
 import pytest
 
 from weld_monitor.app.graph import EXECUTABLES, Options, dds_profile, processes
-from weld_monitor.app.wiring import NODES
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.wiring import all_nodes
 
 ROOT = Path(__file__).parents[4]
 
 
 def test_every_node_is_an_executable():
-    assert {node for nodes in EXECUTABLES.values() for node in nodes} == set(NODES)
-    assert set(NODES) <= set(EXECUTABLES)
+    nodes = all_nodes(Layout.of(Recipe()))
+    assert {*nodes, "senses"} == set(EXECUTABLES)
 
 
 def test_by_default_there_is_no_gateway_and_the_supervisor_is_alone():

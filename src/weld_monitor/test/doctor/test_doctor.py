@@ -8,6 +8,7 @@ import pytest
 from inference.small_models import install_gpu_double, small_model
 
 from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.doctor import machine
 from weld_monitor.doctor.cell import check_cell
 from weld_monitor.inference import gpu
@@ -105,7 +106,7 @@ def test_devices_are_checked_without_ros(tmp_path):
         vision={"timeout_s": 60},
         sound={"source": str(tmp_path / "gone.wav"), "enabled": True, "required": True},
     )
-    camera, microphone = check_cell(recipe, None, 0.5)
+    camera, microphone = check_cell(RecipeBook(recipe), None, 0.5)
     assert (camera.check, camera.status) == ("camera rate", "ok")
     assert microphone.status == "fail"
     assert "gone.wav" in microphone.detail

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weld_monitor.doctor.sensors import Heard, Sensor, check_sensor
+from weld_monitor.core.reception import ExpectedSensor, Heard
+from weld_monitor.doctor.sensors import check_sensor
 from weld_monitor.samples import Frame
 
-CAMERA = Sensor("camera", "image_raw", Frame, timeout_s=0.2, required=True)
+CAMERA = ExpectedSensor("camera", "image_raw", Frame, timeout_s=0.2, required=True)
 TIMES = 1000 + np.arange(200) / 50
 
 
@@ -88,5 +89,5 @@ def test_no_publisher_differs_from_a_silent_one():
 
 
 def test_an_optional_sensor_only_warns():
-    optional = Sensor("camera", "image_raw", Frame, timeout_s=0.2, required=False)
+    optional = ExpectedSensor("camera", "image_raw", Frame, timeout_s=0.2, required=False)
     assert troubles(diagnose([], sensor=optional)) == {"camera": "warning"}

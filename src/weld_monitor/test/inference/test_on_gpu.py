@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from inference.small_models import frames
 
+from weld_monitor.core.errors import EngineError
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.cuda import Cuda, Stream
 from weld_monitor.inference.engine import open_engine, open_variant
 from weld_monitor.inference.gpu import Gpu
 from weld_monitor.inference.model import load_model, shipped_models
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.inference.reference import TOLERANCE, deviation
 from weld_monitor.inference.variants import Variant, usable_variants
 

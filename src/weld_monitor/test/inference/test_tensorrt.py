@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 from inference.small_models import frames, small_model
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.engine import open_checked, open_engine
 from weld_monitor.inference.plan_cache import CachedPlan
-from weld_monitor.inference.protocol import EngineError
 
 TENSORRT = InferenceSettings(backend="tensorrt")
 CPU = InferenceSettings(backend="onnxruntime")

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.plans import record_plan
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import (
     Acknowledgement,
@@ -16,13 +18,16 @@ from weld_monitor.core.decisions import (
     WeldCommand,
     WeldSummary,
 )
-from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.evidence import Evidence, EvidencePicture, Status
+from weld_monitor.core.pixels import jpeg
 from weld_monitor.messages.codec import encode
 from weld_monitor.records.recorder import Recorder
-from weld_monitor.samples import Frame, Header, Moment, Profile
-from weld_monitor.senses.sound.sense import ArcSound
+from weld_monitor.samples import Frame, Header, Profile
+from weld_monitor.senses.sound.results import ArcSound
+from weld_monitor.senses.sound.spec import ARC_SOUND
 
 EPOCH_NS = 1_800_000_000 * 10**9  # 2027-01-15 08:00:00 UTC
+PROFILES = Layout.of(Recipe()).sensors["profiler"].topic
 SPEED_MM_S = 10
 X_MM = np.linspace(-10, 10, 50)
 
@@ -31,10 +36,15 @@ def recipe(**records):
     return Recipe.model_validate({"name": "lap", "records": {"min_free_gb": 0.01, **records}})
 
 
+def recorder(recipe, folder=None, synchronous=False):
+    return Recorder(recipe.records, record_plan(Layout.of(recipe), recipe), folder, synchronous)
+
+
 class Cell:
     def __init__(self, recorder, frame_shape=(24, 32)):
         self.recorder, self.ticks, self.welds = recorder, 0, 0
         self.pixels = np.full(frame_shape, 90, np.uint8)
+        self.jpeg = jpeg(self.pixels)
         self.command = WeldCommand(action=Action.CONTINUE, permit=True)
 
     @property
@@ -43,19 +53,26 @@ class Cell:
 
     def tell(self, *items):
         for item in items:
-            self.recorder.observe(item, Moment(self.ticks / 50))
+            self.recorder.observe(item, self.ticks / 50)
 
     def tick(self, suspicion=0.01):
         self.ticks += 1
         frame = Frame(self.header, self.pixels)
-        self.recorder.record("/image_raw", *encode(frame), Moment(self.ticks / 50))
+        self.recorder.record("/image_raw", *encode(frame), self.ticks / 50)
+        self.recorder.trace(
+            PROFILES, Profile(self.header, X_MM, 100 - 2 * np.exp(-(X_MM**2) / 8)), self.ticks / 50
+        )
+        self.recorder.trace(
+            ARC_SOUND,
+            ArcSound(self.header, 0.0, True, mel_db=np.linspace(-60, -20, 40)),
+            self.ticks / 50,
+        )
+        caption = "burn_through in this frame" if suspicion > 0.5 else ""
         self.tell(
-            frame,
+            EvidencePicture(self.header, "vision", caption, bool(caption), self.jpeg),
             Evidence(self.header, "vision", Status.OK, defects={"burn_through": suspicion}),
-            Profile(self.header, X_MM, 100 - 2 * np.exp(-(X_MM**2) / 8)),
             Evidence(self.header, "bead", Status.OK, measures={"width_mm": 8.0, "a": math.nan}),
             Evidence(self.header, "sound", Status.OK, measures={"level_db": -20.0}),
-            ArcSound(self.header, 0.0, True, mel_db=np.linspace(-60, -20, 40)),
             self.command,
         )
 
@@ -96,7 +113,7 @@ class Cell:
 
 
 if __name__ == "__main__":
-    cell = Cell(Recorder(recipe(bags=True), sys.argv[1]), (100, 100))
+    cell = Cell(recorder(recipe(bags=True), sys.argv[1]), (100, 100))
     for number in itertools.count():
         cell.weld(stop_s=1.0 if number % 2 else None)
         cell.wait(0.4)

@@ -6,7 +6,7 @@ from weld_monitor.records.provenance import provenance
 
 
 def of(**values):
-    return provenance(Recipe.model_validate(values))
+    return provenance("", Recipe.model_validate(values))
 
 
 def test_a_model_is_named_with_its_hash():

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import pytest
 from records import scripted_weld
-from records.scripted_weld import Cell, recipe
+from records.scripted_weld import Cell, recipe, recorder
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.core import paths
@@ -21,12 +21,11 @@ from weld_monitor.core.decisions import WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode
 from weld_monitor.records.record import read_record, read_steps
-from weld_monitor.records.recorder import Recorder
 from weld_monitor.records.report import write_reports
 
 
 def offline(folder, **records):
-    return Cell(Recorder(recipe(**records), folder, synchronous=True))
+    return Cell(recorder(recipe(**records), folder, synchronous=True))
 
 
 def files_in(folder):
@@ -36,7 +35,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("synchronous", [True, False])
 def test_a_record_tells_the_whole_weld(tmp_path, synchronous):
-    cell = Cell(Recorder(recipe(), tmp_path, synchronous))
+    cell = Cell(recorder(recipe(), tmp_path, synchronous))
     cell.wait(1)
     cell.weld(3, stop_s=2.0)
     cell.wait(4)
@@ -59,7 +58,7 @@ def test_a_record_tells_the_whole_weld(tmp_path, synchronous):
 
 
 def test_records_are_on_by_default_and_unmeasured_values_are_null(weld_home):
-    cell = Cell(Recorder(recipe()))
+    cell = Cell(recorder(recipe()))
     cell.weld()
     cell.recorder.close()
     [path] = weld_home.glob("records/2027-01-15/*/record.json")
@@ -75,7 +74,7 @@ def test_a_stop_after_a_good_weld_is_not_part_of_its_record(tmp_path):
 
 
 def test_records_can_be_switched_off(weld_home):
-    cell = Cell(Recorder(recipe(enabled=False, bags=True)))
+    cell = Cell(recorder(recipe(enabled=False, bags=True)))
     cell.weld()
     cell.recorder.close()
     assert not any(weld_home.iterdir())
@@ -131,7 +130,7 @@ def test_a_disk_that_hangs_never_holds_up_the_caller(tmp_path, monkeypatch):
     answers, write = threading.Event(), paths.write_atomically
     monkeypatch.setattr(paths, "write_atomically", lambda *a: answers.wait(60) and write(*a))
     monkeypatch.setattr("weld_monitor.records.recorder._QUEUE_LIMIT_BYTES", 500_000)
-    cell = Cell(Recorder(recipe(), tmp_path))
+    cell = Cell(recorder(recipe(), tmp_path))
     for _ in range(3):
         cell.weld()
     assert not cell.recorder.written
@@ -150,7 +149,7 @@ def until(condition):
 
 
 def test_a_full_disk_loses_no_record(tmp_path, monkeypatch):
-    cell = Cell(Recorder(recipe(), tmp_path))
+    cell = Cell(recorder(recipe(), tmp_path))
     recorder, write = cell.recorder, paths.write_atomically
     cell.weld()
     until(lambda: recorder.written)

@@ -1,16 +1,15 @@
 import threading
 
 import pytest
-from records.scripted_weld import EPOCH_NS, Cell, recipe
+from records.scripted_weld import EPOCH_NS, Cell, recipe, recorder
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.records.record import read_record
-from weld_monitor.records.recorder import Recorder
 
 
 def cell_recording(folder, synchronous=True, **records):
-    return Cell(Recorder(recipe(bags=True, **records), folder, synchronous), (100, 100))
+    return Cell(recorder(recipe(bags=True, **records), folder, synchronous), (100, 100))
 
 
 def records_of(cell):

@@ -4,18 +4,17 @@ import re
 
 import numpy as np
 import pytest
-from records.scripted_weld import Cell, recipe
+from records.scripted_weld import Cell, recipe, recorder
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.records.charts import thinned
 from weld_monitor.records.record import read_steps
-from weld_monitor.records.recorder import Recorder
 from weld_monitor.records.report import write_reports
 
 
 @pytest.fixture
 def cell(tmp_path):
-    return Cell(Recorder(recipe(), tmp_path / "records", synchronous=True))
+    return Cell(recorder(recipe(), tmp_path / "records", synchronous=True))
 
 
 def table(path):

@@ -10,7 +10,7 @@ RAMP = np.tile(np.arange(256, dtype=np.uint8), (96, 1))
 
 
 def camera(**settings):
-    stage = Camera(Recipe.model_validate({"camera": settings}))
+    stage = Camera(Recipe.model_validate({"camera": settings}).camera)
     return lambda pixels: stage.process(Frame(Header(), pixels), Moment(0))[0].pixels
 
 

@@ -14,7 +14,7 @@ ARC, OTHER_ARC = (pixels for _, pixels in weld_stills("vision", 0, 2))
 
 def statuses(frames):
     view = ViewCheck()
-    return [view.check(pixels)[0] for pixels in frames]
+    return [view.check(pixels).status for pixels in frames]
 
 
 @pytest.mark.parametrize(
@@ -30,9 +30,9 @@ def statuses(frames):
     ],
 )
 def test_a_blinded_view_is_named(pixels, word):
-    status, detail = ViewCheck().check(pixels)
-    assert status is Status.BLINDED
-    assert word in detail
+    view = ViewCheck().check(pixels)
+    assert view.status is Status.BLINDED
+    assert word in view.fault
 
 
 def test_a_frozen_arc_is_broken_until_it_moves():
@@ -41,7 +41,9 @@ def test_a_frozen_arc_is_broken_until_it_moves():
 
 
 def test_a_frame_that_comes_three_times_is_not_frozen():
-    assert set(statuses(([ARC] * 3 + [OTHER_ARC] * 3) * 4)) == {Status.OK}
+    assert set(statuses([each for n in range(8) for each in [ARC + np.uint8(n)] * 3])) == {
+        Status.OK
+    }
 
 
 @pytest.mark.parametrize("pixels", [np.zeros_like(ARC), ARC // 3])

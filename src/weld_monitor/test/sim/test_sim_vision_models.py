@@ -17,7 +17,10 @@ SIZES = [(320, 256), (1280, 1024)]
 
 
 def judge_with(recipe):
-    splitter, classifier = RoiSplitter(recipe), DefectClassifier(recipe)
+    splitter, classifier = (
+        RoiSplitter(recipe.vision),
+        DefectClassifier(recipe.vision, recipe.context),
+    )
 
     def judge(pixels):
         (regions,) = splitter.process(Frame(Header(), pixels), Moment(0))

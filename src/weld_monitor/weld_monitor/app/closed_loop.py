@@ -18,6 +18,6 @@ def weld_under_control(
         started |= command.permit
         stamp_ns = monitor.bus.header(now_s).stamp_ns
         for sample in cell.step(stamp_ns, command.trims, not command.permit, wait=not started):
-            monitor.feed(now_s, sample)
+            monitor.feed_alike(now_s, sample)
         monitor.advance(now_s)
         yield now_s + STEP_S

@@ -10,8 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError
 
-SENSE_NODES = (
+COMPOSED = "senses"
+# With `composed:=false` each has a process of its own. Any other kind of stage stays in `senses`.
+SEPARABLE = (
     "camera",
     "roi_splitter",
     "defect_classifier",
@@ -19,23 +22,11 @@ SENSE_NODES = (
     "arc_audio",
     "arc_electrical",
     "ring_inspector",
+    "recorder",
+    "visualizer",
 )
-COMPOSED = "senses"
-EXECUTABLES = {
-    COMPOSED: (*SENSE_NODES, "recorder", "visualizer"),
-    **{
-        node: (node,)
-        for node in (
-            *SENSE_NODES,
-            "recorder",
-            "visualizer",
-            "supervisor",
-            "cell_gateway",
-            "sim_cell",
-            "bag_player",
-        )
-    },
-}
+ALWAYS_APART = ("supervisor", "cell_gateway", "sim_cell", "bag_player")
+EXECUTABLES = (COMPOSED, *SEPARABLE, *ALWAYS_APART)
 BAD_INPUT = 2
 RESPAWN_S = 1.0
 
@@ -43,11 +34,16 @@ RESPAWN_S = 1.0
 @dataclass(frozen=True)
 class Options:
     recipe: str = field(default="", metadata={"help": "a recipe file, or a shipped recipe's name"})
+    params_file: str = field(
+        default="", metadata={"help": "a ROS parameter file, whose keys override the recipe's"}
+    )
     sim: bool = field(default=False, metadata={"help": "weld in the simulated cell"})
     scenarios: str = field(
         default="good,bead_drift,burn_through", metadata={"help": "the simulated welds, in turn"}
     )
-    bag: str = field(default="", metadata={"help": "play this bag through the nodes, then end"})
+    bag: str = field(
+        default="", metadata={"help": "play this recording through the nodes, then end"}
+    )
     rviz: bool = field(default=False, metadata={"help": "open RViz"})
     shadow: bool = field(default=False, metadata={"help": "decide and record; never stop or trim"})
     composed: bool = field(default=True, metadata={"help": "run all senses in one process"})
@@ -65,6 +61,10 @@ class Process:
         """After any other death the rest go on, so that the supervisor can stop the weld."""
         return exit_code == BAD_INPUT or self.executable == "bag_player"
 
+    def had_no_nodes(self, exit_code: int) -> bool:
+        """With `composed:=false`, `senses` leaves at once unless some stage has no other home."""
+        return exit_code == 0 and "composed:=false" in self.ros_arguments
+
 
 def processes(options: Options) -> list[Process]:
     recipe = options.recipe or ("sim" if options.sim else "")
@@ -73,16 +73,23 @@ def processes(options: Options) -> list[Process]:
         "shadow": options.shadow,
         "rehearsal": options.sim or bool(options.bag),
     }
-    table: dict[str, Mapping[str, object]] = {"supervisor": {}}
-    table |= {name: {} for name in ([COMPOSED] if options.composed else EXECUTABLES[COMPOSED])}
+    table: dict[str, Mapping[str, object]] = {"supervisor": {}, COMPOSED: {}}
+    if not options.composed:
+        table |= {name: {} for name in SEPARABLE} | {COMPOSED: {"composed": False}}
     if options.modbus:
         table["cell_gateway"] = {}
     if options.bag:
         table["bag_player"] = {"bag": _absolute(options.bag)}
     elif options.sim:
         table["sim_cell"] = {"scenarios": options.scenarios}
+    overrides = []
+    if options.params_file:
+        # Launch would only warn of a missing file, and weld without its limits.
+        if not Path(options.params_file).expanduser().is_file():
+            raise InputError(f"params_file '{options.params_file}' does not exist: correct it")
+        overrides = ["--params-file", _absolute(options.params_file)]
     return [
-        Process(name, ros_arguments(options.namespace, {**shared, **own}))
+        Process(name, [*overrides, *ros_arguments(options.namespace, {**shared, **own})])
         for name, own in table.items()
     ]
 

@@ -51,8 +51,11 @@ class Runner:
 
     def poll(self) -> int | None:
         """The run's exit code, once it should end."""
-        for name, process in self._processes.items():
+        for name, process in list(self._processes.items()):
             if (code := self.children[name].poll()) is None:
+                continue
+            if process.had_no_nodes(code):
+                del self._processes[name], self.children[name]
                 continue
             if process.ends_run(code):
                 return code

@@ -6,9 +6,8 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.reader import is_bag
 from weld_monitor.bags.samples import read_samples
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import Status
 from weld_monitor.samples import Frame, Moment
-from weld_monitor.sensors.camera.health import ViewCheck
+from weld_monitor.sensors.camera.health import View, ViewCheck
 from weld_monitor.sensors.camera.sources import read_frames
 from weld_monitor.sensors.camera.stage import Camera
 
@@ -25,7 +24,7 @@ def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int,
         frames = (frame for _, frame in read_samples(source, (Frame,)))
     else:
         frames = (frame for frame in read_frames(source))
-    camera, view = Camera(recipe), ViewCheck()
+    camera, view = Camera(recipe.camera), ViewCheck()
     first: dict[int, Frame] = {}
     clear: dict[int, Frame] = {}
     number, seen = -1, 0
@@ -34,7 +33,7 @@ def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int,
         if number == wanted:
             return {number: frame}
         first = first or {number: frame}
-        if wanted is None and view.check(frame.pixels)[0] is Status.OK:
+        if wanted is None and view.check(frame.pixels) is View.CLEAR:
             if seen % _EVERY == 0:
                 clear[number] = frame
             seen += 1

@@ -1,32 +1,62 @@
 """The recipe: all that is particular to one job, in one typed schema."""
 
-from typing import Literal
+import difflib
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    SerializeAsAny,
+    ValidationInfo,
+    model_validator,
+)
 
+from weld_monitor.app.registry import KINDS
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.core.procedure import Procedure
-from weld_monitor.core.settings import Resource, Section
-from weld_monitor.links.modbus.settings import CellSettings, GatewaySettings
+from weld_monitor.core.settings import NamedSection, Resource, Section, SenseSection
+from weld_monitor.core.specs import Context
+from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.electrical.settings import ElectricalSettings
 from weld_monitor.senses.ring.settings import RingSettings
 from weld_monitor.senses.sound.settings import SoundSettings
 from weld_monitor.senses.vision.settings import VisionSettings
-from weld_monitor.sensors.camera.settings import CameraSettings, RegionTable
+from weld_monitor.sensors.camera.settings import CameraSettings
+from weld_monitor.sensors.cell.settings import CellSettings
 from weld_monitor.supervisor.settings import BEAD_DRIFT, SupervisorSettings, TrimSettings
+
+MAX_SECTIONS = 64
+# A section's name becomes part of the names of nodes, topics and files.
+_NAME = re.compile(r"(?=.{1,40}$)[a-z](_?[a-z0-9])*")
+# The seam has a view of its own, and the others are the sensors of `bead` and `sound`.
+_TAKEN_NAMES = ("seam", "profiler", "microphone")
+
+
+def _of_its_kind(content: Any, info: ValidationInfo) -> Any:
+    if isinstance(content, NamedSection):
+        return content
+    return KINDS[content["kind"]].settings.model_validate(content, context=info.context)
 
 
 class Recipe(Section):
+    """Every recipe has the sections below. It may add any number more, each with its `kind`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[
+        str, Annotated[SerializeAsAny[NamedSection], BeforeValidator(_of_its_kind)]
+    ] = Field(init=False)
+
     format_version: Literal[1] = 1
     """The version of this file format."""
     name: str = ""
     """The name in records and reports."""
     procedure: Procedure = Procedure()
     camera: CameraSettings = CameraSettings()
-    regions: RegionTable = {}
-    """Named regions of the frame. With none, the whole frame is one region, named `frame`."""
     vision: VisionSettings = VisionSettings()
     bead: BeadSettings = BeadSettings()
     sound: SoundSettings = SoundSettings()
@@ -41,9 +71,92 @@ class Recipe(Section):
     jobs: dict[NonNegativeInt, Resource] = Field(default={}, max_length=1000)
     """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
 
+    @property
+    def sections(self) -> dict[str, NamedSection]:
+        """Its sensors, senses and links, by name."""
+        return {name: value for name, value in self if isinstance(value, NamedSection)}
+
+    @property
+    def senses(self) -> dict[str, SenseSection]:
+        """Those that are enabled."""
+        return {
+            name: section
+            for name, section in self.sections.items()
+            if isinstance(section, SenseSection) and section.enabled
+        }
+
+    @property
+    def context(self) -> Context:
+        return Context(self.procedure, self.inference)
+
+    def changed(self, section: str, /, **keys: Any) -> "Recipe":
+        """A copy with other values in one section. They are not validated."""
+        return self.model_copy(update={section: getattr(self, section).model_copy(update=keys)})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_sections(cls, content: Any) -> Any:
+        if not isinstance(content, dict):
+            return content
+        content = dict(content)
+        if "regions" in content:
+            content["vision"] = _with_regions(content.get("vision", {}), content.pop("regions"))
+        added = [name for name in content if name not in cls.model_fields]
+        if len(added) > MAX_SECTIONS:
+            raise ValueError(f"it adds {len(added)} sections: keep to {MAX_SECTIONS}")
+        for name in added:
+            if not isinstance(content[name], NamedSection):
+                content[name] = _added_section(name, content[name])
+        return content
+
     @model_validator(mode="after")
-    def _adjustments_have_remedies(self) -> "Recipe":
+    def _sections_agree(self) -> "Recipe":
         for defect, reaction in self.supervisor.reactions.items():
             if reaction == "adjust" and defect not in (BEAD_DRIFT, *self.trims.remedies):
                 raise ValueError(f"'{defect}' is to be adjusted: say how in trims.remedies")
+        senses = [name for name, each in self.sections.items() if isinstance(each, SenseSection)]
+        for name in self.supervisor.sense_holds_s.keys() - senses:
+            raise SectionError(
+                f"'{name}' is no sense: use {', '.join(senses)}", "supervisor", "sense_holds_s"
+            )
         return self
+
+
+class SectionError(ValueError):
+    """A fault that only the whole recipe shows, with the keys that lead to it."""
+
+    def __init__(self, message: str, *place: str) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+def _with_regions(vision: Any, regions: Any) -> Any:
+    """The top-level `regions` are those of the section `vision`."""
+    if not isinstance(vision, dict):
+        return vision
+    if "regions" in vision:
+        raise SectionError("vision has regions too: keep one of the two", "regions")
+    return {**vision, "regions": regions}
+
+
+def _added_section(name: Any, content: Any) -> dict[str, Any]:
+    kinds = ", ".join(KINDS)
+    if not isinstance(content, dict) or ("kind" not in content and name not in KINDS):
+        keys = [*Recipe.model_fields, *KINDS, "regions"]
+        nearest = difflib.get_close_matches(str(name), keys, n=1, cutoff=0)[0]
+        advice = f"the nearest is '{nearest}'; a section of your own needs a kind: {kinds}"
+        raise SectionError(f"this is not a key: {advice}", str(name))
+    kind = str(content.get("kind", name)).lower()
+    if kind not in KINDS:
+        raise SectionError(f"'{kind[:40]}' is no kind: use {kinds}", name, "kind")
+    is_taken = name in _TAKEN_NAMES or hasattr(Recipe, str(name))
+    if is_taken or not _NAME.fullmatch(str(name)):
+        advice = "use up to 40 letters, digits and single _, a letter first"
+        raise SectionError("the name is taken: choose another" if is_taken else advice, str(name))
+    fields, defaults = KINDS[kind].settings.model_fields, dict[str, Any]()
+    if "enabled" in fields:
+        defaults["enabled"] = True
+    # A second sensor must not fall back on the topic of the first.
+    if "topic" in fields and name != kind:
+        defaults["topic"] = f"{name}/{fields['topic'].default}"
+    return {**defaults, **content, "kind": kind}

@@ -9,7 +9,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError, events
 
-from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe import Recipe, SectionError
+from weld_monitor.app.registry import KINDS
 from weld_monitor.core import paths
 from weld_monitor.core.errors import InputError
 
@@ -30,15 +31,25 @@ def load_recipe(name: str | Path, overrides: Mapping[str, Any] | None = None) ->
     content = _tidied(document, Recipe)
     content.setdefault("name", path.stem)
     for dotted, value in (overrides or {}).items():
-        *sections, key = dotted.split(".")
-        section = content
-        for part in sections:
-            section = section.setdefault(part, {})
-        section[key] = value
+        _override(content, dotted, value)
     try:
         return Recipe.model_validate(content, context={"folder": path.absolute().parent})
     except ValidationError as error:
         raise InputError(_explain(path, document, error.errors()[0])) from None
+
+
+def _override(content: dict[str, Any], dotted: str, value: Any) -> None:
+    *sections, key = dotted.split(".")
+    # One job's recipe may lack a section that another has.
+    if sections and sections[0] not in (*content, *Recipe.model_fields):
+        return
+    if dotted == "vision.regions":
+        content.pop("regions", None)
+    for part in sections:
+        content = content.setdefault(part, {})
+        if not isinstance(content, dict):
+            raise InputError(f"the parameter {dotted} is no key of the recipe: correct its name")
+    content[key] = value
 
 
 def _parse(path: Path) -> Mapping[Any, Any]:
@@ -73,13 +84,29 @@ def _section_in(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_section_in, get_args(annotation))), None)
 
 
-def _step(annotation: Any, key: Any) -> Any:
-    """The type of what stands under `key` in a value of type `annotation`."""
+def _step(annotation: Any, key: Any, item: Any) -> Any:
+    """The type of the `item` that stands under `key` in a value of type `annotation`."""
+    if annotation is Recipe and key not in Recipe.model_fields:
+        return _added_type(key, item)
     section = _section_in(annotation)
     if section is None or "dict[" in str(annotation):
         return section or annotation
     field = section.model_fields.get(key)
     return field.annotation if field else None
+
+
+def _added_type(name: Any, content: Any) -> Any:
+    if name == "regions":
+        return _step(_step(Recipe, "vision", None), "regions", None)
+    kind = _entry(content, "kind")[1] or name
+    spec = KINDS.get(str(kind).lower())
+    return spec.settings if spec else None
+
+
+def _entry(content: Any, key: Any) -> tuple[Any, Any]:
+    """The key as it was typed, in any letter case, and its value."""
+    pairs = content.items() if isinstance(content, Mapping) else ()
+    return next(((k, v) for k, v in pairs if str(k).lower() == str(key).lower()), (None, None))
 
 
 def _tidied(value: Any, annotation: Any) -> Any:
@@ -91,7 +118,9 @@ def _tidied(value: Any, annotation: Any) -> Any:
             key = key.lower() if isinstance(key, str) and not named_by_user else key
             if key in tidy:
                 raise InputError(f"the recipe has the key {key} twice: keep one")
-            inner = _step(annotation, key)
+            inner = _step(annotation, key, item)
+            if item is None and annotation is Recipe and key in KINDS:
+                item = {}
             if item is not None or not (_section_in(inner) or "dict[" in str(inner)):
                 tidy[key] = _tidied(item, inner)
         return tidy
@@ -108,23 +137,25 @@ def _tidied(value: Any, annotation: Any) -> Any:
 def _line(document: Any, place: Sequence[Any]) -> int | None:
     line = None
     for part in place:
-        if not isinstance(document, Mapping):
-            break
-        key = next((k for k in document if str(k).lower() == str(part).lower()), None)
+        key, inner = _entry(document, part)
         if key is None:
             break
-        line, document = document.lc.key(key)[0] + 1, document[key]  # type: ignore[attr-defined]
+        line, document = document.lc.key(key)[0] + 1, inner
     return line
 
 
 def _explain(path: Path, document: Mapping[Any, Any], error: Mapping[str, Any]) -> str:
     place, given = error["loc"], error["input"]
-    line = _line(document, place)
-    where = f"{path}{f':{line}' if line else ''}: {'.'.join(map(str, place))}".rstrip(": ")
+    if isinstance(cause := error.get("ctx", {}).get("error"), SectionError):
+        place = cause.place
+    is_top_level = place[:2] == ("vision", "regions") and _entry(document, "regions")[0]
+    typed = place[1:] if is_top_level else place
+    line = _line(document, typed)
+    where = f"{path}{f':{line}' if line else ''}: {'.'.join(map(str, typed))}".rstrip(": ")
     if error["type"] == "extra_forbidden":
         annotation: Any = Recipe
         for part in place[:-1]:
-            annotation = _step(annotation, part)
+            annotation = _step(annotation, part, _entry(document, part)[1])
         names = list((_section_in(annotation) or Recipe).model_fields)
         nearest = difflib.get_close_matches(str(place[-1]), names, n=1, cutoff=0)[0]
         return f"{where} is not a key: the nearest is '{nearest}' (keys end in their unit)"

@@ -1,185 +1,184 @@
-"""Every node, and what it is made of. Live runs and replay both build from this table."""
+"""Every node of a cell, and what it is made of. Live runs and replay both build from here."""
 
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.stage_runner import Station
-from weld_monitor.core import topics
+from weld_monitor.app.layout import Layout, Sense, Step, node_name
+from weld_monitor.app.plans import record_plan, supervisor_plan
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.registry import KINDS
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.sense_runner import SenseRunner
+from weld_monitor.app.stage_runner import StageRunner
 from weld_monitor.core.bus import Bus, Component
-from weld_monitor.core.topics import EVIDENCE, VIEWS, Topic, imported, sensor_topics
-from weld_monitor.samples import Frame, Profile, Sound
+from weld_monitor.core.settings import NamedSection
+from weld_monitor.core.specs import LinkSpec, Sensor
+from weld_monitor.core.topics import Flow, evidence_topic
 
-
-@dataclass(frozen=True)
-class Setting:
-    """What a run gives its nodes besides the recipe."""
-
-    book: RecipeBook
-    shadow: bool = False
-    live: bool = False
-    opens_devices: bool = False
-    latch_path: Path | None = None
-    records_folder: Path | None = None
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class NodeSpec:
-    purpose: str
-    build: Callable[[Bus, Setting], Component]
-    sections: tuple[str, ...] = ()  # of the recipe, which become ROS parameters
-    parameters: Mapping[str, tuple[Any, str]] = field(default_factory=dict)  # default, meaning
-
-
-def _station(
-    stage: str,
-    senses: tuple[str, ...],
-    takes: Topic | type,
-    gives: tuple[Topic, ...],
-    source: tuple[str, str] | None = None,
-    runner: str = "app.stage_runner.Station",
-) -> Callable[[Bus, Setting], Station]:
-    """`source` names the recipe section that may give a device, and the function that reads it."""
-
-    def build(bus: Bus, setting: Setting) -> Station:
-        base = setting.book.base
-        topic = takes if isinstance(takes, Topic) else sensor_topics(base)[takes]
-        station: Station = imported(runner)(
-            bus,
-            setting.book,
-            stage,
-            lambda recipe: any(getattr(recipe, sense).enabled for sense in senses),
-            topic,
-            gives,
-        )
-        if source and setting.opens_devices and station.outputs and getattr(base, source[0]).source:
-            station.sources[topic] = partial(imported(source[1]), getattr(base, source[0]))
-        return station
-
-    return build
-
-
-def _supervisor(bus: Bus, setting: Setting) -> Component:
-    from weld_monitor.supervisor.component import SupervisorComponent
-
-    return SupervisorComponent(bus, setting.book, setting.shadow, setting.latch_path)
-
-
-def _component(path: str) -> Callable[[Bus, Setting], Component]:
-    return lambda bus, setting: imported(path)(bus, setting)
-
+Build = Callable[[Bus, RunSettings], Component]
+_log = logging.getLogger(__name__)
 
 SHARED_PARAMETERS = {
     "recipe": ("", "A recipe file, or a shipped recipe's name."),
     "shadow": (False, "Decide and record, but never stop or trim."),
     "rehearsal": (False, "Leave the real cell's devices, records and latched stop alone."),
 }
-NODES = {
-    "camera": NodeSpec(
-        "Takes frames from a topic, a device or files, and tone-maps them to 8 bits.",
-        _station(
-            "sensors.camera.stage.Camera",
-            ("vision", "ring"),
-            Frame,
-            (topics.IMAGE,),
-            source=("camera", "sensors.camera.sources.live_frames"),
-        ),
-        ("camera",),
-    ),
-    "roi_splitter": NodeSpec(
-        "Cuts each frame into the recipe's regions.",
-        _station(
-            "senses.vision.splitter.RoiSplitter", ("vision",), topics.IMAGE, (topics.REGIONS,)
-        ),
-    ),
-    "defect_classifier": NodeSpec(
-        "Classifies the regions, and scores how unlike good welds they are.",
-        _station(
-            "senses.vision.classifier.DefectClassifier",
-            ("vision",),
-            topics.REGIONS,
-            (EVIDENCE["vision"], topics.DEFECTS, VIEWS["vision"]),
-        ),
-        ("vision", "inference"),
-    ),
-    "bead_geometry": NodeSpec(
-        "Measures and grades each laser profile.",
-        _station(
-            "senses.bead.sense.BeadSense",
-            ("bead",),
-            Profile,
-            (EVIDENCE["bead"], topics.BEAD, VIEWS["bead"]),
-        ),
-        ("bead",),
-    ),
-    "arc_audio": NodeSpec(
-        "Finds the arc and its defects in sound from a topic, a microphone or a file.",
-        _station(
-            "senses.sound.sense.SoundSense",
-            ("sound",),
-            Sound,
-            (EVIDENCE["sound"], topics.ARC_SOUND, VIEWS["sound"]),
-            source=("sound", "sensors.microphone.sources.live_sound"),
-        ),
-        ("sound",),
-    ),
-    "arc_electrical": NodeSpec(
-        "Checks the cell's current, voltage, wire feed and heat input.",
-        _station(
-            "senses.electrical.sense.ElectricalSense",
-            ("electrical",),
-            topics.CELL_STATE,
-            (EVIDENCE["electrical"],),
-        ),
-        ("electrical",),
-    ),
-    "ring_inspector": NodeSpec(
-        "Inspects a round seam in the newest frame, when triggered.",
-        _station(
-            "senses.ring.sense.RingInspector",
-            ("ring",),
-            topics.IMAGE,
-            (EVIDENCE["ring"], topics.RING, VIEWS["ring"]),
-            runner="app.triggered_runner.RingStation",
-        ),
-        ("ring",),
-    ),
-    "supervisor": NodeSpec(
-        "Fuses the evidence into the command.",
-        _supervisor,
-        ("procedure", "cell", "supervisor", "trims"),
-    ),
-    "recorder": NodeSpec(
-        "Keeps a record of each weld and, if the recipe asks, a bag.",
-        _component("records.component.RecorderComponent"),
-        ("records",),
-    ),
-    "visualizer": NodeSpec(
-        "Draws for RViz, while something subscribes.",
-        _component("display.component.Visualizer"),
-    ),
-    "cell_gateway": NodeSpec(
-        "Serves the command over Modbus TCP, and takes the cell's state from it.",
-        _component("links.modbus.gateway.Gateway"),
-        ("gateway",),
-    ),
-    "sim_cell": NodeSpec(
-        "A simulated cell that obeys the command.",
-        _component("sim.component.SimCell"),
-        parameters={
-            "scenarios": ("good", "The welds to make in turn, separated by commas."),
-            "seed": (1000, "The seed of the first weld."),
-            "seconds": (8.0, "The length of each weld in s."),
-            "full_size": (False, "Whether to publish the reference load."),
-        },
-    ),
-    "bag_player": NodeSpec(
-        "Plays a bag's sensors in real time, once the senses are listening.",
-        _component("app.replay.player.BagPlayer"),
-        parameters={"bag": ("", "The bag to play.")},
-    ),
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """`executable` runs it by itself, together with the same node of any other section."""
+
+    executable: str
+    purpose: str
+    build: Build
+    sections: tuple[str, ...] = ()  # of the recipe, which become ROS parameters
+    parameters: Mapping[str, tuple[Any, str]] = field(default_factory=dict)  # default, meaning
+
+
+def stage_nodes(layout: Layout) -> dict[str, NodeSpec]:
+    """The nodes that turn the sensors' samples into evidence."""
+    return {
+        step.node: NodeSpec(step.stage.node, step.stage.purpose, build, sections)
+        for step, build, sections in _stages(layout)
+    }
+
+
+def _stages(layout: Layout) -> Iterator[tuple[Step, Build, tuple[str, ...]]]:
+    for sensor, step in layout.sensor_steps.values():
+        yield step, partial(_sensor_stage, layout, sensor, step), (step.section,)
+    for sense in layout.senses.values():
+        for step in sense.own_steps:
+            is_last = step is sense.steps[-1]
+            sections = (sense.name, "inference") if is_last else ()
+            yield step, partial(_sense_stage, layout, sense, step), sections
+
+
+def _sensor_stage(
+    layout: Layout, sensor: Sensor, step: Step, bus: Bus, run: RunSettings
+) -> Component:
+    users = {sense.name for sense in layout.senses.values() if step in sense.steps}
+
+    def settings_of(recipe: Recipe) -> NamedSection | None:
+        if users.isdisjoint(recipe.senses):
+            return None
+        return recipe.sections.get(step.section, layout.sections[step.section])
+
+    return _with_device(StageRunner(bus, run.book, step, settings_of), sensor, run)
+
+
+def _sense_stage(layout: Layout, sense: Sense, step: Step, bus: Bus, run: RunSettings) -> Component:
+    runner: StageRunner
+    if step is not sense.steps[-1]:
+        runner = StageRunner(bus, run.book, step, lambda recipe: recipe.senses.get(sense.name))
+    elif sense.trigger:
+        from weld_monitor.app.triggered_runner import TriggeredRunner
+
+        runner = TriggeredRunner(bus, run.book, sense)
+    else:
+        runner = SenseRunner(bus, run.book, sense)
+    return _with_device(runner, sense.sensor, run) if step is sense.steps[0] else runner
+
+
+def _with_device(runner: StageRunner, sensor: Sensor, run: RunSettings) -> StageRunner:
+    if (device := sensor.device) and runner.is_in_use and not run.rehearsal:
+        runner.sources[sensor.topic] = lambda stop: device(stop, _log.warning)
+    return runner
+
+
+def _supervisor(layout: Layout, bus: Bus, run: RunSettings) -> Component:
+    from weld_monitor.supervisor.component import SupervisorComponent
+
+    plans = run.book.map(partial(supervisor_plan, layout))
+    # The command waits for frames, and for nothing else.
+    urgent = [
+        evidence_topic(sense.name)
+        for sense in layout.senses_in_use
+        if sense.sensor.topic.flow == Flow.FRAMES
+    ]
+    return SupervisorComponent(bus, plans, urgent, run.shadow, run.rehearsal, run.latch_path)
+
+
+def _recorder(layout: Layout, bus: Bus, run: RunSettings) -> Component:
+    from weld_monitor.records.component import RecorderComponent
+
+    plans = run.book.map(partial(record_plan, layout))
+    sensors = [sensor.topic for sensor in layout.every_sensor]
+    return RecorderComponent(
+        bus, run.book.base.records, plans, sensors, run.records_folder, run.live
+    )
+
+
+def _visualizer(bus: Bus, _: RunSettings) -> Component:
+    from weld_monitor.display.component import Visualizer
+
+    return Visualizer(bus)
+
+
+def _link(spec: LinkSpec[Any], settings: NamedSection, bus: Bus, _: RunSettings) -> Component:
+    return spec.build(bus, settings)
+
+
+def _sim_cell(layout: Layout, bus: Bus, run: RunSettings) -> Component:
+    from weld_monitor.sim.component import SimCell
+
+    given = run.parameters
+    sensors = [sensor.topic for sensor in layout.every_sensor]
+    return SimCell(
+        bus, sensors, given["scenarios"], given["seed"], given["seconds"], given["full_size"]
+    )
+
+
+def _bag_player(layout: Layout, bus: Bus, run: RunSettings) -> Component:
+    from weld_monitor.app.player import Player
+
+    return Player(bus, layout, run.parameters["bag"])
+
+
+SIM_PARAMETERS: dict[str, tuple[Any, str]] = {
+    "scenarios": ("good", "The welds to make in turn, separated by commas."),
+    "seed": (1000, "The seed of the first weld."),
+    "seconds": (8.0, "The length of each weld in s."),
+    "full_size": (False, "Whether to publish the reference load."),
 }
+
+
+def all_nodes(layout: Layout) -> dict[str, NodeSpec]:
+    others = [
+        NodeSpec(
+            "supervisor",
+            "Fuses the evidence into the command.",
+            partial(_supervisor, layout),
+            ("procedure", "cell", "supervisor", "trims"),
+        ),
+        NodeSpec(
+            "recorder",
+            "Keeps a record of each weld and, if the recipe asks, a bag.",
+            partial(_recorder, layout),
+            ("records",),
+        ),
+        NodeSpec("visualizer", "Draws for RViz, while something subscribes.", _visualizer),
+        NodeSpec(
+            "sim_cell",
+            "A simulated cell that obeys the command.",
+            partial(_sim_cell, layout),
+            parameters=SIM_PARAMETERS,
+        ),
+        NodeSpec(
+            "bag_player",
+            "Plays a recording's sensors in real time, once the senses are listening.",
+            partial(_bag_player, layout),
+            parameters={"bag": ("", "The recording to play.")},
+        ),
+    ]
+    links = {
+        node_name(name, section.kind, spec.node): NodeSpec(
+            spec.node, spec.purpose, partial(_link, spec, section), (name,)
+        )
+        for name, section in layout.sections.items()
+        if isinstance(spec := KINDS[section.kind], LinkSpec)
+    }
+    return stage_nodes(layout) | {node.executable: node for node in others} | links

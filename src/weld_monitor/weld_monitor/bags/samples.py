@@ -22,7 +22,7 @@ DEFAULT_NAMES: dict[type, tuple[str, ...]] = {
 _log = logging.getLogger(__name__)
 
 
-def _ending_in(name: str, topics: Collection[str]) -> list[str]:
+def ending_in(name: str, topics: Collection[str]) -> list[str]:
     exact = [topic for topic in topics if topic.lstrip("/") == name.lstrip("/")]
     return exact or [topic for topic in topics if topic.endswith(f"/{name}")]
 
@@ -32,7 +32,7 @@ def find_topic(bag: Bag, kind: type, name: str | None = None) -> str | None:
     types = codec.type_names(kind)
     candidates = sorted(topic for topic, type_name in bag.topics.items() if type_name in types)
     if name:
-        matches = _ending_in(name, candidates)
+        matches = ending_in(name, candidates)
         if not matches:
             choice = f"choose from {', '.join(candidates)}" if candidates else "it has none"
             raise InputError(f"{bag.path} has no {types[0]} topic '{name}'; {choice}")

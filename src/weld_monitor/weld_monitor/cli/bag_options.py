@@ -1,17 +1,13 @@
-"""The options of the commands that take bags of sensor data."""
+"""The options of the commands that run recordings through a recipe."""
 
 import argparse
 
-from weld_monitor.app.replay.sensors import SENSOR_KINDS
-
-_SENSORS = ", ".join(SENSOR_KINDS)
-
 
 def _mapping(text: str) -> tuple[str, str]:
-    sensor, _, topic = text.replace(":=", "=").partition("=")
-    if sensor.lower() not in SENSOR_KINDS or not topic:
-        raise argparse.ArgumentTypeError(f"give SENSOR=TOPIC, with one of {_SENSORS}")
-    return sensor.lower(), topic
+    sensor, _, stream = text.replace(":=", "=").partition("=")
+    if not (sensor and stream):
+        raise argparse.ArgumentTypeError("give SENSOR=TOPIC, such as camera=/left/image_raw")
+    return sensor.lower(), stream
 
 
 def add_topic_option(parser: argparse.ArgumentParser) -> None:
@@ -21,5 +17,5 @@ def add_topic_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="SENSOR=TOPIC",
-        help=f"where a bag has one of {_SENSORS}, if that is in doubt",
+        help="the topic or file of camera, profiler, microphone, cell or a section, if in doubt",
     )

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from weld_monitor.cli.footage import Verdict, add_footage_arguments, judge_footage
+from weld_monitor.cli.footage import JudgedRegion, add_footage_arguments, judge_footage
 from weld_monitor.cli.output import print_rows
 
 add_arguments = add_footage_arguments
@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     print_rows(map(_row, judge_footage(args)), args.json, columns)
 
 
-def _row(verdict: Verdict) -> dict[str, Any]:
+def _row(verdict: JudgedRegion) -> dict[str, Any]:
     judgement = verdict.judgement
     return {
         "source": verdict.source,

@@ -60,9 +60,9 @@ def run(args: argparse.Namespace) -> None:
 
 def _live(board: "StatusBoard", folder: Path) -> None:
     from weld_monitor.core import topics
-    from weld_monitor.core.bus import Bus, Component
+    from weld_monitor.core.bus import Component
     from weld_monitor.core.decisions import WeldCommand
-    from weld_monitor.ros.process import hosted
+    from weld_monitor.ros.process import Host
 
     latest = WeldCommand()
 
@@ -70,11 +70,6 @@ def _live(board: "StatusBoard", folder: Path) -> None:
         nonlocal latest
         latest = command
         board.on_command(command, now_s)
-
-    def watcher(bus: Bus, _: object) -> Component:
-        component = Component(bus)
-        component.inputs = {topics.COMMAND: on_command, topics.SUMMARY: board.on_summary}
-        return component
 
     def is_over() -> bool:
         stopped = latest.latched and latest.weld == len(board.welds)
@@ -92,27 +87,30 @@ def _live(board: "StatusBoard", folder: Path) -> None:
     with (
         (folder / "nodes.log").open("wb") as log,
         Runner(processes(options), log=log) as runner,
-        hosted({"demo": watcher}, arguments) as bus,
+        Host("demo", arguments) as host,
     ):
-        bus.spin(is_over)
+        watcher = Component(host.bus)
+        watcher.inputs = {topics.COMMAND: on_command, topics.SUMMARY: board.on_summary}
+        host.add("demo", watcher)
+        host.spin(is_over)
 
 
 def _offline(board: "StatusBoard", folder: Path) -> None:
     from weld_monitor.app.closed_loop import weld_under_control
-    from weld_monitor.app.graph import SENSE_NODES
     from weld_monitor.app.recipe_book import RecipeBook
     from weld_monitor.app.replay.offline import OfflineMonitor
-    from weld_monitor.app.wiring import NODES, Setting
+    from weld_monitor.app.run_settings import RunSettings
+    from weld_monitor.app.wiring import SIM_PARAMETERS
     from weld_monitor.core import topics
     from weld_monitor.sim.cell import SimulatedCell
     from weld_monitor.sim.process import WeldProcess
 
-    setting = Setting(RecipeBook.load("sim"), records_folder=folder / _RECORDS)
-    monitor = OfflineMonitor(setting, time.time_ns(), (*SENSE_NODES, "recorder"))
+    settings = RunSettings(RecipeBook.load("sim"), records_folder=folder / _RECORDS)
+    monitor = OfflineMonitor(settings, time.time_ns())
     monitor.listen(topics.COMMAND, board.on_command)
     monitor.listen(topics.SUMMARY, board.on_summary)
     now_s = 0.0
-    for seed, scenario in enumerate(_SCENARIOS, NODES["sim_cell"].parameters["seed"][0]):
+    for seed, scenario in enumerate(_SCENARIOS, SIM_PARAMETERS["seed"][0]):
         cell = SimulatedCell(WeldProcess(scenario, seed), seed)
         now_s = max(weld_under_control(cell, monitor, now_s))
     monitor.finish()

@@ -58,7 +58,7 @@ def _everything(args: argparse.Namespace) -> Iterator[Diagnosis]:
                 from weld_monitor.ros.probe import open_probe
 
                 probe = stack.enter_context(open_probe(args.namespace))
-            yield from cell.check_cell(book.base, probe, args.seconds)
+            yield from cell.check_cell(book, probe, args.seconds)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     panels, rows, untimed = [], [], False
     for path in args.logs:
         log = _read(path, args)
-        phases = find_phases(log, recipe)
+        phases = find_phases(log, recipe.electrical, recipe.context)
         rows += [{"source": path, **row} for row in _rows(log, phases)]
         untimed |= not log.timed
         if args.plot:
@@ -92,11 +92,11 @@ def _recipe(args: argparse.Namespace) -> Recipe:
 
 
 def _taught(recipe: Recipe, args: argparse.Namespace) -> Recipe:
-    teacher = ElectricalTeacher(recipe)
+    teacher = ElectricalTeacher(recipe.electrical, recipe.context)
     sources: list[Path] = []
     for path in args.good:
         log = _read(path, args)
-        for phase in find_phases(log, recipe):
+        for phase in find_phases(log, recipe.electrical, recipe.context):
             for cell, moment in log.samples(phase.main_rows):
                 teacher.study(len(sources), cell, moment)
             sources.append(path)

@@ -15,7 +15,7 @@ from weld_monitor.core.progress import progress
 from weld_monitor.inference.calibration import Recall, calibrate
 from weld_monitor.inference.image_model import ImageModel
 from weld_monitor.inference.protocol import Engine
-from weld_monitor.sensors.camera.settings import WHOLE_FRAME
+from weld_monitor.senses.vision.settings import WHOLE_FRAME
 from weld_monitor.training.vision.examples import Examples, load_examples
 from weld_monitor.training.vision.layouts import find_recordings
 from weld_monitor.training.vision.options import within

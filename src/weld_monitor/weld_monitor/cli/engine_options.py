@@ -11,12 +11,11 @@ import numpy as np
 from weld_monitor.app.models import models_of
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.cli.output import print_rows
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import Backend, InferenceSettings
 from weld_monitor.core.progress import progress
 from weld_monitor.inference.engine import Checked, find_gpu, open_variant
 from weld_monitor.inference.model import Model, load_model, shipped_models
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.inference.reference import Reference
 from weld_monitor.inference.tensorrt_builder import MAX_BATCH
 from weld_monitor.inference.timing import Timing, time_engines

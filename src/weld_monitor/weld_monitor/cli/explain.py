@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from weld_monitor.cli.destinations import check_empty_folder
-from weld_monitor.cli.footage import Verdict, add_footage_arguments, judge_footage
+from weld_monitor.cli.footage import JudgedRegion, add_footage_arguments, judge_footage
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
 from weld_monitor.core.errors import InputError
@@ -56,7 +56,7 @@ def _rows(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
         }
 
 
-def _picture(verdict: Verdict, label: str | None) -> np.ndarray:
+def _picture(verdict: JudgedRegion, label: str | None) -> np.ndarray:
     judgement, pixels = verdict.judgement, verdict.region.pixels
     scale = _PANEL_WIDTH / max(pixels.shape[:2])
     pixels = cv2.resize(pixels, [max(round(side * scale), 1) for side in pixels.shape[1::-1]])

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
 def _recipe(args: argparse.Namespace) -> Recipe:
     recipe = load_recipe(args.recipe)
     given = {key: value for key in ("model", "channel") if (value := vars(args)[key]) is not None}
-    return recipe.model_copy(update={"sound": recipe.sound.model_copy(update=given)})
+    return recipe.changed("sound", **given)
 
 
 def _rows(
@@ -67,7 +67,7 @@ def _rows(
 ) -> Iterator[dict[str, Any]]:
     kept: list[Heard] = []
     warned = False
-    for evidence, heard in listen(source, recipe, args.topic):
+    for evidence, heard in listen(source, recipe.sound, recipe.context, args.topic):
         fault = fault_of(evidence)
         if fault and not warned:
             _log.warning("%s", printable(f"{source}: at {heard.end_s:g} s, {fault}"))

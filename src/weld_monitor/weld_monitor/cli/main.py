@@ -1,8 +1,6 @@
 """The entry point. Only the chosen subcommand's module is imported, so that help is instant."""
 
 import argparse
-import atexit
-import gc
 import importlib
 import logging
 import os
@@ -11,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.libraries import limit_libraries
 
 # "train vision" lives in cli/train_vision.py, with add_arguments(parser) and run(args).
 COMMANDS = {
@@ -18,9 +17,9 @@ COMMANDS = {
     "demo": "watch three simulated welds: good, trimmed and stopped",
     "doctor": "check the machine and each sensor",
     "simulate": "write a bag of a simulated weld",
-    "inspect": "count the messages of a bag",
-    "teach": "learn a recipe from bags of good welds",
-    "replay": "run bags through a recipe, offline",
+    "inspect": "say what a recording holds",
+    "teach": "learn a recipe from recordings of good welds",
+    "replay": "run recordings through a recipe, offline",
     "report": "write the HTML reports and CSV of weld records",
     "preview": "draw a recipe's regions on a frame",
     "classify": "name the defects in images or video",
@@ -40,16 +39,6 @@ COMMANDS = {
     "engine bench": "time engines beside ONNX Runtime",
 }
 GROUPS = {"train": "train a model", "engine": "manage TensorRT engines"}
-_OBJECTS_A_COLLECTION = 50_000
-_LIBRARY_LIMITS = {
-    # On a small board, idle worker threads spin and take time from the stages.
-    "OPENBLAS_NUM_THREADS": "1",
-    "OPENCV_FOR_THREADS_NUM": "1",
-    # A few compressed kilobytes could otherwise unpack to gigabytes.
-    "OPENCV_IO_MAX_IMAGE_PIXELS": "64000000",
-    # The search for plugins reads the metadata of every installed package, at each start.
-    "PYDANTIC_DISABLE_PLUGINS": "__all__",
-}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -72,15 +61,6 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
             subparser.add_argument("--json", action="store_true", help="one JSON object a line")
             subparser.set_defaults(run=module.run)
     return parser
-
-
-def limit_libraries() -> None:
-    """Takes effect only before NumPy and OpenCV are imported."""
-    for variable, value in _LIBRARY_LIMITS.items():
-        os.environ.setdefault(variable, value)
-    # By default the collector walks the libraries' objects over and over as they load, and at exit.
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    atexit.register(gc.freeze)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

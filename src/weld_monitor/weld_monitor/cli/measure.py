@@ -170,7 +170,7 @@ def run(args: argparse.Namespace) -> None:
         limits=args.limits,
         hidden_model=args.model,
     )
-    hidden = HiddenSection(recipe) if recipe.bead.hidden_model else None
+    hidden = HiddenSection(recipe.bead, recipe.context) if recipe.bead.hidden_model else None
     estimated = (*hidden.names, "withheld") if hidden else ()
     columns = (*_SHOWN, *_SHOWN_FOR[recipe.bead.joint], "quality", *estimated, "reason")
     if not (args.seam or args.csv or args.plot):

@@ -11,8 +11,8 @@ from weld_monitor.cli.pictures import write_picture
 from weld_monitor.senses.vision.drawing import draw_regions
 from weld_monitor.senses.vision.propose import propose_regions
 from weld_monitor.senses.vision.regions import cut_regions
+from weld_monitor.senses.vision.settings import WHOLE_TABLE
 from weld_monitor.sensors.camera.health import ViewCheck
-from weld_monitor.sensors.camera.settings import WHOLE_TABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +33,13 @@ def run(args: argparse.Namespace) -> None:
     check_file(args.output, args.force, [args.source], (".png", ".jpg", ".jpeg"))
     recipe = load_recipe(args.recipe)
     frames = choose_frames(args.source, recipe, args.frame)
-    table = (recipe.regions or WHOLE_TABLE) if args.recipe else propose_regions(frames.values())
+    table = (
+        (recipe.vision.regions or WHOLE_TABLE) if args.recipe else propose_regions(frames.values())
+    )
     number, frame = frames.popitem()
     picture = draw_regions(frame.pixels, cut_regions(frame.pixels, table))
     write_picture(args.output, picture)
-    view = ViewCheck().check(frame.pixels)[1] or "clear"
+    view = ViewCheck().check(frame.pixels).fault or "clear"
     shown = {"frame": number, "view": view, "picture": args.output}
     rows = ({"region": name, **region.model_dump(), **shown} for name, region in table.items())
     print_rows(rows, args.json)

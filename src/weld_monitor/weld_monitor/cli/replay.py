@@ -11,25 +11,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from weld_monitor.app.graph import BAD_INPUT, SENSE_NODES
+from weld_monitor.app.graph import BAD_INPUT
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay import batch
-from weld_monitor.app.replay.bag import Outcome, Task
 from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.wiring import Setting
+from weld_monitor.app.replay.task import Outcome, Task
+from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.cli.bag_options import add_topic_option
+from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
 from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans
+from weld_monitor.recordings.opening import find_recordings
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
 _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bags", nargs="+", type=Path, metavar="BAG", help="or a folder of bags")
+    parser.add_argument(
+        "bags", nargs="+", type=Path, metavar="RECORDING", help="or a folder of them"
+    )
     parser.add_argument("--recipe", required=True, metavar="NAME_OR_FILE")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="records and reports")
     parser.add_argument("--compare", metavar="NAME_OR_FILE", help="a second recipe")
@@ -44,13 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.workers < 1:
         raise InputError("--workers is below 1: give 1 or more")
-    if args.export and args.export.exists() and any(args.export.iterdir()):
-        raise InputError(f"{args.export} is not empty: export to a new folder")
+    if args.export:
+        check_empty_folder(args.export)
     books = {name: RecipeBook.load(name) for name in filter(None, (args.recipe, args.compare))}
-    bags = dict(zip(found := batch.find_bags(args.bags), _folder_names(found), strict=True))
+    bags = dict(zip(found := find_recordings(args.bags), _folder_names(found), strict=True))
     if len(bags) * len(books) > 1:  # a missing model is reported once, not for each bag
         for book in books.values():
-            OfflineMonitor(Setting(book), nodes=SENSE_NODES)
+            OfflineMonitor(RunSettings(book))
     scoring = args.score or (args.labels and not args.export)
     spans = _spans(args.labels, found) if scoring or args.export else {}
 

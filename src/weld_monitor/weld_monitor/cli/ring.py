@@ -21,11 +21,11 @@ from weld_monitor.core.progress import progress
 from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Frame, Moment
-from weld_monitor.senses.ring import labelled
 from weld_monitor.senses.ring.sense import OK, RingInspector, look_at
 from weld_monitor.senses.ring.tiles import unwrap_seam
 from weld_monitor.sensors.camera.stage import Camera
 from weld_monitor.sim.ring import DEFECTS, FULL_SIZE, SIZE, simulate_part
+from weld_monitor.training import ring_parts
 
 MAX_SIMULATED = 100_000
 _NOW = Moment(0.0)
@@ -78,7 +78,7 @@ def _frames(paths: Iterable[Any], recipe: Recipe, bayer: str | None) -> Iterator
     """Each 8-bit frame with its source: as given, or its file in a folder."""
     files = [f if Path(path).is_dir() else path for path in paths for f in frame_files(path)]
     for file in progress(files, "Reading parts") if len(files) > 1 else files:
-        camera = Camera(recipe)
+        camera = Camera(recipe.camera)
         for frame in read_frames(file):
             (frame,) = camera.process(frame, _NOW)
             if bayer:
@@ -91,7 +91,7 @@ def _frames(paths: Iterable[Any], recipe: Recipe, bayer: str | None) -> Iterator
 
 
 def _inspector(recipe: Recipe) -> RingInspector:
-    inspector = RingInspector(recipe)
+    inspector = RingInspector(recipe.ring, recipe.context)
     if inspector.simulated_model:
         _log.warning("the recipe's model learnt from simulated parts: do not trust it on real ones")
     return inspector
@@ -116,7 +116,7 @@ def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
     from weld_monitor.senses.ring.teacher import RingTeacher
 
     check_empty_folder(args.teach)
-    teacher, sources = RingTeacher(recipe), []
+    teacher, sources = RingTeacher(recipe.ring, recipe.context), []
     for number, (source, frame) in enumerate(_frames(args.images, recipe, args.bayer)):
         teacher.study(number, frame, _NOW)
         sources.append(source)
@@ -137,8 +137,8 @@ def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
 
 def _labelled_frames(
     args: argparse.Namespace, recipe: Recipe
-) -> Iterator[tuple[labelled.Labelled, Frame]]:
-    parts = {str(p.image): p for path in args.images for p in labelled.read_labelled(Path(path))}
+) -> Iterator[tuple[ring_parts.Labelled, Frame]]:
+    parts = {str(p.image): p for path in args.images for p in ring_parts.read_labelled(Path(path))}
     return ((parts[source], frame) for source, frame in _frames(parts, recipe, args.bayer))
 
 
@@ -146,12 +146,12 @@ def _write_tiles(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any
     check_empty_folder(args.tiles)
     counts: dict[str, int] = {}
     for number, (part, frame) in enumerate(_labelled_frames(args, recipe)):
-        view = look_at(frame.pixels, recipe)
+        view = look_at(frame.pixels, recipe.ring)
         if view.seam is None:
             _log.warning("left out '%s', which shows no seam", part.image)
             continue
         strip = unwrap_seam(view.image, view.seam, recipe.ring.stain_fill)
-        for index, (label, tile) in enumerate(labelled.training_tiles(strip, part)):
+        for index, (label, tile) in enumerate(ring_parts.training_tiles(strip, part)):
             # A part is one run, so that training never tests on tiles of a part that it learnt.
             write_picture(args.tiles / label / f"part{number:06d}" / f"{index}.png", tile)
             counts[label] = counts.get(label, 0) + 1
@@ -169,7 +169,7 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
     for part, frame in _labelled_frames(args, recipe):
         parts.append(part)
         inspections.append(inspector.process(frame, _NOW)[0])
-    summary = labelled.summary(parts, inspections)
+    summary = ring_parts.summary(parts, inspections)
     errors = [
         {"image": str(part.image), "label": part.label, "result": i.result, "reason": i.reason}
         for part, i in zip(parts, inspections, strict=True)
@@ -181,7 +181,7 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
         "Accept against reject": [{"figure": k, "value": v} for k, v in summary.items()],
         "Wrong decisions": errors,
     }
-    predictions = {recipe.name or "no recipe": labelled.predictions(parts, inspections)}
+    predictions = {recipe.name or "no recipe": ring_parts.predictions(parts, inspections)}
     write_page(args.evaluate, "Round seams", predictions, notes, tables)
     return summary
 
@@ -201,5 +201,5 @@ def _simulate(args: argparse.Namespace) -> dict[str, Any]:
         name = f"part{seed:06d}.png"
         write_picture(args.simulate / name, part.pixels)
         rows.append({"image": name, **truth})
-    write_csv(args.simulate / labelled.PARTS_FILE, rows)
+    write_csv(args.simulate / ring_parts.PARTS_FILE, rows)
     return {"folder": args.simulate, "parts": len(rows)}

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.text import printable
 from weld_monitor.core.topics import Topic
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.samples import Header
 
 PERIOD_S = 0.025
@@ -52,7 +51,7 @@ class Component:
         """Called after each batch of inputs, and at least every `period_s`."""
 
     def describe(self) -> Mapping[str, str]:
-        """Facts for /diagnostics. A "warning" among them sets the level."""
+        """Facts for /diagnostics. An "error" or a "warning" among them sets the level."""
         return {}
 
     def close(self, now_s: float) -> None:

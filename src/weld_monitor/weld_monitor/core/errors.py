@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,13 @@ class InputError(Exception):
     """Bad input. The message is one line that names the cause and the remedy.
 
     A command prints it and exits 2; a node counts the message that caused it and drops it.
+    """
+
+
+class EngineError(RuntimeError):
+    """A back end cannot build, load or run a model.
+
+    It is no InputError, because CUDA errors last: a node that meets one must end and start anew.
     """
 
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+import numpy as np
+
 from weld_monitor.samples import Arc, Header
 
 GOOD = "good"
 UNKNOWN = "unknown"
 # Not like the good welds, with no name for it. It corroborates any defect that another sense names.
 ANOMALY = "anomaly"
-# The camera's way of saying that no arc burns.
-BLACK = "the image is black"
 
 
 class Status(IntEnum):
@@ -31,13 +31,29 @@ class Evidence:
     """
 
     header: Header
-    sense: str
+    sense: str  # the name of its section; the stage's runner sets this
     status: Status
     detail: str = ""
     defects: Mapping[str, float] = field(default_factory=dict)
     measures: Mapping[str, float] = field(default_factory=dict)
     arc: Arc = Arc.UNKNOWN
-    job: int = 0  # whose recipe judged it; the wiring sets this, not the sense
+    job: int = 0  # whose recipe judged it; the stage's runner sets this
+
+    def suspicion(self) -> str:
+        """The likeliest defect, if it is more likely than not."""
+        worst = max(self.defects, key=self.defects.__getitem__, default="")
+        return worst if worst and self.defects[worst] >= 0.5 else ""
+
+
+@dataclass(frozen=True, slots=True)
+class EvidencePicture:
+    """What a sense drew of one sample, for the record. `suspect` says that it shows a defect."""
+
+    header: Header
+    sense: str
+    caption: str
+    suspect: bool
+    jpeg: np.ndarray
 
 
 def exceedance(value: float, limit: float, softness: float) -> float:

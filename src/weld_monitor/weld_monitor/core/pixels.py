@@ -1,11 +1,14 @@
 """Small operations on frames, and the limit on their size."""
 
+import math
+
 import cv2
 import numpy as np
 
 from weld_monitor.core.errors import InputError
 
 MAX_PIXELS = 64_000_000
+_JPEG_SIDE_PX = 800
 
 
 def check_size(width: int, height: int, name: str) -> None:
@@ -24,3 +27,13 @@ def grey(pixels: np.ndarray) -> np.ndarray:
 def grid(pixels: np.ndarray, side: int) -> np.ndarray:
     """A copy of `side` by `side` evenly spread pixels. Nothing is averaged, so noise survives."""
     return cv2.resize(pixels, (side, side), interpolation=cv2.INTER_NEAREST)
+
+
+def jpeg(pixels: np.ndarray) -> np.ndarray:
+    """The bytes of a JPEG file, shrunk to what a report can show."""
+    height, width = pixels.shape[:2]
+    # A whole factor is several times quicker to shrink by.
+    factor = math.ceil(max(height, width) / _JPEG_SIDE_PX)
+    size = max(width // factor, 1), max(height // factor, 1)
+    small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].ravel()

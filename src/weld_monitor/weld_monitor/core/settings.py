@@ -1,15 +1,20 @@
-"""The base of every recipe section."""
+"""The bases of the recipe's sections."""
 
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo
+
+# Refers to another section, whose name the recipe's reader has put in lower case.
+SectionName = Annotated[str, StringConstraints(to_lower=True)]
 
 
 class Section(BaseModel):
     """Keys end in their unit. A field's docstring is its ROS description and reference entry."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
 
 def _beside_recipe(name: str, info: ValidationInfo) -> str:
@@ -21,7 +26,13 @@ def _beside_recipe(name: str, info: ValidationInfo) -> str:
 Resource = Annotated[str, AfterValidator(_beside_recipe)]
 
 
-class SenseSection(Section):
+class NamedSection(Section):
+    """A sensor, sense or link. A recipe may have several of one kind, under different names."""
+
+    kind: str
+
+
+class SenseSection(NamedSection):
     enabled: bool = True
     """Whether the cell has this sensor."""
     required: bool = True
@@ -30,3 +41,7 @@ class SenseSection(Section):
     """The longest silence that is not a sensor fault."""
     doubt_s: float = Field(1.0, gt=0, le=600)
     """How long it may be unable to judge a burning arc before that is a sensor fault."""
+
+
+class LinkSection(NamedSection):
+    """A link has no say in a weld's result, so its keys stay out of the records."""

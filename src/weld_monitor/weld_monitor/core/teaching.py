@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.samples import Moment
 
 
@@ -17,14 +18,23 @@ class Taught:
     """
 
     settings: Mapping[str, Any]
-    oddness: Sequence[float]
+    oddness: Sequence[float] = ()
     notes: Sequence[str] = ()
 
 
-class Teacher(Protocol):
-    """Built from the starting `Recipe`. Its memory grows little with the length of a weld."""
+class Scout(Protocol):
+    """Takes a first look at the good welds, for the settings that the teacher itself needs."""
 
-    def study(self, weld: int, sample: Any, moment: Moment) -> None:
+    def study(self, weld: int, sample: Any, command: WeldCommand, now_s: float, /) -> None:
+        """Takes each sample of each weld, with the command that gives its phase and position."""
+
+    def conclude(self) -> Taught: ...
+
+
+class Teacher(Protocol):
+    """Built from the starting settings. Its memory grows little with the length of a weld."""
+
+    def study(self, weld: int, sample: Any, moment: Moment, /) -> None:
         """Takes each sample of the main phase of welds 0, 1, 2 and so on, in order."""
 
     def conclude(self, folder: Path) -> Taught:

@@ -3,7 +3,6 @@
 import importlib.util
 import math
 
-from weld_monitor.app.wiring import Setting
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.decisions import WeldCommand, WeldSummary
@@ -13,7 +12,7 @@ from weld_monitor.samples import Header
 
 
 class Visualizer(Component):
-    def __init__(self, bus: Bus, setting: Setting) -> None:
+    def __init__(self, bus: Bus) -> None:
         super().__init__(bus)
         self._command = WeldCommand()
         self._summary: WeldSummary | None = None
@@ -21,7 +20,9 @@ class Visualizer(Component):
         self.inputs = {topics.COMMAND: self._on_command, topics.SUMMARY: self._on_summary}
         # The ROS wheels have neither tf2 nor an RViz that would need it.
         self._owes_transform = importlib.util.find_spec("tf2_msgs") is not None
-        self.outputs = [topics.SEAM_VIEW] + [topics.TRANSFORMS] * self._owes_transform
+        self.outputs = [topics.SEAM_VIEW]
+        if self._owes_transform:
+            self.outputs = [topics.SEAM_VIEW, topics.TRANSFORMS]
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
         self._command = command

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 from weld_monitor.core import paths
+from weld_monitor.core.errors import EngineError
 from weld_monitor.core.inference_settings import Backend
 from weld_monitor.doctor.diagnosis import Diagnosis
 from weld_monitor.inference.gpu import REMEDY, Gpu, gpu_expected
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.records.record import BAGS_FOLDER, recorded_bags
 from weld_monitor.records.settings import RecordSettings
 

@@ -1,10 +1,10 @@
 """Judges what a sensor sent in a few seconds: rate, loss, QoS and clock skew."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 
+from weld_monitor.core.reception import ExpectedSensor, Heard
 from weld_monitor.doctor.diagnosis import Diagnosis, cause_and_remedy
 
 _MOST_LOSS = 0.01
@@ -16,29 +16,7 @@ _DATAGRAM_BYTES = 64_000
 _RELIABLE = "make the driver publish reliably, or start it with config/fastdds.xml (docs/jetson.md)"
 
 
-@dataclass(frozen=True)
-class Sensor:
-    name: str
-    topic: str
-    kind: type
-    timeout_s: float
-    required: bool
-
-
-@dataclass
-class Heard:
-    """Times are in seconds by the wall clock. `reliable` has an entry for each publisher."""
-
-    source: str
-    reliable: list[bool] = field(default_factory=list)
-    arrivals: list[float] = field(default_factory=list)
-    stamps: list[float] = field(default_factory=list)
-    largest_bytes: int = 0
-    end: float = 0.0
-    fault: str = ""
-
-
-def _rate(sensor: Sensor, heard: Heard) -> Diagnosis:
+def _rate(sensor: ExpectedSensor, heard: Heard) -> Diagnosis:
     rate_hz = (len(heard.arrivals) - 1) / max(heard.arrivals[-1] - heard.arrivals[0], 1e-9)
     silence_s = float(np.diff([*heard.arrivals, heard.end]).max())
     check, measures = f"{sensor.name} rate", {"rate_hz": rate_hz, "silence_s": silence_s}
@@ -52,7 +30,7 @@ def _rate(sensor: Sensor, heard: Heard) -> Diagnosis:
     return Diagnosis(check, "ok", detail, measures=measures)
 
 
-def _quality_of_service(sensor: Sensor, heard: Heard) -> Diagnosis:
+def _quality_of_service(sensor: ExpectedSensor, heard: Heard) -> Diagnosis:
     check, detail = f"{sensor.name} QoS", "reliable" if all(heard.reliable) else "best effort"
     if len(heard.reliable) > 1:
         remedy = "their samples get mixed: stop all but one, or give each cell a namespace"
@@ -78,7 +56,7 @@ def _lost_share(stamps: np.ndarray) -> float:
     return lost / (lost + len(steps) + 1)
 
 
-def _loss(sensor: Sensor, stamps: np.ndarray) -> Diagnosis:
+def _loss(sensor: ExpectedSensor, stamps: np.ndarray) -> Diagnosis:
     loss = _lost_share(stamps)
     check, detail, measures = f"{sensor.name} loss", f"{loss:.1%} by its stamps", {"loss": loss}
     if loss > _MOST_LOSS:
@@ -86,7 +64,7 @@ def _loss(sensor: Sensor, stamps: np.ndarray) -> Diagnosis:
     return Diagnosis(check, "ok", detail, measures=measures)
 
 
-def _skew(sensor: Sensor, heard: Heard) -> Diagnosis:
+def _skew(sensor: ExpectedSensor, heard: Heard) -> Diagnosis:
     skew_s = float(np.median(np.subtract(heard.arrivals, heard.stamps)))
     detail = (
         f"stamps are {abs(skew_s):.3f} s {'behind' if skew_s >= 0 else 'ahead of'} this machine"
@@ -101,7 +79,7 @@ def _skew(sensor: Sensor, heard: Heard) -> Diagnosis:
     return Diagnosis(check, "ok", detail, measures=measures)
 
 
-def check_sensor(sensor: Sensor, heard: Heard) -> Iterator[Diagnosis]:
+def check_sensor(sensor: ExpectedSensor, heard: Heard) -> Iterator[Diagnosis]:
     if heard.fault or len(heard.arrivals) < 2:
         if heard.fault:
             detail, remedy = cause_and_remedy(heard.fault)

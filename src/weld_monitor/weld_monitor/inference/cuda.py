@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.inference.protocol import EngineError
+from weld_monitor.core.errors import EngineError
 
 
 class Cuda:

@@ -3,11 +3,11 @@
 import logging
 from dataclasses import dataclass
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import PRECISIONS, Backend, InferenceSettings
 from weld_monitor.inference.gpu import REMEDY, Gpu, gpu_expected
 from weld_monitor.inference.model import Model
-from weld_monitor.inference.protocol import Engine, EngineError
+from weld_monitor.inference.protocol import Engine
 from weld_monitor.inference.reference import Reference, self_check
 from weld_monitor.inference.variants import Variant, usable_variants
 

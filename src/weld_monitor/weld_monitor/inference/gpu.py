@@ -5,9 +5,9 @@ import importlib.util
 import logging
 from pathlib import Path
 
+from weld_monitor.core.errors import EngineError
 from weld_monitor.inference.cuda import Cuda
 from weld_monitor.inference.plan_cache import CachedPlan
-from weld_monitor.inference.protocol import EngineError
 from weld_monitor.inference.tensorrt_builder import BUILD_OPTIONS, build_plan
 from weld_monitor.inference.tensorrt_engine import ForeignPlanError, TensorRtEngine
 from weld_monitor.inference.variants import Variant

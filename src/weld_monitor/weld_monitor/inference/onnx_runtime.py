@@ -3,7 +3,8 @@
 import numpy as np
 import onnxruntime
 
-from weld_monitor.inference.protocol import EngineError, Outputs
+from weld_monitor.core.errors import EngineError
+from weld_monitor.inference.protocol import Outputs
 
 _FATAL_ONLY = 4
 

@@ -8,13 +8,6 @@ import numpy as np
 Outputs = dict[str, np.ndarray]
 
 
-class EngineError(RuntimeError):
-    """A back end cannot build, load or run a model.
-
-    It is no InputError, because CUDA errors last: a node that meets one must end and start anew.
-    """
-
-
 class Engine(Protocol):
     name: str
     """The back end and the precision, as in "tensorrt fp16"."""

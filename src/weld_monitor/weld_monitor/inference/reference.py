@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import Precision
 from weld_monitor.core.paths import write_atomically
-from weld_monitor.inference.protocol import Engine, EngineError, Outputs, run_in_batches
+from weld_monitor.inference.protocol import Engine, Outputs, run_in_batches
 
 # The largest `deviation` that rounding explains. A wrong engine gives about 1.
 TOLERANCE: dict[Precision, float] = {"fp32": 0.002, "fp16": 0.08, "int8": 0.25}

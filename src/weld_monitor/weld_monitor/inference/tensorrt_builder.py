@@ -4,7 +4,7 @@ import functools
 import logging
 from typing import Any, TypeVar
 
-from weld_monitor.inference.protocol import EngineError
+from weld_monitor.core.errors import EngineError
 
 # One plan serves every batch up to this, so that adding a region to a recipe needs no new build.
 MAX_BATCH = 16

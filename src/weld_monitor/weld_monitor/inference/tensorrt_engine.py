@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from weld_monitor.core.errors import EngineError
 from weld_monitor.inference.cuda import Buffer, Cuda, Stream
-from weld_monitor.inference.protocol import EngineError, Outputs, run_in_batches
+from weld_monitor.inference.protocol import Outputs, run_in_batches
 from weld_monitor.inference.tensorrt_builder import MAX_BATCH, checked, shared_logger
 
 logger = logging.getLogger(__name__)

@@ -1,17 +1,12 @@
-"""Chooses and draws a weld's evidence frames."""
+"""Chooses a weld's evidence frames."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 
-import cv2
-import numpy as np
-
 from weld_monitor.records.record import Picture
 
-_LONGEST_SIDE_PX = 800
-_FIRST_ROUTINE_INTERVAL_S = 1.0
+_FIRST_ROUTINE_INTERVAL_S = 0.8
 _SUSPICION_INTERVAL_S = 1.0
 
 
@@ -70,19 +65,3 @@ class Album:
             self._routine_interval_s *= 2
             for kept in routine[1::2]:
                 self._kept.remove(kept)
-
-
-def jpeg(draw: Callable[[], np.ndarray | None] | None, plain: np.ndarray | None) -> bytes | None:
-    """The sense's own picture if it has one, or else the plain frame."""
-    pixels = draw() if draw else None
-    pixels = plain if pixels is None else pixels
-    if pixels is None:
-        return None
-    height, width = pixels.shape[:2]
-    # A whole factor is several times quicker to shrink by.
-    factor = math.ceil(max(height, width) / _LONGEST_SIDE_PX)
-    size = max(width // factor, 1), max(height // factor, 1)
-    pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    if pixels.dtype != np.uint8:
-        pixels = cv2.convertScaleAbs(pixels, alpha=255 / max(float(pixels.max()), 1))
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

@@ -1,60 +1,59 @@
 """Connects the recorder to its topics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.stage_runner import CellAware, Station
-from weld_monitor.app.wiring import Setting
 from weld_monitor.core import topics
-from weld_monitor.core.bus import Bus
+from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.jobs import JobTable
+from weld_monitor.core.topics import Topic
+from weld_monitor.records.plan import RecordPlan
 from weld_monitor.records.recorder import Recorder
-from weld_monitor.samples import Moment, Profile
-
-_PAINTERS = {"vision": "defect_classifier", "ring": "ring_inspector"}
+from weld_monitor.records.settings import RecordSettings
 
 
-class RecorderComponent(CellAware):
-    def __init__(self, bus: Bus, setting: Setting) -> None:
-        super().__init__(bus, setting.book)
-        recipe = setting.book.base
-        # A replay has its bag already.
-        records = recipe.records.model_copy(update={} if setting.live else {"bags": False})
-        self.recorder = Recorder(
-            recipe.model_copy(update={"records": records}),
-            setting.records_folder,
-            synchronous=not setting.live,
-            pictures={
-                sense: station.picture
-                for sense, name in _PAINTERS.items()
-                if isinstance(station := bus.components.get(name), Station)
-            },
-        )
-        self.use(setting.book.recipe(self.job))
-        sensors = topics.sensor_topics(recipe)
-        observed = (topics.IMAGE, sensors[Profile], topics.ARC_SOUND, *topics.EVIDENCE.values())
-        for topic in (*observed, topics.SUMMARY, topics.ACKNOWLEDGEMENTS):
-            self.inputs[topic] = self._observe
-        self.inputs[topics.COMMAND] = self.on_command
-        if self.recorder.records_bags:
-            bus.recorded = {*sensors.values(), topics.COMMAND, topics.SUMMARY}
+class RecorderComponent(Component):
+    def __init__(
+        self,
+        bus: Bus,
+        settings: RecordSettings,
+        plans: JobTable[RecordPlan],
+        sensors: Sequence[Topic],
+        folder: Path | None,
+        live: bool,
+    ) -> None:
+        super().__init__(bus)
+        self._plans, self._job = plans, 0
+        if not live:  # a replay has its recording already
+            settings = settings.model_copy(update={"bags": False})
+        self.recorder = recorder = Recorder(settings, plans.of(0), folder, synchronous=not live)
+        if not recorder.is_enabled:
+            return
+        for name, sense in (item for plan in plans.in_use() for item in plan.senses.items()):
+            if sense.pictures and settings.frames:
+                self.inputs[sense.pictures] = recorder.observe
+            if sense.trace:
+                self.inputs[sense.trace.topic] = partial(recorder.trace, sense.trace.topic)
+            self.inputs[topics.evidence_topic(name)] = recorder.observe
+        self.inputs[topics.SUMMARY] = self.inputs[topics.ACKNOWLEDGEMENTS] = recorder.observe
+        self.inputs[topics.COMMAND] = self._on_command
+        if recorder.records_bags:
+            bus.recorded = {*sensors, topics.COMMAND, topics.SUMMARY}
             bus.tap = self._record
-            for topic in sensors.values():
+            for topic in sensors:
                 self.inputs.setdefault(topic, _ignore)
 
-    def use(self, recipe: Recipe) -> None:
-        self.recorder.set_recipe(recipe)
-
-    def on_command(self, command: WeldCommand, now_s: float) -> None:
-        super().on_command(command, now_s)
-        self._observe(command, now_s)
-
-    def _observe(self, item: Any, now_s: float) -> None:
-        self.recorder.observe(item, Moment(now_s))
+    def _on_command(self, command: WeldCommand, now_s: float) -> None:
+        if command.job != self._job:
+            self._job = command.job
+            self.recorder.set_plan(self._plans.of(command.job))
+        self.recorder.observe(command, now_s)
 
     def _record(self, topic: str, type_name: str, data: bytes, now_s: float) -> None:
-        self.recorder.record(f"/{topic.lstrip('/')}", type_name, data, Moment(now_s))
+        self.recorder.record(f"/{topic.lstrip('/')}", type_name, data, now_s)
 
     def describe(self) -> Mapping[str, str]:
         return self.recorder.describe()

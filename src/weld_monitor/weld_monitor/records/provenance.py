@@ -8,15 +8,14 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.settings import Resource
+from weld_monitor.core.settings import LinkSection, Resource
 from weld_monitor.inference.model import load_model
 from weld_monitor.records.record import Source
 
 _RESOURCE_MARK = get_args(Resource)[1]
 # These have no say in a weld's result, and a camera's source may hold a password.
-_LEFT_OUT = ("records", "jobs", "gateway", "source")
+_LEFT_OUT = ("records", "jobs", "source")
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,11 @@ class Provenance:
 
 def _names_resource(annotation: Any) -> bool:
     return annotation is _RESOURCE_MARK or any(map(_names_resource, get_args(annotation)))
+
+
+def _is_resource(section: BaseModel, key: str) -> bool:
+    field = type(section).model_fields.get(key)
+    return field is not None and any(map(_names_resource, [field.annotation, *field.metadata]))
 
 
 def _source(name: str) -> Source:
@@ -52,14 +56,9 @@ def _values(value: Any, key: str, is_resource: bool, found: dict[str, Source]) -
         if not getattr(value, "enabled", True):
             return {"enabled": False}
         return {
-            name: _values(
-                getattr(value, name),
-                f"{key}.{name}".lstrip("."),
-                any(map(_names_resource, [field.annotation, *field.metadata])),
-                found,
-            )
-            for name, field in type(value).model_fields.items()
-            if name not in _LEFT_OUT
+            name: _values(inner, f"{key}.{name}".lstrip("."), _is_resource(value, name), found)
+            for name, inner in value
+            if name not in _LEFT_OUT and not isinstance(inner, LinkSection)
         }
     if isinstance(value, dict):
         return {str(k): _values(v, f"{key}.{k}", is_resource, found) for k, v in value.items()}
@@ -71,11 +70,9 @@ def _values(value: Any, key: str, is_resource: bool, found: dict[str, Source]) -
     return value
 
 
-def provenance(recipe: Recipe) -> Provenance:
+def provenance(name: str, recipe: BaseModel) -> Provenance:
     """The hash is the same wherever the files lie, and changes with any value or model."""
     models: dict[str, Source] = {}
     values = _values(recipe, "", False, models)
     text = json.dumps(values, indent=1, sort_keys=True, default=str).encode()
-    return Provenance(
-        Source(name=recipe.name, sha256=hashlib.sha256(text).hexdigest()), models, text
-    )
+    return Provenance(Source(name=name, sha256=hashlib.sha256(text).hexdigest()), models, text)

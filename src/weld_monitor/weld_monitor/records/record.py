@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from weld_monitor.core.decisions import Finding, Trims
 from weld_monitor.core.errors import InputError, first_fault
@@ -94,6 +94,8 @@ class SenseStep(BaseModel):
     judged: float
     defects: dict[str, float]
     measures: dict[str, float]
+    mel_db: list[int] = []
+    profile_mm: list[tuple[float, float]] = []
 
 
 class Step(BaseModel):
@@ -104,8 +106,16 @@ class Step(BaseModel):
     phase: str
     trims: dict[str, float] = {}
     senses: dict[str, SenseStep] = {}
-    mel_db: list[int] = []
-    profile_mm: list[tuple[float, float]] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_release_0_1(cls, line: Any) -> Any:
+        """It had one microphone and one profiler, and kept their data beside `senses`."""
+        for key, sense in ("mel_db", "sound"), ("profile_mm", "bead"):
+            if isinstance(line, dict) and key in line:
+                silent = {"judged": 0.0, "defects": {}, "measures": {}}
+                line.setdefault("senses", {}).setdefault(sense, silent)[key] = line.pop(key)
+        return line
 
 
 def folder_name(started: datetime, weld: int, part: str) -> str:

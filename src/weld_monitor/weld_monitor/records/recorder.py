@@ -1,109 +1,100 @@
 """Keeps a record of each weld and, if the recipe says so, its bag."""
 
 import math
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
-from weld_monitor.core.evidence import Evidence
+from weld_monitor.core.evidence import Evidence, EvidencePicture
+from weld_monitor.core.topics import Topic
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.records.album import Occasion, jpeg
+from weld_monitor.records.album import Occasion
 from weld_monitor.records.journal import Journal
+from weld_monitor.records.plan import RecordPlan, Trace
 from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name
 from weld_monitor.records.recording import Recording
+from weld_monitor.records.settings import RecordSettings
 from weld_monitor.records.store import Store, WeldFolder
 from weld_monitor.records.traces import condense
 from weld_monitor.records.worker import Warnings, Worker
-from weld_monitor.samples import Frame, Moment, Profile
 
 _QUEUE_LIMIT_BYTES = 32 * 2**20
 _EVIDENCE_BYTES = 1024
 _MAX_EVIDENCE_A_STEP = 5000
 _LIVE_SAVE_S, _REPLAY_SAVE_S = 1.0, 30.0
-_RETRY_S, _PROFILE_S = 5.0, 1.0
+_RETRY_S = 5.0
 _SUPERVISOR_SILENCE_S = 5.0
 # A stopped weld's record takes the commands that follow its end or an acknowledgement so soon.
-_AFTERWORD_S = 0.5
-_FRESH_FRAME_S = 1.0
+_RECORD_AFTER_VERDICT_S = 0.5
+_FRESH_PICTURE_S = 1.5
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 class Recorder:
     """Call it from one thread. It keeps samples by reference, so they must not change afterwards.
 
-    `pictures` maps "vision" and "ring" to those stages' `picture`. Live, they are called from
-    another thread. `written` lists the folders of the records that are over. If `synchronous`,
-    all is written at once, without folders for days, and errors of the disk are raised.
+    `written` lists the folders of the records that are over. If `synchronous`, all is written at
+    once, without folders for days, and errors of the disk are raised.
     """
 
     def __init__(
         self,
-        recipe: Recipe,
+        settings: RecordSettings,
+        plan: RecordPlan,
         folder: str | Path | None = None,
         synchronous: bool = False,
-        pictures: Mapping[str, Callable[[], np.ndarray | None]] | None = None,
     ) -> None:
-        self._settings = settings = recipe.records
+        self._settings = settings
         self.folder = Path(folder) if folder else settings.root()
-        self.pictures = {} if pictures is None else pictures
-        self._enabled = settings.enabled or synchronous  # a replay has been asked for its records
+        self.is_enabled = settings.enabled or synchronous  # a replay has been asked for its records
         self._live = not synchronous
         self._warnings = Warnings()
         self._store = Store(self.folder, settings.min_free_gb, self._warnings, self._live)
         self.written = self._store.written
         self._worker = Worker("records", _QUEUE_LIMIT_BYTES, self._warnings, synchronous)
-        # Pictures show a stage's newest state, so they cannot queue behind the disk.
-        self._painter = None if synchronous else ThreadPoolExecutor(1, "pictures")
         self._recording = None
-        if self._enabled and settings.bags:
+        if self.is_enabled and settings.bags:
             bags = self.folder / BAGS_FOLDER
             self._recording = Recording(bags, settings, self._warnings, synchronous)
-        self._handlers: dict[str, Callable[[Any, float], None]] = {
-            "Frame": self._on_frame,
-            "Profile": self._on_profile,
-            "Evidence": self._on_evidence,
-            "ArcSound": self._on_sound,
-            "WeldCommand": self._on_command,
-            "WeldSummary": self._on_summary,
-            "Acknowledgement": self._on_acknowledgement,
+        self._handlers: dict[type, Callable[[Any, float], None]] = {
+            Evidence: self._on_evidence,
+            EvidencePicture: self._on_picture,
+            WeldCommand: self._on_command,
+            WeldSummary: self._on_summary,
+            Acknowledgement: self._on_acknowledgement,
         }
         self._journal: Journal | None = None
         self._welding = False
         self._command = WeldCommand()
         self._evidence: list[Evidence] = []
-        self._frame: np.ndarray | None = None
-        self._profile: Profile | None = None
-        self._mel_db: np.ndarray | None = None
-        self._frame_s = self._arc_s = self._listening_until_s = -math.inf
-        self._step_s = self._save_s = self._profile_s = self._retry_s = -math.inf  # when next due
-        self.set_recipe(recipe)
+        self._pictures: dict[str, tuple[float, EvidencePicture]] = {}  # each sense's newest
+        self._traced: dict[str, tuple[Trace, Any]] = {}  # by sense, for the next step
+        self._trace_s: dict[str, float] = {}  # when next due
+        self._arc_s = self._listening_until_s = -math.inf
+        self._step_s = self._save_s = self._retry_s = -math.inf  # when next due
+        self.set_plan(plan)
 
     @property
     def records_bags(self) -> bool:
         """If not, there is no need to encode anything for `record`."""
         return self._recording is not None
 
-    def set_recipe(self, recipe: Recipe) -> None:
-        """For the welds that start from now on. The `records` section stays the first recipe's."""
-        self._recipe = recipe
-        if self._enabled:
-            self._worker.submit(partial(self._store.provenance, recipe))
+    def set_plan(self, plan: RecordPlan) -> None:
+        """For the welds that start from now on."""
+        self._plan = plan
+        if self.is_enabled:
+            self._worker.submit(partial(self._store.provenance, plan))
 
-    def record(self, topic: str, type_name: str, data: Buffer, moment: Moment) -> None:
+    def record(self, topic: str, type_name: str, data: Buffer, now_s: float) -> None:
         if self._recording:
-            self._recording.add(topic, type_name, data, moment.now_s)
+            self._recording.add(topic, type_name, data, now_s)
 
-    def observe(self, item: object, moment: Moment) -> None:
-        handler = self._handlers.get(type(item).__name__)
-        if handler and self._enabled:
-            now_s = moment.now_s
+    def observe(self, item: object, now_s: float) -> None:
+        handler = self._handlers.get(type(item))
+        if handler and self.is_enabled:
             handler(item, now_s)
             if self._welding and self._journal and now_s >= self._step_s:
                 self._step(self._journal, now_s)
@@ -121,7 +112,7 @@ class Recorder:
             facts["unsaved_records"] = str(unsaved)
         if warnings := self._warnings.current():
             facts["warning"] = "; ".join(warnings)
-        return facts if self._enabled else {"records": "off"}
+        return facts if self.is_enabled else {"records": "off"}
 
     def close(self) -> None:
         if self._recording:
@@ -130,37 +121,30 @@ class Recorder:
             self._end(self._journal, self._journal.alive_s)
         self._worker.submit(self._store.retry, essential=True)
         self._worker.close()
-        if self._painter:
-            self._painter.shutdown()
-        self._enabled, self._recording = False, None
+        self.is_enabled, self._recording = False, None
 
-    def _on_frame(self, frame: Frame, now_s: float) -> None:
-        self._frame, self._frame_s = frame.pixels, now_s
-
-    def _on_profile(self, profile: Profile, now_s: float) -> None:
-        if self._welding and now_s >= self._profile_s:
-            self._profile, self._profile_s = profile, now_s + _PROFILE_S
-
-    def _on_sound(self, sound: Any, _: float) -> None:
-        self._mel_db = sound.mel_db
+    def trace(self, topic: Topic, item: Any, now_s: float) -> None:
+        for name, sense in self._plan.senses.items() if self._welding else ():
+            trace = sense.trace
+            if trace and trace.topic == topic and now_s >= self._trace_s.get(name, now_s):
+                self._trace_s[name] = now_s + trace.period_s
+                self._traced[name] = trace, item
 
     def _on_evidence(self, evidence: Evidence, now_s: float) -> None:
-        journal = self._journal
-        if not (self._welding and journal):
-            if evidence.sense == "ring":  # its weld begins and ends after the picture is judged
+        if not self._welding:
+            # Its weld begins and ends after the part is judged.
+            if self._plan.judges_parts(evidence.sense):
                 self._evidence = [evidence]
-            return
-        if len(self._evidence) < _MAX_EVIDENCE_A_STEP:
+        elif len(self._evidence) < _MAX_EVIDENCE_A_STEP:
             self._evidence.append(evidence)
-        if evidence.sense == "vision" and self._command.phase == Phase.MAIN:
-            defects, time_s = evidence.defects, now_s - journal.started_s
-            worst = max(defects, key=defects.__getitem__, default="")
-            if worst and defects[worst] >= 0.5:
-                if journal.album.is_due(Occasion.SUSPICION, time_s):
-                    caption = f"{worst} in this frame, p={defects[worst]:.2f}"
-                    self._photograph(journal, Occasion.SUSPICION, caption, now_s)
-            elif journal.album.is_due(Occasion.ROUTINE, time_s):
-                self._photograph(journal, Occasion.ROUTINE, evidence.detail, now_s)
+
+    def _on_picture(self, picture: EvidencePicture, now_s: float) -> None:
+        self._pictures[picture.sense] = now_s, picture
+        journal = self._journal
+        if self._welding and journal and self._command.phase == Phase.MAIN:
+            occasion = Occasion.SUSPICION if picture.suspect else Occasion.ROUTINE
+            if journal.album.is_due(occasion, now_s - journal.started_s):
+                self._keep(journal, occasion, picture, picture.caption, now_s)
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
         self._command, journal = command, self._journal
@@ -176,7 +160,7 @@ class Recorder:
     def _on_acknowledgement(self, heard: Acknowledgement, now_s: float) -> None:
         if (journal := self._journal) and heard.weld == journal.summary.weld:
             journal.note_acknowledgement(heard, now_s)
-            self._listening_until_s = now_s + _AFTERWORD_S
+            self._listening_until_s = now_s + _RECORD_AFTER_VERDICT_S
             self._save(journal, now_s)
 
     def _on_summary(self, summary: WeldSummary, now_s: float) -> None:
@@ -188,16 +172,23 @@ class Recorder:
         for finding in journal.note_summary(summary, now_s):
             occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING
             caption = f"on finding {finding.cause} at {finding.start_mm:.1f} mm"
-            self._photograph(journal, occasion, caption, now_s)
+            for picture in self._fresh_pictures(finding.senses, now_s):
+                self._keep(journal, occasion, picture, caption, now_s)
         if summary.finished:
-            if self._is_ring() and not journal.album.pictures:
-                self._photograph(journal, Occasion.ROUTINE, "", now_s)
+            inspectors = [e.sense for e in self._evidence if self._plan.judges_parts(e.sense)]
+            if inspectors and not journal.album.pictures:
+                for picture in self._fresh_pictures(inspectors, now_s):
+                    self._keep(journal, Occasion.ROUTINE, picture, "", now_s)
+            if inspectors:  # the next part must not be shown by this one's picture
+                self._pictures.pop(inspectors[0], None)
             self._end(journal, now_s)
         else:
             self._save(journal, now_s)
 
-    def _is_ring(self) -> bool:
-        return any(evidence.sense == "ring" for evidence in self._evidence)
+    def _fresh_pictures(self, senses: Sequence[str], now_s: float) -> list[EvidencePicture]:
+        """Those of the named senses or, if they have none, of the others."""
+        fresh = [p for at_s, p in self._pictures.values() if now_s - at_s <= _FRESH_PICTURE_S]
+        return [picture for picture in fresh if picture.sense in senses] or fresh
 
     def _begin(self, summary: WeldSummary, now_s: float) -> Journal:
         stamp_ns = summary.header.stamp_ns
@@ -207,25 +198,28 @@ class Recorder:
         if self._recording:
             take = self._recording.start(name, stamp_ns - round(now_s * 1e9), self._arc_s)
         parent = self.folder / f"{started:%Y-%m-%d}" if self._live else self.folder
-        folder = WeldFolder(parent / name, started, self._recipe, take)
+        folder = WeldFolder(parent / name, started, self._plan, take)
         journal = self._journal = Journal(folder, summary, now_s, self._settings.frames)
-        self._welding, self._step_s, self._profile_s = True, now_s + STEP_S, now_s
+        self._welding, self._step_s = True, now_s + STEP_S
+        self._traced, self._trace_s = {}, {}
         if self._command.weld == summary.weld:
             journal.note_command(self._command, now_s)
         return journal
 
-    def _photograph(self, journal: Journal, occasion: Occasion, caption: str, now_s: float) -> None:
-        is_ring = self._is_ring()
-        if not is_ring and now_s - self._frame_s > _FRESH_FRAME_S:
-            return
+    def _keep(
+        self,
+        journal: Journal,
+        occasion: Occasion,
+        picture: EvidencePicture,
+        caption: str,
+        now_s: float,
+    ) -> None:
+        if sum(bool(sense.pictures) for sense in self._plan.senses.values()) > 1:
+            caption = ": ".join(filter(None, (picture.sense, caption)))
         position_mm = round(self._command.position_mm, 2)
-        if picture := journal.album.add(occasion, journal.time_s(now_s), position_mm, caption):
-            draw = self.pictures.get("ring" if is_ring else "vision")
-            make: Callable[[], bytes | None] = partial(jpeg, draw, self._frame)
-            if self._painter:
-                make = self._painter.submit(make).result
-            job = partial(self._store.add_frame, journal.folder, picture.file, make)
-            journal.lost += not self._worker.submit(job, 2**17)
+        if kept := journal.album.add(occasion, journal.time_s(now_s), position_mm, caption):
+            job = partial(self._store.add_frame, journal.folder, kept.file, picture.jpeg.tobytes())
+            journal.lost += not self._worker.submit(job, picture.jpeg.nbytes)
 
     def _step(self, journal: Journal, now_s: float) -> None:
         if now_s - journal.alive_s > _SUPERVISOR_SILENCE_S:
@@ -238,10 +232,12 @@ class Recorder:
     def _add_step(self, journal: Journal, now_s: float) -> None:
         evidence, self._evidence = self._evidence, []
         time_s = now_s - journal.started_s
-        make = partial(condense, time_s, self._command, evidence, self._mel_db, self._profile)
+        # Raw data waits for a step in which its sense has spoken.
+        spoke = self._traced.keys() & {each.sense for each in evidence}
+        traced = {sense: self._traced.pop(sense) for sense in spoke}
+        make = partial(condense, time_s, self._command, evidence, traced)
         job = partial(self._store.add_step, journal.folder, make)
         journal.lost += not self._worker.submit(job, len(evidence) * _EVIDENCE_BYTES)
-        self._mel_db = self._profile = None
         self._step_s = now_s + STEP_S - (now_s - self._step_s) % STEP_S
 
     def _save(self, journal: Journal, now_s: float) -> None:
@@ -253,7 +249,7 @@ class Recorder:
     def _end(self, journal: Journal, now_s: float) -> None:
         self._welding, journal.is_over = False, True
         was_stopped = math.isfinite(journal.summary.stop_s)
-        self._listening_until_s = now_s + _AFTERWORD_S if was_stopped else -math.inf
+        self._listening_until_s = now_s + _RECORD_AFTER_VERDICT_S if was_stopped else -math.inf
         if self._recording:
             self._recording.finish(now_s)
         if self._evidence:

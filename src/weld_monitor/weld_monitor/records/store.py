@@ -12,10 +12,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core import paths
 from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.records import record as layout
+from weld_monitor.records.plan import RecordPlan
 from weld_monitor.records.provenance import Provenance, provenance
 from weld_monitor.records.record import Attempt, Command, Picture, Record, Step
 from weld_monitor.records.recording import Take
@@ -32,7 +32,7 @@ class WeldFolder:
 
     wanted: Path
     started: datetime
-    recipe: Recipe
+    plan: RecordPlan
     take: Take | None
     path: Path | None = None
     lines: list[str] = field(default_factory=list)
@@ -43,10 +43,6 @@ class WeldFolder:
     gaps: dict[str, None] = field(default_factory=dict)
     main_from_mm: float = math.inf
     is_listed: bool = False
-
-    @property
-    def lag_mm(self) -> dict[str, float]:
-        return {"bead": self.recipe.bead.lag_mm}
 
 
 @dataclass(frozen=True)
@@ -74,15 +70,15 @@ class Store:
             warnings,
             live,
         )
-        self._provenances: dict[int, tuple[Recipe, Provenance]] = {}
+        self._provenances: dict[RecordPlan, Provenance] = {}
         self.unsaved: dict[WeldFolder, Account] = {}
         self.written: list[Path] = []
         self.count = 0
 
-    def provenance(self, recipe: Recipe) -> Provenance:
-        if id(recipe) not in self._provenances:
-            self._provenances[id(recipe)] = recipe, provenance(recipe)
-        return self._provenances[id(recipe)][1]
+    def provenance(self, plan: RecordPlan) -> Provenance:
+        if plan not in self._provenances:
+            self._provenances[plan] = provenance(plan.name, plan.recipe)
+        return self._provenances[plan]
 
     def add_step(self, weld: WeldFolder, make: Callable[[], Step]) -> None:
         step = make()
@@ -90,15 +86,17 @@ class Store:
         if step.phase == "main":
             weld.main_from_mm = min(weld.main_from_mm, step.position_mm)
         for sense, said in step.senses.items():
-            seen_mm = step.position_mm - weld.lag_mm.get(sense, 0)
-            if (step.phase == "main" and seen_mm >= weld.main_from_mm) or sense == "ring":
+            seen_mm = step.position_mm - weld.plan.lag_mm.get(sense, 0)
+            if (step.phase == "main" and seen_mm >= weld.main_from_mm) or weld.plan.judges_parts(
+                sense
+            ):
                 for name, value in said.measures.items():
                     total = weld.totals[sense, name]
                     total[0] += value
                     total[1] += 1
 
-    def add_frame(self, weld: WeldFolder, name: str, make: Callable[[], bytes | None]) -> None:
-        if (content := make()) and self._add_detail(weld, name, content):
+    def add_frame(self, weld: WeldFolder, name: str, content: bytes) -> None:
+        if self._add_detail(weld, name, content):
             weld.frames.add(name)
 
     def _folder(self, weld: WeldFolder) -> Path:
@@ -167,7 +165,7 @@ class Store:
             (folder / name).unlink(missing_ok=True)
         recipe = self._root / layout.RECIPES_FOLDER / f"{record.recipe.sha256}.json"
         if not recipe.exists():
-            paths.write_atomically(recipe, self.provenance(weld.recipe).text)
+            paths.write_atomically(recipe, self.provenance(weld.plan).text)
         reserve = self._root / _RESERVE_FILE
         if self._live and not reserve.exists() and self._has_room():
             with suppress(OSError):
@@ -182,7 +180,7 @@ class Store:
         means: dict[str, dict[str, float]] = defaultdict(dict)
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
-        take, origin = weld.take, self.provenance(weld.recipe)
+        take, origin = weld.take, self.provenance(weld.plan)
         return Record(
             **told,
             started=weld.started,
@@ -192,8 +190,8 @@ class Store:
             frames=tuple(picture for picture in account.frames if picture.file in weld.frames),
             recipe=origin.recipe,
             models=origin.models,
-            lag_mm=weld.lag_mm,
-            z_down=weld.recipe.bead.z_down,
+            lag_mm=weld.plan.lag_mm,
+            z_down=False,
             bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
             gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),
         )

@@ -4,15 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-
-import numpy as np
+from typing import Any
 
 from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.records.plan import Trace
 from weld_monitor.records.record import SenseStep, Step
-from weld_monitor.samples import Profile
-
-_PROFILE_POINTS = 200
 
 
 def short(value: float) -> float:
@@ -29,26 +26,25 @@ def _means(mappings: Iterable[Mapping[str, float]]) -> dict[str, float]:
     return {name: short(sum(column) / len(column)) for name, column in values.items()}
 
 
-def _sense_step(evidence: Sequence[Evidence]) -> SenseStep:
+def _sense_step(evidence: Sequence[Evidence], traced: tuple[Trace, Any] | None) -> SenseStep:
+    raw: dict[str, Any] = {}
+    if traced:
+        trace, item = traced
+        raw[trace.key] = trace.condense(item)
     judged = [each for each in evidence if each.status == Status.OK]
     return SenseStep(
         judged=round(len(judged) / len(evidence), 2),
         defects=_means(each.defects for each in judged),
         measures=_means(each.measures for each in evidence),
+        **raw,
     )
-
-
-def _outline(profile: Profile) -> list[tuple[float, float]]:
-    every = len(profile.x) // _PROFILE_POINTS + 1
-    return np.column_stack([profile.x[::every], profile.z[::every]]).round(2).tolist()
 
 
 def condense(
     time_s: float,
     command: WeldCommand,
     evidence: Sequence[Evidence],
-    mel_db: np.ndarray | None,
-    profile: Profile | None,
+    traced: Mapping[str, tuple[Trace, Any]],
 ) -> Step:
     by_sense = defaultdict(list)
     for each in evidence:
@@ -58,7 +54,5 @@ def condense(
         position_mm=round(command.position_mm, 2),
         phase=command.phase.name.lower(),
         trims={name: short(value) for name, value in asdict(command.trims).items() if value},
-        senses={sense: _sense_step(group) for sense, group in by_sense.items()},
-        mel_db=[] if mel_db is None or not np.isfinite(mel_db).all() else mel_db.round().tolist(),
-        profile_mm=_outline(profile) if profile else [],
+        senses={sense: _sense_step(group, traced.get(sense)) for sense, group in by_sense.items()},
     )

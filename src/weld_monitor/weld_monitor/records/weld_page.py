@@ -15,9 +15,10 @@ from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of
 from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
 
 _TEMPLATE = Path(__file__).with_name("weld.html")
-_SENSE_ORDER = ("vision", "bead", "electrical", "sound", "ring")
 _LEADING = ("width_mm", "height_mm", "area_mm2")
 _TRIMS = "trims"
+# Among the measures of a sense: which of its spectra belongs to the step.
+_SPECTRUM = " spectrum"
 _MAP_LEFT, _MAP_RIGHT = 90, 1000
 _CHARACTER_PX = 8
 _SECTIONS = 4
@@ -46,19 +47,21 @@ class _Traces:
     series: dict[tuple[str, str], array] = field(
         default_factory=lambda: defaultdict(lambda: array("d"))
     )
-    mel_db: list[np.ndarray] = field(default_factory=list)
-    profiles: list[tuple[float, np.ndarray]] = field(default_factory=list)
+    mel_db: dict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    profiles: dict[str, list[tuple[float, np.ndarray]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def add(self, step: Step) -> None:
         values = {(_TRIMS, name): value for name, value in step.trims.items()}
         for sense, said in step.senses.items():
             values |= {(sense, name): value for name, value in said.measures.items()}
             values[sense, ""] = _STATES.index(_state(said))
-        if step.mel_db:
-            values["", "mel"] = len(self.mel_db)
-            self.mel_db.append(np.array(step.mel_db, np.float32))
-        if step.profile_mm:
-            self.profiles.append((step.position_mm, np.array(step.profile_mm)))
+            if said.mel_db:
+                values[sense, _SPECTRUM] = len(self.mel_db[sense])
+                self.mel_db[sense].append(np.array(said.mel_db, np.float32))
+            if said.profile_mm:
+                self.profiles[sense].append((step.position_mm, np.array(said.profile_mm)))
         for key, value in values.items():
             self.series[key].extend((len(self.time_s), value))
         self.time_s.append(step.time_s)
@@ -73,7 +76,7 @@ class _Traces:
         column[numbers.astype(int)] = values
         if sense == _TRIMS:
             return column
-        spoke = np.array(self.series[sense, ""][::2] if sense else numbers, int)
+        spoke = np.array(self.series[sense, ""][::2], int)
         latest = spoke[np.searchsorted(spoke, np.arange(len(time_s)), "right") - 1]
         age_s = time_s - time_s[latest]
         return np.where((age_s >= 0) & (age_s <= _HOLD_S), column[latest], math.nan)
@@ -88,8 +91,7 @@ class _Page:
         self.x_label = "mm along the seam" if self.along_seam else "s"
         self._span = 0.0, record.length_mm or max(record.duration_s, STEP_S)
         self.map_axis = Axis(*self._span, _MAP_LEFT, _MAP_RIGHT)
-        found = {sense for sense, _ in traces.series} - {"", _TRIMS}
-        self._senses = [s for s in dict.fromkeys((*_SENSE_ORDER, *sorted(found))) if s in found]
+        self._senses = sorted({sense for sense, _ in traces.series} - {_TRIMS})
 
     def _x(self, sense: str) -> np.ndarray:
         if not self.along_seam:
@@ -135,7 +137,7 @@ class _Page:
     def charts(self) -> dict[str, list[Chart]]:
         charts: dict[str, list[Chart]] = {sense: [] for sense in (*self._senses, _TRIMS)}
         for sense, name in sorted(self._traces.series, key=lambda key: key[1] not in _LEADING):
-            if sense and name:
+            if name not in ("", _SPECTRUM):
                 x, y = self._x(sense), self._traces.column(sense, name)
                 x, y = x[x >= 0], y[x >= 0]
                 if np.nan_to_num(y).any() and len(x) > 1:
@@ -143,29 +145,31 @@ class _Page:
                     charts[sense].append(chart(title_of(name), self.x_label, lines, self._span))
         return charts
 
-    def spectrogram(self) -> str:
-        mel_db = self._traces.mel_db
+    def spectrogram(self, sense: str) -> str:
+        mel_db = self._traces.mel_db[sense]
         if not mel_db or len({len(bands) for bands in mel_db}) > 1:
             return ""
-        from weld_monitor.senses.sound.picture import spectrogram_image
+        from weld_monitor.core.spectrogram import spectrogram_image
 
-        numbers = self._at_each_pixel("sound", self._traces.column("", "mel"), self.map_axis)
+        numbers = self._at_each_pixel(sense, self._traces.column(sense, _SPECTRUM), self.map_axis)
         levels = np.array([*mel_db, mel_db[0] * math.nan])[
             np.nan_to_num(numbers, nan=-1).astype(int)
         ]
         return pages.image_uri(spectrogram_image(levels, len(levels)).repeat(3, axis=0))
 
-    def sections(self, z_down: bool) -> Chart | None:
+    def sections(self, sense: str) -> Chart | None:
         """A few profiles, spread along the weld, with the bead pointing up."""
-        lag_mm = self._record.lag_mm.get("bead", 0)
-        seen = [(mm - lag_mm, points) for mm, points in self._traces.profiles if mm >= lag_mm]
+        lag_mm = self._record.lag_mm.get(sense, 0)
+        seen = [
+            (mm - lag_mm, points) for mm, points in self._traces.profiles[sense] if mm >= lag_mm
+        ]
         if not seen:
             return None
         chosen = (seen[i] for i in np.linspace(len(seen) - 1, 0, _SECTIONS).astype(int)[::-1])
         lines: dict[str, list[Point]] = {}
         plate_mm = np.median(seen[0][1][:, 1])
         for mm, points in chosen:
-            z = (points[:, 1] - plate_mm) * (-1 if z_down else 1)
+            z = (points[:, 1] - plate_mm) * (-1 if self._record.z_down else 1)
             lines[f"{mm:.0f} mm"] = thinned(points[:, 0], z)
         y_span = span_of(z for line in lines.values() for _, z in line)
         return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
@@ -210,7 +214,6 @@ def render_weld(folder: Path, record: Record) -> str:
         record=record,
         page=page,
         charts=page.charts(),
-        sections=page.sections(record.z_down),
         frames=_frames(folder, record),
         decisions=_decisions(record),
         title_of=title_of,

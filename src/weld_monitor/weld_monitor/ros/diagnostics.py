@@ -11,7 +11,7 @@ from weld_monitor.core.bus import Component, Tally
 from weld_monitor.messages.codec import encode_fields
 from weld_monitor.samples import Header
 
-_OK, _WARN = 0, 1
+_OK, _WARN, _ERROR = 0, 1, 2
 
 
 class Diagnostics:
@@ -32,8 +32,10 @@ class Diagnostics:
 
     def _status(self, name: str, component: Component, elapsed_s: float) -> dict[str, Any]:
         facts = dict(component.describe())
-        warning = facts.pop("warning", "")
-        for topic in component.inputs:
+        error, warning = facts.pop("error", ""), facts.pop("warning", "")
+        # An output has a tally only once something has been dropped from it.
+        failed = (topic for topic in component.outputs if topic.name in component.tallies)
+        for topic in dict.fromkeys((*component.inputs, *failed)):
             tally = component.tallies[topic.name]
             before = self._before.get((name, topic.name), Tally())
             handled = tally.handled - before.handled
@@ -49,9 +51,9 @@ class Diagnostics:
             tally.longest_s = 0.0
             self._before[name, topic.name] = replace(tally)
         return {
-            "level": _WARN if warning else _OK,
+            "level": _ERROR if error else _WARN if warning else _OK,
             "name": f"{self._namespace}/{name}",
-            "message": warning or "ok",
+            "message": error or warning or "ok",
             "hardware_id": f"weld_monitor{self._namespace}",
             "values": [{"key": key, "value": str(value)} for key, value in facts.items()],
         }

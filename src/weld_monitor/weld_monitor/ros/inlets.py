@@ -29,13 +29,13 @@ class TopicInlet:
 
     def __init__(self, node: Node, topic: Topic, drop: Drop) -> None:
         self.topic, self._node, self._drop = topic, node, drop
-        self._decoder = codec.Decoder(topic.kind)
+        self._decoder = codec.Decoder(topic.carries)
         self._matched: tuple[str, str, bool] | None = None
         self._sequence: int | None = None
         self._info: Any = None
         self._one_publisher = False
         self.queue: deque[bytes] = deque(maxlen=_backlog(topic))
-        self.type_name = codec.type_names(topic.kind)[0]
+        self.type_name = codec.type_names(topic.carries)[0]
         self.subscription: Any = None
         if not topic.foreign:
             self.subscription = self._subscribe(topic.name, self.type_name, reliable=True)
@@ -45,16 +45,16 @@ class TopicInlet:
         return self._node.create_subscription(
             message_class(type_name),
             name,
-            print,
+            lambda _: None,  # `fill` takes the messages
             profile,
             callback_group=NotForExecutor(),
             raw=True,
         )
 
     def match_publishers(self) -> None:
-        names = [self.topic.name] + [f"{self.topic.name}/compressed"] * (
-            self.topic.flow == Flow.FRAMES
-        )
+        names = [self.topic.name]
+        if self.topic.flow == Flow.FRAMES:
+            names.append(f"{self.topic.name}/compressed")
         for name in names:
             offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
             if offers:
@@ -76,7 +76,7 @@ class TopicInlet:
             self._node.destroy_subscription(subscription)
         self.subscription = self._info = self._sequence = None
         self.queue.clear()
-        if type_name not in (known := codec.type_names(self.topic.kind)):
+        if type_name not in (known := codec.type_names(self.topic.carries)):
             raise InputError(f"it carries {type_name}; publish {' or '.join(known)}")
         self.type_name = type_name
         self.subscription = self._subscribe(name, type_name, reliable)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from weld_monitor.core.bus import Bus
+from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.topics import CELL_STATE, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
@@ -31,10 +31,10 @@ class LiveBus(Bus):
 
     survives = Exception
 
-    def __init__(self, nodes: Mapping[str, Node]) -> None:
+    def __init__(self, node: Node) -> None:
         super().__init__()
-        self._nodes = nodes
-        self._node = next(iter(nodes.values()))
+        self._node = node
+        self._nodes: dict[str, Node] = {}
         self._lock = threading.Lock()
         self._closed = False
         self._publishers: dict[str, Any] = {}
@@ -42,9 +42,15 @@ class LiveBus(Bus):
         self._inlets: list[TopicInlet] = []
         self._sources: list[SourceInlet] = []
         self._urgent: list[TopicInlet] = []
-        self._wake = self._node.create_guard_condition(print, callback_group=NotForExecutor())
+        self._wake = self._node.create_guard_condition(
+            lambda: None, callback_group=NotForExecutor()
+        )
         self._diagnostics = Diagnostics(self._node, self.components)
         self._searches, self._search_s = 0, 0.0
+
+    def place(self, name: str, component: Component, node: Node) -> None:
+        self.add(name, component)
+        self._nodes[name] = node
 
     def connect(self) -> None:
         """Call once all components are added. What is made in this process never crosses DDS."""
@@ -58,7 +64,8 @@ class LiveBus(Bus):
                 self._clients[service] = node.create_client(Trigger, service)
             for topic, read in component.sources.items():
                 self._sources.append(SourceInlet(topic, read, self._wake.trigger, self._drop))
-        subscribed = set(self._publishers)
+        outputs = (t for c in self.components.values() for t in (*c.outputs, *c.sources))
+        subscribed = {topic.name for topic in outputs if not topic.shared}
         for name, component in self.components.items():
             for topic in component.inputs:
                 if topic.name not in subscribed:
@@ -70,7 +77,7 @@ class LiveBus(Bus):
         self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
 
     def _advertise(self, node: Node, topic: Topic) -> None:
-        type_name = topic.ros_type or codec.type_names(topic.kind)[0]
+        type_name = topic.ros_type or codec.type_names(topic.carries)[0]
         profile = qos(topic, publishing=True)
         self._publishers[topic.name] = node.create_publisher(
             message_class(type_name), topic.name, profile, callback_group=NotForExecutor()

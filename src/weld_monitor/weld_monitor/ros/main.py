@@ -1,15 +1,14 @@
 """The entry point of every node executable, which knows itself by its name."""
 
-import gc
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from weld_monitor.app.graph import BAD_INPUT, EXECUTABLES
-from weld_monitor.cli.main import limit_libraries
-from weld_monitor.core.errors import InputError
+from weld_monitor.app.graph import BAD_INPUT, COMPOSED
+from weld_monitor.core.errors import EngineError, InputError
+from weld_monitor.core.libraries import limit_libraries
 
 # The recorder outlives the supervisor by this much, to hear how the last weld ended.
 _LINGER_S = 0.25
@@ -23,16 +22,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     limit_libraries()
-    from weld_monitor.app.wiring import NODES
-    from weld_monitor.inference.protocol import EngineError
-    from weld_monitor.ros.process import hosted
+    from weld_monitor.ros.executable import run_executable
 
-    names = EXECUTABLES[executable]
-    linger_s = _LINGER_S if "recorder" in names else 0.0
+    linger_s = _LINGER_S if executable in (COMPOSED, "recorder") else 0.0
     try:
-        with hosted({name: NODES[name].build for name in names}, arguments) as bus:
-            gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
-            bus.spin(lambda: bool(signalled) and time.monotonic() >= signalled[0] + linger_s)
+        run_executable(
+            executable,
+            arguments,
+            lambda: bool(signalled) and time.monotonic() >= signalled[0] + linger_s,
+        )
     except (InputError, OSError, EngineError) as error:
         print(f"{executable}: {error}", file=sys.stderr)
         return 1 if isinstance(error, EngineError) else BAD_INPUT

@@ -6,7 +6,7 @@ import math
 import os
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import rclpy
 from rclpy.exceptions import NameValidationException
@@ -15,18 +15,16 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.reception import ExpectedSensor, Heard
 
-# The health check runs all day, so it imports neither the codec nor the recipe.
-if TYPE_CHECKING:
-    from weld_monitor.doctor.sensors import Heard, Sensor
-
+# The health check runs all day, so the codec is imported only where it is needed.
 _COMMAND_TOPIC = "weld/command"
 _POLL_S = 0.05
 _SETTLE_S = 1.0
 _DEPTH = 50
 
 
-def _note(heard: "Heard", type_name: str, data: bytes) -> None:
+def _note(heard: Heard, type_name: str, data: bytes) -> None:
     from weld_monitor.messages import cdr, codec
 
     arrival = time.time()
@@ -66,10 +64,8 @@ class Probe:
         self._node.destroy_subscription(subscription)
         return len(beats) >= 2
 
-    def listen(self, sensors: Sequence["Sensor"], seconds: float) -> list["Heard"]:
+    def listen(self, sensors: Sequence[ExpectedSensor], seconds: float) -> list[Heard]:
         """Takes each topic as reliably as its publisher offers it, as the monitor does."""
-        from weld_monitor.doctor.sensors import Heard
-
         records = [Heard(sensor.topic) for sensor in sensors]
         # Loading the message types holds this process up, which is no silence of the sensors.
         for span_s in (_SETTLE_S, seconds):
@@ -87,12 +83,12 @@ class Probe:
             heard.end = time.time()
         return records
 
-    def _look_for(self, sensor: "Sensor", heard: "Heard") -> None:
+    def _look_for(self, sensor: ExpectedSensor, heard: Heard) -> None:
         from weld_monitor.messages.codec import type_names
         from weld_monitor.samples import Frame
 
         subscribed = bool(heard.reliable)
-        others = [f"{sensor.topic}/compressed"] if sensor.kind is Frame else []
+        others = [f"{sensor.topic}/compressed"] if sensor.sample_type is Frame else []
         for topic in [heard.source] if subscribed else [sensor.topic, *others]:
             publishers = self._node.get_publishers_info_by_topic(topic)
             if len(publishers) > len(heard.reliable):
@@ -100,10 +96,10 @@ class Probe:
                 heard.source = topic
                 heard.reliable = [offer == ReliabilityPolicy.RELIABLE for offer in offers]
                 if not subscribed:
-                    self._subscribe(heard, publishers[0].topic_type, type_names(sensor.kind))
+                    self._subscribe(heard, publishers[0].topic_type, type_names(sensor.sample_type))
                 return
 
-    def _subscribe(self, heard: "Heard", type_name: str, readable: Sequence[str]) -> None:
+    def _subscribe(self, heard: Heard, type_name: str, readable: Sequence[str]) -> None:
         from weld_monitor.ros.wire import message_class
 
         if type_name not in readable:

@@ -4,8 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import rclpy
 from rclpy.executors import ExternalShutdownException, ShutdownException, SingleThreadedExecutor
@@ -13,12 +13,11 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from weld_monitor.app.graph import dds_profile
-from weld_monitor.app.wiring import Setting
-from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.bus import Component
+from weld_monitor.core.errors import InputError
 from weld_monitor.ros.live_bus import LiveBus
-from weld_monitor.ros.parameters import read_setting
 
-Builders = Mapping[str, Callable[[Bus, Setting], Component]]
+_log = logging.getLogger("weld_monitor")
 
 
 class _RosLog(logging.Handler):
@@ -39,41 +38,57 @@ def _serve(executor: SingleThreadedExecutor) -> None:
         executor.spin()
 
 
-@contextmanager
-def hosted(builders: Builders, arguments: Sequence[str] = ()) -> Iterator[LiveBus]:
-    """A connected bus with a node for each builder. Signals are left to the caller."""
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(dds_profile()))
-    context = rclpy.Context()
-    rclpy.init(
-        args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO
-    )
-    nodes = {
-        name: Node(name, context=context, enable_rosout=not index)
-        for index, name in enumerate(builders)
-    }
-    log, handler = logging.getLogger("weld_monitor"), _RosLog(next(iter(nodes.values())))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    executor = SingleThreadedExecutor(context=context)
-    services = threading.Thread(target=_serve, args=(executor,), daemon=True)
-    bus = LiveBus(nodes)
-    try:
-        setting = read_setting(nodes)
-        for name, build in builders.items():
-            bus.add(name, build(bus, setting))
-            executor.add_node(nodes[name])
-        bus.connect()
-        services.start()
-        yield bus
-    finally:
-        bus.close(time.monotonic())
-        executor.shutdown()
-        if services.is_alive():
-            services.join()
-        log.removeHandler(handler)
-        log.setLevel(logging.NOTSET)
-        log.propagate = True
-        for node in nodes.values():
+class Host:
+    """Its first node, `name`, exists from the start. Signals are left to the caller."""
+
+    def __init__(self, name: str, arguments: Sequence[str] = ()) -> None:
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(dds_profile()))
+        self._context = rclpy.Context()
+        try:
+            rclpy.init(
+                args=list(arguments),
+                context=self._context,
+                signal_handler_options=SignalHandlerOptions.NO,
+            )
+        except RuntimeError as error:
+            cause = " ".join(str(error).split(", at ")[0].split())
+            raise InputError(f"{cause}; correct the arguments or the parameter file") from None
+        self._nodes = {name: Node(name, context=self._context)}
+        self._log_handler = _RosLog(self._nodes[name])
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._services = threading.Thread(target=_serve, args=(self._executor,), daemon=True)
+        self.bus = LiveBus(self._nodes[name])
+
+    def __enter__(self) -> "Host":
+        _log.addHandler(self._log_handler)
+        _log.setLevel(logging.INFO)
+        _log.propagate = False
+        return self
+
+    def node(self, name: str) -> Node:
+        if name not in self._nodes:
+            self._nodes[name] = Node(name, context=self._context, enable_rosout=False)
+        return self._nodes[name]
+
+    def add(self, name: str, component: Component, node: str = "") -> None:
+        """The component's topics belong to the node of its name, or to `node`."""
+        self.bus.place(name, component, self.node(node or name))
+
+    def spin(self, should_stop: Callable[[], bool]) -> None:
+        for node in self._nodes.values():
+            self._executor.add_node(node)
+        self.bus.connect()
+        self._services.start()
+        self.bus.spin(should_stop)
+
+    def __exit__(self, *_: object) -> None:
+        self.bus.close(time.monotonic())
+        self._executor.shutdown()
+        if self._services.is_alive():
+            self._services.join()
+        _log.removeHandler(self._log_handler)
+        _log.setLevel(logging.NOTSET)
+        _log.propagate = True
+        for node in self._nodes.values():
             node.destroy_node()
-        context.try_shutdown()
+        self._context.try_shutdown()

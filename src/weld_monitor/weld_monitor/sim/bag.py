@@ -2,34 +2,33 @@
 
 from pathlib import Path
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.progress import progress
-from weld_monitor.core.topics import sensor_topics
 from weld_monitor.messages.codec import encode
 from weld_monitor.recordings.tables import write_csv
+from weld_monitor.samples import CellState, Frame, Profile, Sound
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS
 
 # A fixed date keeps the bag of a seed the same, byte for byte.
 START_NS = 1_800_000_000 * 10**9
+TOPICS = {Frame: "/image_raw", Profile: "/profile", Sound: "/audio", CellState: "/weld/cell_state"}
+_IGNITION_S = 0.5
 
 
 def write_bag(cell: SimulatedCell, folder: Path) -> None:
-    topics = sensor_topics(Recipe())
     with BagWriter(folder) as bag:
         for now_s, sample in progress(cell.open_loop(START_NS), "simulating"):
             type_name, data = encode(sample)
-            topic = f"/{topics[type(sample)].name}"
-            bag.write(topic, type_name, START_NS + round(now_s * 1e9), data)
+            bag.write(TOPICS[type(sample)], type_name, START_NS + round(now_s * 1e9), data)
     write_csv(folder / "labels.csv", label_rows(cell.process))
 
 
 def label_rows(process: WeldProcess) -> list[dict[str, object]]:
     """The good span leaves out the ignition, as the supervisor does."""
-    settled_s = LEAD_IN_S + Recipe().supervisor.ignition_s
+    settled_s = LEAD_IN_S + _IGNITION_S
     end_s, onset_s = process.seconds - LEAD_OUT_S, process.fault_onset_s
     spans = [(GOOD, settled_s, end_s if onset_s is None else onset_s)]
     if onset_s is not None:

@@ -5,14 +5,16 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence
+from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.text import printable
+from weld_monitor.core.topics import Playback, Topic
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Supervisor
+from weld_monitor.supervisor.plan import Plan
 
 # The senses may take this long to load before their silence is worth a line in the log.
 _QUIET_START_S = 2.0
@@ -20,19 +22,32 @@ _log = logging.getLogger(__name__)
 
 
 class SupervisorComponent(Component):
-    def __init__(self, bus: Bus, book: RecipeBook, shadow: bool, latch_path: Path | None) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        plans: JobTable[Plan],
+        urgent: Sequence[Topic],
+        shadow: bool,
+        rehearsal: bool,
+        latch_path: Path | None,
+    ) -> None:
+        """Evidence on an `urgent` topic is decided on at once."""
         super().__init__(bus)
         self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
         latch = self._latch_file.saved if self._latch_file else None
-        self._supervisor = Supervisor(book, shadow, latch)
-        self.urgent = [topics.EVIDENCE["vision"], topics.EVIDENCE["ring"]]
+        self._supervisor = Supervisor(plans, shadow, latch)
+        self.urgent = urgent
         self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
-        for topic in topics.EVIDENCE.values():
-            urgent = topic in self.urgent
-            self.inputs[topic] = self._on_urgent if urgent else self._supervisor.on_evidence
+        for sense in (name for plan in plans.in_use() for name in plan.senses):
+            topic = topics.evidence_topic(sense)
+            self.inputs[topic] = (
+                self._on_urgent if topic in urgent else self._supervisor.on_evidence
+            )
+        if rehearsal:
+            self.inputs[topics.PLAYBACK] = self._on_playback
         self.outputs = (topics.COMMAND, topics.SUMMARY, topics.ACKNOWLEDGEMENTS)
         self.services[topics.ACKNOWLEDGE_SERVICE] = self._acknowledge
-        self._due_s = -math.inf
+        self._due_s = self._decided_s = -math.inf
         self._first_s = math.inf
         self._logged = ""
         self.command = WeldCommand()
@@ -40,6 +55,12 @@ class SupervisorComponent(Component):
     def _on_urgent(self, evidence: Evidence, now_s: float) -> None:
         self._supervisor.on_evidence(evidence, now_s)
         self._due_s = now_s
+
+    def _on_playback(self, playback: Playback, now_s: float) -> None:
+        if playback.holds_whole_weld:
+            self._supervisor.expect_whole_weld()
+        if playback.ended:
+            self._announce(*self._supervisor.shut_down(self.bus.header(now_s), True), now_s)
 
     def _acknowledge(self, now_s: float) -> tuple[bool, str]:
         accepted, detail = self._supervisor.acknowledge(now_s)
@@ -63,7 +84,7 @@ class SupervisorComponent(Component):
     def _announce(
         self, summaries: Sequence[WeldSummary], command: WeldCommand, now_s: float
     ) -> None:
-        self.command = command
+        self.command, self._decided_s = command, now_s
         self.bus.publish(topics.COMMAND, command, now_s)
         for summary in summaries:
             self.bus.publish(topics.SUMMARY, summary, now_s)
@@ -84,5 +105,7 @@ class SupervisorComponent(Component):
             _log.info("%s", printable(f"permit {command.reason}" if command.permit else state))
 
     def describe(self) -> Mapping[str, str]:
-        facts = {"action": self.command.action.name.lower(), "recipe": self._supervisor.recipe.name}
+        facts = {"action": self.command.action.name.lower(), "recipe": self._supervisor.plan.name}
+        if faults := self._supervisor.sensor_faults(self._decided_s):
+            facts["error"] = faults
         return facts | ({"warning": self.command.reason} if self.command.cause else {})

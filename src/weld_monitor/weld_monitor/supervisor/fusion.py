@@ -12,7 +12,8 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from weld_monitor.core.evidence import ANOMALY
-from weld_monitor.supervisor.settings import SYMPTOMS, SupervisorSettings
+from weld_monitor.supervisor.plan import Plan
+from weld_monitor.supervisor.settings import SYMPTOMS
 
 _SURE = 0.95
 _SURE_LOG_ODDS = math.log(_SURE / (1 - _SURE))
@@ -54,8 +55,8 @@ class Alarm:
 
 
 class Fusion:
-    def __init__(self, settings: SupervisorSettings) -> None:
-        self._settings = settings
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._settings = plan, plan.supervisor
         self._rising: dict[str, dict[str, _Cusum]] = {}  # by defect, then by sense
         self._raised: set[str] = set()
 
@@ -89,7 +90,7 @@ class Fusion:
             return
         clipped = min(max(probability, 1 - _SURE), _SURE)
         weight = math.log(clipped / (1 - clipped)) / _SURE_LOG_ODDS
-        step = gain * min(period_s / self._settings.hold(sense, cusum.defect), _LARGEST_STEP)
+        step = gain * min(period_s / self._plan.hold_s(sense, cusum.defect), _LARGEST_STEP)
         cusum.level = min(cusum.level + weight * step, _CEILING)
         if cusum.level <= 0:
             del self._rising[key][sense]

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
-from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.jobs import JobTable
+from weld_monitor.core.traits import ArcPerception
 from weld_monitor.samples import Arc, CellState, Header
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
-from weld_monitor.supervisor.sensors import ARC_SENSES, CELL, RING, ArcView, Sensors
+from weld_monitor.supervisor.plan import Plan
+from weld_monitor.supervisor.sensors import CELL, ArcView, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
 from weld_monitor.supervisor.weld import SENSOR_FAULT, Weld
 
@@ -36,13 +38,15 @@ def _checked(evidence: Evidence) -> Evidence:
 class Supervisor:
     """Give it inputs as they arrive, and call `decide` for each command. Times never go back."""
 
-    def __init__(self, book: RecipeBook, shadow: bool = False, latch: Cause | None = None) -> None:
+    def __init__(
+        self, plans: JobTable[Plan], shadow: bool = False, latch: Cause | None = None
+    ) -> None:
         self.latch = latch
-        self._book, self._shadow = book, shadow
+        self._plans, self._shadow = plans, shadow
         self._job = 0
         self._cell = CellState()
-        self._cell_health = SensorHealth(CELL, True, book.base.cell.timeout_s, math.inf)
-        self._has_seen_idle = False
+        self._cell_health = SensorHealth(CELL, True, plans.base.cell.timeout_s, math.inf)
+        self._has_seen_idle = self._expects_whole_weld = self._is_shut_down = False
         self._decided_s = math.inf
         self._frame = Header()
         self._weld: Weld | None = None
@@ -54,9 +58,8 @@ class Supervisor:
 
     def _select(self, job: int) -> None:
         self._job = job
-        self._known_job = self._book.knows(job)
-        self.recipe = self._book.recipe(job)
-        self._sensors = Sensors(self.recipe, self._cell_health)
+        self.plan = self._plans.of(job)
+        self._sensors = Sensors(self.plan, self._cell_health)
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
         self._cell = cell.sane()
@@ -66,16 +69,25 @@ class Supervisor:
         if evidence.job != self._job:
             return
         evidence = _checked(evidence)
-        if evidence.sense == RING:
+        sense = self.plan.senses.get(evidence.sense)
+        if sense and sense.traits.per_part:
             self._inspections.append(evidence)
         elif health := self._sensors.senses.get(evidence.sense):
             weld = self._weld
-            judging = bool(weld and evidence.sense in ARC_SENSES and weld.can_judge(evidence.sense))
+            judging = bool(weld and sense and weld.can_judge(evidence.sense))
             health.hear(evidence, now_s, judging)
             if weld and judging:
                 weld.weigh(evidence, health)
-            if evidence.sense == "vision":
+            if sense and sense.traits.arc == ArcPerception.SEES:
                 self._frame = evidence.header
+
+    def sensor_faults(self, now_s: float) -> str:
+        """What is wrong with the required sensors, or nothing."""
+        return self._sensors.faults(now_s)
+
+    def expect_whole_weld(self) -> None:
+        """The input holds all of its weld, even if it begins and ends with the arc burning."""
+        self._has_seen_idle = self._expects_whole_weld = True
 
     def acknowledge(self, now_s: float) -> tuple[bool, str]:
         """Clears the latch if its cause has gone. A refused attempt is not remembered."""
@@ -89,27 +101,35 @@ class Supervisor:
         return True, f"cleared {cleared.reason}"
 
     def decide(self, now_s: float, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
+        if self._is_shut_down:
+            return self.shut_down(header)
         self._follow_weld(now_s, header)
         if self._inspections and self._weld is None:
             self._inspect(self._inspections.pop(0), now_s, header)
         return self._conclude(header, self.latch or self._obstacle(now_s))
 
-    def shut_down(self, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
+    def shut_down(
+        self, header: Header, input_ended: bool = False
+    ) -> tuple[list[WeldSummary], WeldCommand]:
+        """Ends the watch for good."""
+        self._is_shut_down = True
         if self._weld:
-            if self._weld.phase != Phase.CRATER:
+            if input_ended and self._expects_whole_weld:
+                self._weld.check_length()
+            elif self._weld.phase != Phase.CRATER:
                 self._weld.ledger.doubt = "monitoring ended before the weld did"
             self._finish(self._weld, header, self._sensors.required)
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
 
     def _obstacle(self, now_s: float) -> Cause | None:
         """Why no weld may be made just now, apart from a latched stop."""
-        if not self._known_job and self._cell_health.ever_heard:
+        if not self._plans.knows(self._job) and self._cell_health.ever_heard:
             return Cause("unknown_job", f"job {self._job} is not in the recipe's table of jobs")
-        if not self._known_job:
+        if not self._plans.knows(self._job):
             return Cause("starting", "waiting for the cell's job number")
         faults = self._sensors.faults(now_s)
-        if self._book.untaught:
-            return Cause("no_recipe", self._book.advice(faults))
+        if self._plans.untaught:
+            return Cause("no_recipe", _no_recipe(faults))
         if faults:
             return Cause("starting" if self._sensors.are_starting() else SENSOR_FAULT, faults)
         return None
@@ -124,12 +144,12 @@ class Supervisor:
                 self._finish(self._weld, header, self._sensors.required)
         self._has_seen_idle |= arc.signal == Arc.OFF
         if self._weld is None:
-            if (job := self._book.key(self._cell.job)) != self._job:
+            if (job := self._plans.key(self._cell.job)) != self._job:
                 self._select(job)
-            if arc.signal != Arc.ON or self._book.untaught:
+            if arc.signal != Arc.ON or self._plans.untaught:
                 return
             self._weld = self._begin(now_s)
-            if not self._has_seen_idle or stalled_s > self.recipe.supervisor.ignition_s + _STALL_S:
+            if not self._has_seen_idle or stalled_s > self.plan.supervisor.ignition_s + _STALL_S:
                 self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld
         obstacle = self._obstacle(now_s)
@@ -159,7 +179,7 @@ class Supervisor:
     def _begin(self, now_s: float) -> Weld:
         self._welds += 1
         self._verdict = Verdict.NONE
-        return Weld(self._welds, self.recipe, self._cell, now_s, self._shadow)
+        return Weld(self._welds, self.plan, self._cell, now_s, self._shadow)
 
     def _inspect(self, evidence: Evidence, now_s: float, header: Header) -> None:
         """A round seam is a weld of its own, which begins and ends with one picture."""
@@ -167,7 +187,7 @@ class Supervisor:
         self._summarize(weld, header, Verdict.NONE, "")
         weld.inspect(evidence)
         self._latch_stop(weld)
-        self._finish(weld, header, [RING])
+        self._finish(weld, header, [evidence.sense])
 
     def _finish(self, weld: Weld, header: Header, required: list[str]) -> None:
         self._verdict, reason = weld.ledger.judge(required)
@@ -209,6 +229,13 @@ class Supervisor:
             job=self._job,
             frame=self._frame,
         )
+
+
+def _no_recipe(faults: str) -> str:
+    return (
+        f"no recipe{', and ' if faults else ''}{faults}. Record some good welds, run "
+        "'weld teach GOOD... -o job.yaml' and start with recipe:=job.yaml; or try sim:=true"
+    )
 
 
 def _warning(weld: Weld) -> Cause | None:

@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 
-from weld_monitor.app.recipe import Recipe
-from weld_monitor.core.evidence import ANOMALY, BLACK, Evidence, Status
-from weld_monitor.core.settings import SenseSection
+from weld_monitor.core.evidence import Status
+from weld_monitor.core.traits import ArcPerception, standby_name
 from weld_monitor.samples import Arc
 from weld_monitor.supervisor.health import SensorHealth
+from weld_monitor.supervisor.plan import Plan
 
-ARC_SENSES = ("vision", "bead", "sound", "electrical")
-RING = "ring"
-# The ring sense speaks once a part, so its camera reports that it is alive under this name.
-RING_CAMERA = "ring_camera"
 CELL = "cell"
 
 
@@ -25,15 +21,18 @@ class ArcView:
 class Sensors:
     """`cell` outlives a change of job; the senses start afresh with each recipe."""
 
-    def __init__(self, recipe: Recipe, cell: SensorHealth) -> None:
-        sections: dict[str, SenseSection] = {name: getattr(recipe, name) for name in ARC_SENSES}
-        self.senses = {
-            name: SensorHealth(name, section.required, section.timeout_s, section.doubt_s)
-            for name, section in (sections | {RING_CAMERA: recipe.ring}).items()
-            if section.enabled
-        }
-        self.required = [n for n, s in self.senses.items() if s.required and n in ARC_SENSES]
-        self._cell, self._needs_cell = cell, recipe.cell.required
+    def __init__(self, plan: Plan, cell: SensorHealth) -> None:
+        self.senses: dict[str, SensorHealth] = {}
+        self._perception: dict[str, ArcPerception] = {}
+        for name, sense in plan.senses.items():
+            keys, heard_as = sense.settings, standby_name(name) if sense.traits.per_part else name
+            self.senses[heard_as] = SensorHealth(
+                heard_as, keys.required, keys.timeout_s, keys.doubt_s
+            )
+            if not sense.traits.per_part:
+                self._perception[name] = sense.traits.arc
+        self.required = [name for name in self._perception if self.senses[name].required]
+        self._cell, self._needs_cell = cell, plan.cell.required
 
     def watched(self) -> list[SensorHealth]:
         """A cell that has once spoken is relied on from then on."""
@@ -49,29 +48,24 @@ class Sensors:
         return any(sensor.required and not sensor.ever_heard for sensor in self.watched())
 
     def arc(self, now_s: float) -> ArcView:
-        news = {name: e for name, s in self.senses.items() if (e := s.newest(now_s))}
-        views = {name: _perceives(evidence) for name, evidence in news.items()}
-        votes = list(views.values())
+        news = {name: e for name in self._perception if (e := self.senses[name].newest(now_s))}
+        votes = [evidence.arc for evidence in news.values()]
+        seen = [e.arc for name, e in news.items() if self._perception[name] == ArcPerception.SEES]
         # One sense may be deaf or slow, but a camera that sees light is not outvoted.
-        missing = (
-            votes.count(Arc.OFF) > votes.count(Arc.ON) and views.get("vision", Arc.OFF) == Arc.OFF
-        )
+        missing = votes.count(Arc.OFF) > votes.count(Arc.ON) and set(seen) <= {Arc.OFF}
         cell = self._cell.newest(now_s)
         if cell and cell.arc:
             return ArcView(cell.arc, missing, from_cell=True)
         if self._needs_cell and not cell:
             return ArcView(Arc.UNKNOWN, missing)
-        if any(votes) or "sound" in self.senses:
+        if any(votes) or ArcPerception.HEARS in self._perception.values():
             return ArcView(max(votes, default=Arc.UNKNOWN))
         # With nothing that knows an arc, a lit picture or a bead has to pass for a weld.
-        if "vision" in news or "bead" not in news:
-            return ArcView(Arc.ON if "vision" in news else Arc.UNKNOWN)
-        return ArcView(Arc.ON if news["bead"].status == Status.OK else Arc.OFF)
-
-
-def _perceives(evidence: Evidence) -> Arc:
-    if evidence.arc or evidence.sense != "vision":
-        return evidence.arc
-    if evidence.status == Status.OK and evidence.defects.get(ANOMALY, 0.0) < 0.5:
-        return Arc.ON
-    return Arc.OFF if evidence.detail == BLACK else Arc.UNKNOWN
+        if seen:
+            return ArcView(Arc.ON)
+        others = [
+            e.status for name, e in news.items() if self._perception[name] == ArcPerception.NONE
+        ]
+        if not others:
+            return ArcView(Arc.UNKNOWN)
+        return ArcView(Arc.ON if Status.OK in others else Arc.OFF)

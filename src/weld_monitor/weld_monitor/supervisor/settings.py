@@ -1,11 +1,11 @@
 """The recipe's `supervisor` and `trims` sections."""
 
 import difflib
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from weld_monitor.core.settings import Section
+from weld_monitor.core.settings import Section, SectionName
 from weld_monitor.core.text import snake_case
 
 Reaction = Literal["record", "warn", "adjust", "stop"]
@@ -16,8 +16,6 @@ BEAD_DRIFT = "bead_drift"
 SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "arc_instability")
 _REACTIONS: dict[str, Reaction] = {BEAD_DRIFT: "adjust", **dict.fromkeys(SYMPTOMS, "warn")}
 _DEFECT_HOLDS_S = {"burn_through": 0.05}
-# Sound windows overlap, and a spatter ball spans many profiles, so their errors come in runs.
-_SENSE_HOLDS_S = {"bead": 0.25, "sound": 1.0, "electrical": 0.5}
 _KNOWN = (
     *("anomaly", "burn_through", "contamination", "high_travel_speed", "humping", "necking"),
     *("lack_of_fusion", "lack_of_penetration", "lack_of_shielding_gas", "misalignment"),
@@ -50,8 +48,9 @@ class SupervisorSettings(Section):
     that agree take less."""
     defect_holds_s: dict[Defect, Seconds] = {}
     """`hold_s` for single defects. Unless listed, `burn_through` has 0.05."""
-    sense_holds_s: dict[Literal["vision", "bead", "sound", "electrical"], Seconds] = {}
-    """The least hold of each sense. Unless listed: bead 0.25, sound 1.0 and electrical 0.5."""
+    sense_holds_s: dict[SectionName, Seconds] = {}
+    """The least hold of each named sense. Unless listed, it is 0.25 for the kind bead, 1.0 for
+    sound and 0.5 for electrical."""
     ignition_s: float = Field(0.5, ge=0, le=60)
     """How long after the arc lights nothing is judged."""
     crater_s: float = Field(0.2, ge=0, le=60)
@@ -68,12 +67,8 @@ class SupervisorSettings(Section):
     def reaction(self, defect: str) -> Reaction:
         return self.reactions.get(defect) or _REACTIONS.get(defect, self.default_reaction)
 
-    def hold(self, sense: str, defect: str) -> float:
-        sense_holds: dict[Any, float] = self.sense_holds_s
-        return max(
-            self.defect_holds_s.get(defect) or _DEFECT_HOLDS_S.get(defect, self.hold_s),
-            sense_holds.get(sense) or _SENSE_HOLDS_S.get(sense, 0.0),
-        )
+    def defect_hold_s(self, defect: str) -> float:
+        return self.defect_holds_s.get(defect) or _DEFECT_HOLDS_S.get(defect, self.hold_s)
 
 
 class TrimSettings(Section):

@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Trims
 from weld_monitor.core.heat import heat_input_kj_mm
+from weld_monitor.core.traits import NominalBead, Traits
 from weld_monitor.samples import CellState
+from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.settings import BEAD_DRIFT
 
 NEUTRAL = Trims()
@@ -28,6 +29,14 @@ def _clamp(value: float, limit: float) -> float:
 def _deposit(trims: Trims) -> float:
     """The volume balance, as a logarithm: the bead's area goes as wire feed over travel speed."""
     return math.log1p(trims.wire_feed_percent / 100) - math.log1p(trims.travel_speed_percent / 100)
+
+
+def _steering_sense(plan: Plan) -> tuple[str, Traits]:
+    """The first sense that has a nominal bead to steer towards."""
+    for name, sense in plan.senses.items():
+        if sense.traits.nominal_bead not in (None, NominalBead()):
+            return name, sense.traits
+    return "", Traits()
 
 
 class _Loop:
@@ -50,24 +59,26 @@ class _Loop:
 class Trimmer:
     """Lives for one weld."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings, self._bead, self._procedure = recipe.trims, recipe.bead, recipe.procedure
-        self._follows_bead = recipe.supervisor.reaction(BEAD_DRIFT) == "adjust"
-        speed = recipe.procedure.travel_speed_mm_s
-        self._delay_mm = recipe.bead.lag_mm + recipe.trims.response_s * speed
+    def __init__(self, plan: Plan) -> None:
+        self._settings, self._procedure = plan.trims, plan.procedure
+        self._sense, traits = _steering_sense(plan)
+        self._bead = traits.nominal_bead or NominalBead()
+        self._follows_bead = plan.supervisor.reaction(BEAD_DRIFT) == "adjust"
+        speed = plan.procedure.travel_speed_mm_s
+        self._delay_mm = traits.lag_mm + plan.trims.response_s * speed
         # Smoothing as long as the dead time keeps the loop calm when the process gain is off.
         self._smoothing_s = max(self._delay_mm / speed, _LEAST_SMOOTHING_S)
-        self._area = _Loop(recipe.trims.area_deadband_percent / 100)
-        self._offset = _Loop(recipe.trims.position_deadband_mm)
-        self._height = _Loop(recipe.trims.position_deadband_mm)
+        self._area = _Loop(plan.trims.area_deadband_percent / 100)
+        self._offset = _Loop(plan.trims.position_deadband_mm)
+        self._height = _Loop(plan.trims.position_deadband_mm)
         self._on_the_way: deque[tuple[float, Trims]] = deque()
         self._under_laser = NEUTRAL
         self._untrimmed_heat: float | None = None
         self._untrimmed_volts = math.nan
         self.trims = NEUTRAL
 
-    def observe_bead(self, measures: Mapping[str, float], span_s: float) -> None:
-        if not self._follows_bead:
+    def observe(self, sense: str, measures: Mapping[str, float], span_s: float) -> None:
+        if sense != self._sense or not self._follows_bead:
             return
         gain, bead, applied = min(span_s / self._smoothing_s, 1), self._bead, self._under_laser
         if bead.area_mm2 and measures.get("area_mm2", 0) > 0:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Finding, Phase
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState
 from weld_monitor.supervisor.fusion import Fusion
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import Ledger
+from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import ArcView
 from weld_monitor.supervisor.trimmer import Trimmer
 
@@ -21,18 +21,18 @@ _SLOWEST = 3  # times slower than the procedure's travel speed
 
 class Weld:
     def __init__(
-        self, number: int, recipe: Recipe, cell: CellState, now_s: float, shadow: bool
+        self, number: int, plan: Plan, cell: CellState, now_s: float, shadow: bool
     ) -> None:
-        self._recipe, self._settings, self._shadow = recipe, recipe.supervisor, shadow
+        self._plan, self._settings, self._shadow = plan, plan.supervisor, shadow
         self._started_s = self._last_s = self._signalled_s = self._perceived_s = now_s
         self._identity = (cell.part, cell.seam)
         self._lit_s: float | None = None
         self._seam_ended_s = math.inf
         self._arc_missing = False
         self._main_from_mm: float | None = None
-        self._fusion = Fusion(recipe.supervisor)
-        self.trimmer = Trimmer(recipe)
-        self.ledger = Ledger(number, cell, shadow, recipe.supervisor.min_coverage)
+        self._fusion = Fusion(plan)
+        self.trimmer = Trimmer(plan)
+        self.ledger = Ledger(number, cell, shadow, plan.supervisor.min_coverage)
         self.phase = Phase.IGNITION
         self.position_mm = 0.0
         self.present: list[Finding] = []
@@ -42,7 +42,7 @@ class Weld:
         return self._signalled_s - self._started_s
 
     def _seen_mm(self, sense: str) -> float:
-        return self.position_mm - (self._recipe.bead.lag_mm if sense == "bead" else 0.0)
+        return self.position_mm - self._plan.senses[sense].traits.lag_mm
 
     def can_judge(self, sense: str) -> bool:
         """Whether the sense is looking at a part of the seam that the main phase welded."""
@@ -57,8 +57,7 @@ class Weld:
             self._fusion.add(
                 evidence.sense, evidence.defects, health.period_s, health.waited_s, at_mm
             )
-            if evidence.sense == "bead":
-                self.trimmer.observe_bead(evidence.measures, health.period_s)
+            self.trimmer.observe(evidence.sense, evidence.measures, health.period_s)
 
     def inspect(self, evidence: Evidence) -> None:
         """Judges the whole weld on one picture, so that there is nothing to accumulate."""
@@ -117,13 +116,13 @@ class Weld:
         self.trimmer.advance(dt_s, self.position_mm, cell, adjusted, active)
 
     def check_length(self) -> None:
-        wanted_mm = self._recipe.procedure.seam_length_mm
+        wanted_mm = self._plan.procedure.seam_length_mm
         if wanted_mm and self.position_mm < _LEAST_SHARE_OF_SEAM * wanted_mm:
             self.ledger.doubt = f"the weld ended at {self.position_mm:.0f} of {wanted_mm:g} mm"
 
     def _programmed_speed(self) -> float:
         trim = self.trimmer.trims.travel_speed_percent
-        return self._recipe.procedure.travel_speed_mm_s * (1 + trim / 100)
+        return self._plan.procedure.travel_speed_mm_s * (1 + trim / 100)
 
     def _phase(self, now_s: float, arc: ArcView, speed: float) -> Phase:
         if arc.signal != Arc.ON or self._is_filling_crater(now_s, speed):
@@ -135,7 +134,7 @@ class Weld:
         return Phase.MAIN
 
     def _is_filling_crater(self, now_s: float, speed: float) -> bool:
-        wanted_mm = self._recipe.procedure.seam_length_mm
+        wanted_mm = self._plan.procedure.seam_length_mm
         if not wanted_mm or self.position_mm < wanted_mm:
             return False
         self._seam_ended_s = min(self._seam_ended_s, now_s)
@@ -195,10 +194,15 @@ class Weld:
         ]
 
     def _never_arrives(self, sense: str, now_s: float) -> str:
-        if sense != "bead" or self._lit_s is None or self._main_from_mm is None:
+        watched = self._plan.senses.get(sense)
+        if (
+            not (watched and watched.traits.lag_mm)
+            or self._lit_s is None
+            or self._main_from_mm is None
+        ):
             return ""
-        bead, speed = self._recipe.bead, self._recipe.procedure.travel_speed_mm_s
-        due_s = self._lit_s + self._settings.ignition_s + _SLOWEST * bead.lag_mm / speed
-        if self._seen_mm(sense) < self._main_from_mm and now_s > due_s + bead.doubt_s:
+        lag_s = watched.traits.lag_mm / self._plan.procedure.travel_speed_mm_s
+        due_s = self._lit_s + self._settings.ignition_s + _SLOWEST * lag_s
+        if self._seen_mm(sense) < self._main_from_mm and now_s > due_s + watched.settings.doubt_s:
             return "by the cell's travel speed, the bead never reaches the laser"
         return ""

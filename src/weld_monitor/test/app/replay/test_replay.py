@@ -5,20 +5,18 @@ from dataclasses import replace
 
 import pytest
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.bag import Task, replay
+from weld_monitor.app.replay.task import Task, replay
 from weld_monitor.bags.samples import read_samples
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.main import main
-from weld_monitor.core.topics import sensor_topics
 from weld_monitor.messages.codec import encode
 from weld_monitor.recordings.labels import read_spans
 from weld_monitor.samples import Frame, Header
+from weld_monitor.sim.bag import TOPICS
 
 SECONDS = 5
 SCENARIOS = ("burn_through", "camera_loss", "good")
-TOPICS = sensor_topics(Recipe())
 SIM = ("--recipe", "sim", "--json", "--workers", 1)
 
 
@@ -40,7 +38,7 @@ def rewrite(source, target, laps=1, stamp=None, spoil=None, rename=None):
                 type_name, data = encode(sample)
                 if spoil and isinstance(sample, Frame) and index % spoil == 1:
                     data = data[:100]
-                for topic in (rename or {}).get(type(sample), [TOPICS[type(sample)].name]):
+                for topic in (rename or {}).get(type(sample), [TOPICS[type(sample)].lstrip("/")]):
                     bag.write(f"/{topic}", type_name, round((lap * SECONDS + at_s) * 1e9), data)
     return target
 
@@ -142,4 +140,4 @@ def test_labelled_frames_and_sound_are_exported(weld, bags, tmp_path):
     for label in ("good", "burn_through"):
         assert len(list(tmp_path.glob(f"frames/{label}/burn_through/*.png"))) >= 5
         assert len(list(tmp_path.glob(f"sound/{label}/burn_through/*.wav"))) == 1
-    assert "not empty" in weld("replay", bags / "good", *SIM, "--export", tmp_path).err
+    assert "not an empty folder" in weld("replay", bags / "good", *SIM, "--export", tmp_path).err

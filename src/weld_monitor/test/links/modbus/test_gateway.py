@@ -6,8 +6,6 @@ from ports import free_port
 from pymodbus.client import ModbusTcpClient
 from rig import recipe
 
-from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.wiring import Setting
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.decisions import Action, Trims, WeldCommand
@@ -24,8 +22,8 @@ class Cell(Bus):
         super().__init__()
         self.port, self.called, self.states = free_port(), [], []
         settings = {"port": self.port, "timeout_s": TIMEOUT_S}
-        self.setting = Setting(RecipeBook(recipe(gateway=settings)))
-        self.add("cell_gateway", Gateway(self, self.setting))
+        self.settings = recipe(gateway=settings).gateway
+        self.add("cell_gateway", Gateway(self, self.settings))
         listener = Component(self)
         listener.inputs[topics.CELL_STATE] = lambda state, _: self.states.append(state)
         self.add("listener", listener)
@@ -106,4 +104,4 @@ def test_a_bad_request_is_refused_and_changes_nothing(cell):
 
 def test_a_port_in_use_is_named(cell):
     with pytest.raises(InputError, match=f"127.0.0.1:{cell.port}"):
-        Gateway(Bus(), cell.setting)
+        Gateway(Bus(), cell.settings)

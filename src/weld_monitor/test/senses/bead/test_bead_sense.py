@@ -3,6 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from rig import told
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
@@ -36,7 +37,9 @@ def defects_of(sense, samples):
 
 
 def test_good_welds_show_no_defect_from_start_to_stop():
-    sense = BeadSense(recipe(width_mm=8, area_mm2=12.5, offset_mm=0, standoff_mm=100))
+    sense = BeadSense(
+        *told(recipe(width_mm=8, area_mm2=12.5, offset_mm=0, standoff_mm=100), "bead")
+    )
     for seed in range(3):
         assert defects_of(sense, weld_samples("good", seed)).total() <= 1
 
@@ -44,14 +47,15 @@ def test_good_welds_show_no_defect_from_start_to_stop():
 @pytest.mark.parametrize("scenario", ["burn_through", "misalignment", "humping", "bead_drift"])
 def test_faults_are_named(scenario):
     found = defects_of(
-        BeadSense(recipe(offset_mm=0, offset_tolerance_mm=0.3)), weld_samples(scenario, 3)
+        BeadSense(*told(recipe(offset_mm=0, offset_tolerance_mm=0.3), "bead")),
+        weld_samples(scenario, 3),
     )
     assert found.most_common(1)[0][0] == scenario
     assert found[scenario] > 25
 
 
 def test_bare_plate_is_unknown_and_a_repeated_profile_broken():
-    sense, plate = BeadSense(Recipe()), Profile(Header(), *SimProfiler(0).scan(Truth(0, 0)))
+    sense, plate = BeadSense(Recipe().bead), Profile(Header(), *SimProfiler(0).scan(Truth(0, 0)))
     evidence = [sense.process(plate, Moment(0.02 * count))[0] for count in range(5)]
     assert (evidence[0].status, evidence[0].detail) == (Status.UNKNOWN, "no bead")
     assert evidence[-1].status == Status.BROKEN
@@ -61,7 +65,11 @@ def test_bare_plate_is_unknown_and_a_repeated_profile_broken():
 
 
 def test_an_open_joint_is_no_defect_until_the_laser_reaches_the_weld():
-    sense, x, rng = BeadSense(recipe(lag_mm=20)), np.arange(-15, 15, 0.1), np.random.default_rng(0)
+    sense, x, rng = (
+        BeadSense(*told(recipe(lag_mm=20), "bead")),
+        np.arange(-15, 15, 0.1),
+        np.random.default_rng(0),
+    )
     groove, cell = 100 + np.maximum(3 - np.abs(x), 0), CellState(arc=Arc.ON, travel_speed_mm_s=10)
     statuses = [
         sense.process(Profile(Header(), x, groove + rng.normal(0, 0.02, 300)), Moment(now, cell))[
@@ -73,7 +81,7 @@ def test_an_open_joint_is_no_defect_until_the_laser_reaches_the_weld():
 
 
 def test_the_result_is_a_message_and_a_picture():
-    sense = BeadSense(Recipe())
+    sense = BeadSense(Recipe().bead)
     assert sense.picture() is None
     _, bead = sense.process(*list(weld_samples("good", 0))[50])
     decoded = codec.decode(*codec.encode(bead), BeadGeometry)
@@ -83,20 +91,20 @@ def test_the_result_is_a_message_and_a_picture():
 
 
 def test_teaching_fits_another_cell_and_leaves_out_an_odd_weld(tmp_path):
-    setup, teacher = SetUp.numbered(3), BeadTeacher(recipe())
+    setup, teacher = SetUp.numbered(3), BeadTeacher(*told(recipe(), "bead"))
     for weld, own_setup in enumerate([setup, setup, SetUp.numbered(4), setup]):
         for sample in weld_samples("good", weld, own_setup, 3.0):
             teacher.study(weld, *sample)
     taught = teacher.conclude(tmp_path)
     assert [odd > 1 for odd in taught.oddness] == [False, False, True, False]
     assert taught.settings["area_mm2"] == pytest.approx(setup.bead_area_mm2, rel=0.03)
-    sense = BeadSense(recipe(**taught.settings))
+    sense = BeadSense(*told(recipe(**taught.settings), "bead"))
     assert defects_of(sense, weld_samples("good", 9, setup)).total() <= 1
     assert defects_of(sense, weld_samples("lack_of_fusion", 9, setup))["toe_angle"] > 25
 
 
 def test_teaching_with_no_bead_says_why(tmp_path):
-    teacher = BeadTeacher(recipe(z_down=False))
+    teacher = BeadTeacher(*told(recipe(z_down=False), "bead"))
     for sample in list(weld_samples("good", 0, seconds=3.0))[20:60]:
         teacher.study(0, *sample)
     with pytest.raises(InputError, match="z runs the other way"):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_sounds import weld_readings
 from pydantic import ValidationError
+from rig import told
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Trims
@@ -17,7 +18,7 @@ from weld_monitor.senses.electrical.teacher import ElectricalTeacher
 
 
 def judge(readings, **recipe):
-    sense = ElectricalSense(Recipe(**recipe))
+    sense = ElectricalSense(*told(Recipe(**recipe), "electrical"))
     return [one for reading in readings for one in sense.process(*reading)]
 
 
@@ -103,7 +104,7 @@ def test_crossed_limits_are_refused():
 
 
 def test_taught_limits_pass_trimmed_welds_and_catch_faults():
-    teacher = ElectricalTeacher(Recipe())
+    teacher = ElectricalTeacher(Recipe().electrical)
     for weld, setup in enumerate([3, 3, 3, 3, 3, 0]):
         for cell, moment in list(weld_readings("good", weld, setup=3))[80:-55]:
             teacher.study(
@@ -123,7 +124,7 @@ def test_taught_limits_pass_trimmed_welds_and_catch_faults():
 
 
 def test_a_cell_without_meters_teaches_nothing():
-    teacher = ElectricalTeacher(Recipe())
+    teacher = ElectricalTeacher(Recipe().electrical)
     for weld in range(3):
         teacher.study(weld, CellState(), Moment(0))
     assert teacher.conclude(Path()).settings == {"enabled": False}

@@ -19,7 +19,7 @@ GOOD = simulate_part(100_001, setup=1)
 
 @pytest.fixture(scope="module")
 def inspector():
-    return RingInspector(load_recipe("ring"))
+    return RingInspector(load_recipe("ring").ring)
 
 
 def inspect(inspector, pixels):
@@ -69,7 +69,7 @@ def painted_over():
     ids=["empty", "other size", "opaque stain"],
 )
 def test_doubt_is_not_decidable(pixels, reason):
-    inspector = RingInspector(load_recipe("ring", {"ring.surface": False}))
+    inspector = RingInspector(load_recipe("ring", {"ring.surface": False}).ring)
     inspection, evidence = inspect(inspector, pixels)
     assert (inspection.result, evidence.status) == ("not_decidable", Status.UNKNOWN)
     assert reason in evidence.detail
@@ -78,14 +78,14 @@ def test_doubt_is_not_decidable(pixels, reason):
 
 @pytest.mark.parametrize("recipe", [Recipe(), load_recipe("ring", {"ring.model": ""})])
 def test_nothing_is_accepted_without_limits_and_a_surface_model(recipe):
-    inspection, evidence = inspect(RingInspector(recipe), GOOD.pixels)
+    inspection, evidence = inspect(RingInspector(recipe.ring, recipe.context), GOOD.pixels)
     assert inspection.found
     assert evidence.status == Status.UNKNOWN
 
 
 def test_lowering_the_threshold_rejects_more(inspector):
     suspicion = inspect(inspector, GOOD.pixels)[0].suspicion
-    strict = RingInspector(load_recipe("ring", {"ring.reject_probability": 0.99 * suspicion}))
+    strict = RingInspector(load_recipe("ring", {"ring.reject_probability": 0.99 * suspicion}).ring)
     assert inspect(strict, GOOD.pixels)[0].result == "not_ok"
 
 

@@ -51,7 +51,7 @@ def test_the_papers_spectrogram_matches_librosa():
 
 @given(st.lists(st.integers(0, len(WELD)), max_size=30))
 def test_features_do_not_depend_on_the_chunking(cuts):
-    sense = SoundSense(Recipe())
+    sense = SoundSense(Recipe().sound)
     chunks = [chunk for chunk in np.split(WELD, sorted(cuts)) if len(chunk)]
     windows = [w for chunk in chunks for w in sense.hear(as_sound(chunk), Moment(0))]
     np.testing.assert_array_equal(numbers(windows), numbers(hear(WELD)))

@@ -5,8 +5,8 @@ from made_sounds import RATE_HZ, as_sound, found, hear, recorded, spliced, teach
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Status
+from weld_monitor.core.spectrogram import spectrogram_image
 from weld_monitor.samples import Arc, CellState, Moment
-from weld_monitor.senses.sound.picture import spectrogram_image
 from weld_monitor.senses.sound.sense import SoundSense
 
 WELD = weld_sound("good", 1001, 5)[0]
@@ -16,7 +16,7 @@ EPOCH_NS = 1_800_000_000 * 10**9
 
 def stream(stamp_s, arrival_s=lambda t: t, lost=()):
     """Evidence of the weld in 20 ms chunks, with clocks as functions of the true time."""
-    sense, evidence = SoundSense(Recipe()), []
+    sense, evidence = SoundSense(Recipe().sound), []
     for index, chunk in enumerate(WELD.reshape(-1, CHUNK)):
         if index not in lost:
             stamp = stamp_s(index * 0.02)
@@ -90,7 +90,7 @@ def test_without_a_model_nothing_is_good():
 
 
 def test_the_cell_can_tell_the_arc_without_being_echoed():
-    sense = SoundSense(Recipe(sound={"arc_from_cell": True}))
+    sense = SoundSense(Recipe(sound={"arc_from_cell": True}).sound)
     hiss = as_sound(np.random.default_rng(0).normal(0, 0.1, RATE_HZ))
     evidence, heard = sense.hear(hiss, Moment(0, CellState(arc=Arc.ON)))[-1]
     assert heard.arc_on
@@ -146,7 +146,7 @@ def test_teaching_an_inaudible_arc_takes_the_cells_word(tmp_path):
 
 
 def test_the_picture_is_brighter_where_the_arc_burns():
-    sense = SoundSense(Recipe())
+    sense = SoundSense(Recipe().sound)
     assert sense.picture() is None
     windows = sense.hear(as_sound(WELD), Moment(0))
     assert sense.picture().shape == (230, 500, 3)

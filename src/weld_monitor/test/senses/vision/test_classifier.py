@@ -16,7 +16,10 @@ NOISE = np.random.default_rng(0).integers(0, 256, (256, 320), np.uint8)
 
 def stage(regions=None, **vision):
     recipe = Recipe.model_validate({"regions": regions or {}, "vision": vision})
-    splitter, classifier = RoiSplitter(recipe), DefectClassifier(recipe)
+    splitter, classifier = (
+        RoiSplitter(recipe.vision),
+        DefectClassifier(recipe.vision, recipe.context),
+    )
 
     def judge(pixels):
         (sample,) = splitter.process(Frame(Header(7, "camera"), pixels), Moment(0))

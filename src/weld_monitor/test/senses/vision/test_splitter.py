@@ -10,8 +10,8 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Frame, Header, Moment
 from weld_monitor.senses.vision.propose import propose_regions
 from weld_monitor.senses.vision.regions import contours, cut_regions, find_arc
+from weld_monitor.senses.vision.settings import RegionSettings
 from weld_monitor.senses.vision.splitter import RoiSplitter
-from weld_monitor.sensors.camera.settings import RegionSettings
 from weld_monitor.sim.camera_sets import weld_stills
 
 
@@ -22,7 +22,7 @@ def spot(x, y, size=(400, 200)):
 
 
 def split(pixels, **regions):
-    stage = RoiSplitter(Recipe.model_validate({"regions": regions}))
+    stage = RoiSplitter(Recipe.model_validate({"regions": regions}).vision)
     (result,) = stage.process(Frame(Header(7, "camera"), pixels), Moment(0))
     return stage, result
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from made_frames import weld_frames
+from rig import told
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
@@ -20,7 +21,7 @@ def whole(pixels):
 
 
 def teach(welds, folder, **vision):
-    teacher = VisionTeacher(Recipe.model_validate({"vision": vision}))
+    teacher = VisionTeacher(Recipe.model_validate({"vision": vision}).vision)
     for weld, frames in enumerate(welds):
         for index, pixels in enumerate(frames):
             teacher.study(weld, whole(pixels), Moment(0.2 * index))
@@ -36,7 +37,7 @@ def test_a_taught_look_passes_good_welds_and_finds_a_hole(good_welds, tmp_path):
     taught = teach(good_welds, tmp_path)
     assert max(taught.oddness) < 1
     recipe = Recipe.model_validate({"vision": taught.settings}, context={"folder": tmp_path})
-    classifier = DefectClassifier(recipe)
+    classifier = DefectClassifier(recipe.vision, recipe.context)
 
     def anomaly(scenario, seed):
         frames = weld_frames(scenario, seed, SETUP, 3)
@@ -47,7 +48,7 @@ def test_a_taught_look_passes_good_welds_and_finds_a_hole(good_welds, tmp_path):
     assert max(anomaly("good", seed) for seed in range(10, 16)) < 0.5 < anomaly("burn_through", 20)
     other = recipe.vision.model_copy(update={"model": "sim-vision"})
     with pytest.raises(InputError, match="another model"):
-        DefectClassifier(recipe.model_copy(update={"vision": other}))
+        DefectClassifier(*told(recipe.model_copy(update={"vision": other}), "vision"))
 
 
 def test_faulty_and_unseen_welds_are_odd(good_welds, tmp_path):
@@ -72,7 +73,7 @@ def test_a_region_inside_another_is_left_to_that_one(good_welds, tmp_path):
     recipe = Recipe.model_validate(
         {"regions": {"all": {}, "arc": inner, "wire": {**inner, "contours": True}}}
     )
-    teacher, splitter = VisionTeacher(recipe), RoiSplitter(recipe)
+    teacher, splitter = VisionTeacher(recipe.vision, recipe.context), RoiSplitter(recipe.vision)
     for weld, frames in enumerate(good_welds[:3]):
         for index, pixels in enumerate(frames):
             moment = Moment(0.2 * index)

@@ -1,30 +1,12 @@
-"""Replays many bags, on local cores or a Dask cluster, with the results in the order given."""
+"""Replays many recordings on local cores or a Dask cluster, with the results in order."""
 
 import multiprocessing
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from pathlib import Path
 
-from weld_monitor.app.replay.bag import Outcome, Task, replay
-from weld_monitor.bags.reader import is_bag
+from weld_monitor.app.replay.task import Outcome, Task, replay
 from weld_monitor.core.errors import InputError
-
-MAX_FOLDER_DEPTH = 6
-
-
-def find_bags(given: Iterable[Path]) -> list[Path]:
-    """A folder that is no bag stands for the bags under it, if it has any."""
-    return list(dict.fromkeys(bag for path in given for bag in _bags_in(path) or [path]))
-
-
-def _bags_in(path: Path, depth: int = 0) -> list[Path]:
-    if is_bag(path):
-        return [path]
-    if not path.is_dir() or depth == MAX_FOLDER_DEPTH:
-        return []
-    inside = (child for child in sorted(path.iterdir()) if not child.name.startswith("."))
-    return [bag for child in inside for bag in _bags_in(child, depth + 1)]
 
 
 def usable_cores() -> int:
@@ -42,7 +24,7 @@ def replay_locally(tasks: Sequence[Task], workers: int) -> Iterator[Outcome]:
                 done += 1
                 yield outcome
         except BrokenExecutor:
-            # Any running bag may have crashed its worker, so try the next one by itself.
+            # Any running recording may have crashed its worker, so try the next one by itself.
             try:
                 (outcome,) = _in_processes(tasks[done : done + 1], 1)
             except BrokenExecutor:
@@ -59,7 +41,7 @@ def _in_processes(tasks: Sequence[Task], workers: int) -> Iterator[Outcome]:
 
 
 def _crashed(task: Task) -> Outcome:
-    return Outcome(error=f"{task.bag} crashed its worker; check the bag and the free memory")
+    return Outcome(error=f"{task.path} crashed its worker; check it and the free memory")
 
 
 def replay_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[Outcome]:

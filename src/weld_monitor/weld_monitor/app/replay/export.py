@@ -1,6 +1,7 @@
-"""Writes a bag's labelled frames and sound as class folders, for training."""
+"""Writes a recording's labelled frames and sound as class folders, for training."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,42 +9,52 @@ from pathlib import Path
 import cv2
 import soundfile
 
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.sensors import read_sensors
-from weld_monitor.bags.reader import Bag
+from weld_monitor.app.streams import SensorStreams
 from weld_monitor.recordings.labels import Span
+from weld_monitor.recordings.opening import open_recording
 from weld_monitor.samples import Frame, Moment, Sound
-from weld_monitor.sensors.camera.stage import Camera
 
 # Frames closer together than this are near copies.
 _FRAME_SPACING_S = 0.2
 
 
 def export(
-    bag: Path,
+    path: Path,
     run: str,
     spans: Sequence[Span],
     book: RecipeBook,
     topics: Mapping[str, str],
     to: Path,
 ) -> None:
-    """Writes frames/LABEL/RUN/*.png and sound/LABEL/RUN/*.wav. The frames are tone-mapped."""
-    camera, due_s = Camera(book.base), -math.inf
-    recordings: dict[tuple[Span, int, int], soundfile.SoundFile] = {}
+    """Writes frames/LABEL/RUN/*.png and sound/LABEL/RUN/*.wav. The frames are tone-mapped.
+
+    A second sensor of a kind gets a folder of its own, such as frames-root_camera.
+    """
+    layout = Layout(book)
+    cameras = {
+        sensor.name: step.stage.build(layout.sections[step.section], book.base.context)
+        for sensor, step in layout.sensor_steps.values()
+    }
+    due_s: dict[str, float] = defaultdict(lambda: -math.inf)
+    recordings: dict[tuple[Span, str, int, int], soundfile.SoundFile] = {}
     with ExitStack() as files:
-        for now_s, sample in read_sensors(Bag(bag), book, topics):
-            if isinstance(sample, Frame):
-                (sample,) = camera.process(sample, Moment(now_s))
+        for now_s, sensor, sample in SensorStreams(open_recording(path), layout, topics):
+            if sensor.name in cameras:
+                (sample,) = cameras[sensor.name].process(sample, Moment(now_s))
+            suffix = f"-{sensor.name}" if sensor.name not in ("camera", "microphone") else ""
             for span in (span for span in spans if span.start_s <= now_s < span.end_s):
                 name = Path(span.label, run, f"{now_s:010.3f}")
-                if isinstance(sample, Frame) and now_s >= due_s:
-                    due_s = now_s + _FRAME_SPACING_S
-                    cv2.imencode(".png", sample.pixels)[1].tofile(_made(to / "frames", name, "png"))
+                if isinstance(sample, Frame) and now_s >= due_s[sensor.name]:
+                    due_s[sensor.name] = now_s + _FRAME_SPACING_S
+                    png = _made(to / f"frames{suffix}", name, "png")
+                    cv2.imencode(".png", sample.pixels)[1].tofile(png)
                 elif isinstance(sample, Sound):
-                    key = span, sample.rate_hz, sample.samples.shape[1]
+                    key = span, sensor.name, sample.rate_hz, sample.samples.shape[1]
                     if key not in recordings:
-                        path = _made(to / "sound", name, "wav")
-                        file = soundfile.SoundFile(path, "x", *key[1:], subtype="FLOAT")
+                        wav = _made(to / f"sound{suffix}", name, "wav")
+                        file = soundfile.SoundFile(wav, "x", *key[2:], subtype="FLOAT")
                         recordings[key] = files.enter_context(file)
                     recordings[key].write(sample.samples)
 

@@ -1,35 +1,42 @@
 """The whole monitor in one process, on the clock of its input."""
 
-from collections.abc import Callable, Collection
 from typing import Any
 
-from weld_monitor.app.graph import SENSE_NODES
-from weld_monitor.app.wiring import NODES, Setting
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.wiring import all_nodes, stage_nodes
 from weld_monitor.core import topics
 from weld_monitor.core.bus import PERIOD_S, Bus, Component, Handler
 from weld_monitor.core.decisions import WeldCommand, WeldSummary
-from weld_monitor.samples import Frame
+from weld_monitor.core.specs import Sensor
+from weld_monitor.core.topics import Flow, Playback
 
 # After this much silence every sensor has timed out, so a longer gap need not be stepped through.
 _LONGEST_GAP_S = 130.0
 
 
 class OfflineMonitor(Component):
-    """`welds` holds each finished weld with the time at which it began."""
+    """`welds` holds each finished weld with the time at which it began.
 
-    def __init__(
-        self, setting: Setting, epoch_ns: int = 0, nodes: Collection[str] = SENSE_NODES
-    ) -> None:
+    It keeps records if `run` names a folder for them.
+    """
+
+    def __init__(self, run: RunSettings, epoch_ns: int = 0, whole_weld: bool = False) -> None:
         super().__init__(Bus(epoch_ns))
-        self._sensors = topics.sensor_topics(setting.book.base)
+        self.layout = Layout(run.book)
+        self._whole_weld = whole_weld
         self._now_s = self._ticked_s = self._began_s = 0.0
         self._begun = 0
         self.command = WeldCommand()
         self.welds: list[tuple[float, WeldSummary]] = []
         self.inputs = {topics.COMMAND: self._on_command, topics.SUMMARY: self._on_summary}
         self.bus.add("offline", self)
-        for name in ("supervisor", *nodes):
-            self.bus.add(name, NODES[name].build(self.bus, setting))
+        nodes, names = all_nodes(self.layout), ["supervisor", *stage_nodes(self.layout)]
+        if run.records_folder:
+            names.append("recorder")
+        for name in names:
+            self.bus.add(name, nodes[name].build(self.bus, run))
+        self._announce(ended=False)
 
     def listen(self, topic: topics.Topic, handler: Handler) -> None:
         self.bus.listeners[topic.name].append((self, handler))
@@ -43,12 +50,18 @@ class OfflineMonitor(Component):
         if summary.finished:
             self.welds.append((self._began_s, summary))
 
-    def feed(self, now_s: float, sample: Any) -> None:
+    def feed(self, now_s: float, sensor: Sensor, sample: Any) -> None:
         """As live, the supervisor decides after each frame, or else once a period."""
         self.advance(now_s)
-        self.bus.publish(self._sensors[type(sample)], sample, now_s)
-        if isinstance(sample, Frame):
+        self.bus.publish(sensor.topic, sample, now_s)
+        if sensor.topic.flow == Flow.FRAMES:
             self._tick(now_s)
+
+    def feed_alike(self, now_s: float, sample: Any) -> None:
+        """Feeds every sensor that takes such samples."""
+        for sensor in self.layout.sensors.values():
+            if sensor.topic.carries is type(sample):
+                self.feed(now_s, sensor, sample)
 
     def advance(self, now_s: float) -> None:
         last_s = min(now_s, self._now_s + _LONGEST_GAP_S)
@@ -61,11 +74,14 @@ class OfflineMonitor(Component):
         self.bus.tick(now_s)
 
     def call(self, service: str) -> tuple[bool, str]:
-        answers: dict[str, Callable[[float], tuple[bool, str]]] = {}
-        for component in self.bus.components.values():
-            answers |= component.services
-        return answers[service](self._now_s)
+        (server,) = (each for each in self.bus.components.values() if service in each.services)
+        return server.services[service](self._now_s)
+
+    def _announce(self, ended: bool) -> None:
+        playback = Playback(self.bus.header(self._now_s), self._whole_weld, ended)
+        self.bus.publish(topics.PLAYBACK, playback, self._now_s)
 
     def finish(self) -> None:
         self.advance(self._now_s + PERIOD_S)
+        self._announce(ended=True)
         self.bus.close(self._now_s)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.bag import ReplayedWeld
+from weld_monitor.app.replay.task import ReplayedWeld
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.recordings.labels import Span
@@ -31,7 +31,7 @@ class Score:
     overruns_mm: list[float] = field(default_factory=list)
 
     def add(self, welds: Sequence[ReplayedWeld], spans: Sequence[Span]) -> None:
-        """Takes one bag."""
+        """Takes one recording."""
         for weld in welds:
             faults = self._faults(spans, weld.summary.job)
             onsets = [max(span.start_s, weld.start_s) for span in faults if _overlap(span, weld)]
@@ -49,7 +49,7 @@ class Score:
         self.missed += unseen
 
     def _faults(self, spans: Sequence[Span], job: int) -> list[Span]:
-        reaction = self.book.recipe(job).supervisor.reaction
+        reaction = self.book.of(job).supervisor.reaction
         return [span for span in spans if span.label != GOOD and reaction(span.label) == "stop"]
 
     def _add_faulty(self, weld: ReplayedWeld, onset_s: float) -> None:

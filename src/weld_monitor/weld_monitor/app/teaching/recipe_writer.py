@@ -25,20 +25,31 @@ def _entry(key: str, value: Any) -> str:
     return text.getvalue().rstrip()
 
 
+def _section(name: str, content: Mapping[str, Any], schema: type[BaseModel]) -> list[str]:
+    lines = [f"{name}:"]
+    if content.get("kind", name) != name:
+        lines.append(f"  kind: {content['kind']}")
+    for key, description in descriptions(schema).items():
+        if key in content:
+            lines += _comment(description, "  ")
+            lines.append(textwrap.indent(_entry(key, content[key]), "  "))
+    return lines
+
+
 def recipe_text(content: Mapping[str, Any], notes: Mapping[str, Sequence[str]]) -> str:
     lines = [line for note in notes.get("", ()) for line in _comment(note)]
     content = {"format_version": Recipe().format_version, **content}
-    for name, field in Recipe.model_fields.items():
+    for name, default in Recipe.model_validate(content):
         if not (value := content.get(name)):
             continue
-        lines += [""] * isinstance(value, dict)
+        if isinstance(value, dict):
+            lines.append("")
         lines += [line for note in notes.get(name, ()) for line in _comment(note)]
-        if not isinstance(field.default, BaseModel):
+        if not isinstance(default, BaseModel):
             lines.append(_entry(name, value))
             continue
-        lines.append(f"{name}:")
-        for key, description in descriptions(type(field.default)).items():
-            if key in value:
-                lines += _comment(description, "  ")
-                lines.append(textwrap.indent(_entry(key, value[key]), "  "))
+        if name == "vision" and "regions" in value:
+            value = dict(value)
+            lines += [_entry("regions", value.pop("regions")), ""]
+        lines += _section(name, value, type(default))
     return "\n".join(lines) + "\n"

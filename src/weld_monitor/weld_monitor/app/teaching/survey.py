@@ -1,56 +1,46 @@
-"""A first pass over a good bag: its sensors, its welds, and how far the laser trails the torch."""
+"""A first pass over a good recording: its sensors and its welds."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from weld_monitor.app.chain import Chain
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.replay.sensors import read_sensors
-from weld_monitor.app.wiring import Setting
-from weld_monitor.bags.reader import Bag
-from weld_monitor.bags.samples import read_samples
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core import topics
 from weld_monitor.core.decisions import Phase, WeldCommand
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import Evidence, Status
-from weld_monitor.core.pixels import grid
-from weld_monitor.samples import Arc, CellState, Frame, Moment, Profile, Sound
-from weld_monitor.sensors.camera.stage import Camera
+from weld_monitor.core.teaching import Scout
+from weld_monitor.core.traits import ArcPerception
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.recording import Recording
+from weld_monitor.samples import Arc, Moment
+from weld_monitor.sensors.cell.sensor import CELL
 
-SENSES: dict[type, str] = {
-    Frame: "vision",
-    Profile: "bead",
-    Sound: "sound",
-    CellState: "electrical",
-}
 # The senses notice late that the arc is out, so the end of the main phase is not learnt from.
 _TAIL_S = 0.25
 _SHORTEST_MAIN_S = 1.0
-_FRAME_SPACING_S = 0.5
-_FRAMES_A_WELD, _FRAME_SIDE = 20, 256
-_BEAD_RUN_MM = 2.0
 
 
 @dataclass
 class GoodWeld:
-    """The main phase of one weld, in seconds from its bag's first message."""
+    """The main phase of one weld, in seconds from its recording's start."""
 
-    bag: Path
+    path: Path
     number: int
     start_s: float
     start_mm: float
     end_s: float = 0.0
     end_mm: float = 0.0
-    bead_from_mm: float = math.nan
-    frames: list[Frame] = field(default_factory=list)
 
     @property
     def name(self) -> str:
-        return f"{self.bag}" + f" (weld {self.number})" * (self.number > 1)
+        return f"{self.path} (weld {self.number})" if self.number > 1 else str(self.path)
 
     @property
     def speed_mm_s(self) -> float:
@@ -61,74 +51,93 @@ class GoodWeld:
         return self.start_s + lag_mm / max(self.speed_mm_s, 1e-3) <= now_s <= self.end_s - _TAIL_S
 
 
-class Survey:
-    def __init__(self, path: Path, start: Recipe, mapped: Mapping[str, str]) -> None:
-        self.path = path
-        self._welds: dict[int, GoodWeld] = {}
-        self._command = WeldCommand()
-        self._bead_from_mm: dict[int, float] = {}
-        self._frame_s = -math.inf
-        bag = Bag(path)
-        samples = read_sensors(bag, RecipeBook(start), mapped)
-        self.topics = samples.topics
-        monitor = OfflineMonitor(Setting(RecipeBook(self._arc_finder(bag, start)), True))
-        monitor.listen(topics.COMMAND, self._on_command)
-        monitor.listen(topics.EVIDENCE["bead"], self._on_bead)
-        camera = Camera(start)
-        counts: Counter[type] = Counter()
+class Surveyor:
+    """Surveys recordings in turn, and shows their welds to the senses' scouts."""
+
+    def __init__(self, start: Recipe, mapped: Mapping[str, str]) -> None:
+        self._start, self._mapped = start, mapped
+        self._layout = Layout.of(start)
+        self._welds_before = 0
+        self.scouts: dict[str, Scout] = {}
+
+    def survey(self, path: Path) -> "Survey":
+        recording = open_recording(path)
+        streams = SensorStreams(recording, self._layout, self._mapped)
+        book = RecipeBook(self._arc_finder(recording, streams.names))
+        monitor = OfflineMonitor(RunSettings(book, shadow=True), 0, recording.holds_whole_weld)
+        welds: dict[int, GoodWeld] = {}
+
+        def on_command(command: WeldCommand, now_s: float) -> None:
+            if command.phase == Phase.MAIN:
+                new = GoodWeld(path, command.weld, now_s, command.position_mm)
+                weld = welds.setdefault(command.weld, new)
+                weld.end_s, weld.end_mm = now_s, command.position_mm
+
+        monitor.listen(topics.COMMAND, on_command)
+        scouts = {name: self._scouts_of(name) for name in streams.names}
+        counts: Counter[str] = Counter()
         now_s = 0.0
-        for now_s, sample in samples:
-            counts[type(sample)] += 1
-            monitor.feed(now_s, sample)
-            if isinstance(sample, Frame) and self._wants_frame(now_s):
-                (frame,) = camera.process(sample, Moment(now_s))
-                small = Frame(frame.header, grid(frame.pixels, _FRAME_SIDE).copy())
-                self._welds[self._command.weld].frames.append(small)
-        self.periods_s = {kind: now_s / count for kind, count in counts.items()}
-        self.welds = [w for w in self._welds.values() if w.end_s - w.start_s >= _SHORTEST_MAIN_S]
-        for weld in self.welds:
-            weld.bead_from_mm = self._bead_from_mm.get(weld.number, math.nan)
-        if not self.welds:
+        for now_s, sensor, sample in streams:
+            counts[sensor.name] += 1
+            monitor.feed(now_s, sensor, sample)
+            if (command := monitor.command).phase in (Phase.IGNITION, Phase.MAIN):
+                for chain, scout in scouts[sensor.name]:
+                    for item in chain.process(sample, Moment(now_s)):
+                        scout.study(self._welds_before + command.weld, item, command, now_s)
+        self._welds_before += monitor.command.weld
+        kept = [weld for weld in welds.values() if weld.end_s - weld.start_s >= _SHORTEST_MAIN_S]
+        if not kept:
             raise InputError(
                 f"{path} holds no weld that burns for {_SHORTEST_MAIN_S:g} s after its ignition: "
                 "leave it out, or see with 'weld inspect' whether it has the cell's arc signal"
             )
+        periods_s = {name: now_s / count for name, count in counts.items()}
+        return Survey(path, kept, streams.names, periods_s, recording.holds_whole_weld)
 
-    def _arc_finder(self, bag: Bag, start: Recipe) -> Recipe:
-        """The cheapest recipe that finds the welds: the camera is the last resort."""
-        cells = read_samples(bag, (CellState,), self.topics)
-        signalled = next(cells, (0.0, CellState()))[1].arc != Arc.UNKNOWN
-        enabled = {
-            "bead": Profile in self.topics,
-            "electrical": CellState in self.topics and not signalled,
-            "sound": Sound in self.topics and not signalled,
-            "vision": Frame in self.topics and not signalled and Sound not in self.topics,
+    def _scouts_of(self, sensor: str) -> list[tuple[Chain, Scout]]:
+        """Each with the stages that lie between the sensor and its sense."""
+        found = []
+        for sense in self._layout.users(self._layout.sensors[sensor]):
+            if sense.spec.scout:
+                if sense.name not in self.scouts:
+                    settings = self._start.senses[sense.name]
+                    self.scouts[sense.name] = sense.spec.scout(settings, self._start.context)
+                before = sense.steps[: -len(sense.own_steps)]
+                found.append((Chain(self._start, before), self.scouts[sense.name]))
+        return found
+
+    def _arc_finder(self, recording: Recording, streams: Mapping[str, str]) -> Recipe:
+        """The cheapest recipe that finds the welds. A camera is slow, and a bead is no arc."""
+        perception = {
+            sense.name: sense.spec.traits(self._start.senses[sense.name]).arc
+            for name in streams
+            for sense in self._layout.users(self._layout.sensors[name])
+            if not sense.trigger
         }
-        changes = {
-            name: getattr(start, name).model_copy(update={"enabled": on})
-            for name, on in enabled.items()
-        }
-        return start.model_copy(update=changes)
+        present = set(perception.values())
+        if CELL.name in streams and _signals_arc(recording, streams[CELL.name]):
+            wanted = set()
+        elif ArcPerception.HEARS in present:
+            wanted = {ArcPerception.HEARS, ArcPerception.MEASURES}
+        else:
+            wanted = present - {ArcPerception.NONE} or present
+        recipe = self._start
+        for name in self._start.senses:
+            recipe = recipe.changed(name, enabled=perception.get(name) in wanted)
+        return recipe
 
-    def _wants_frame(self, now_s: float) -> bool:
-        weld = self._welds.get(self._command.weld) if self._command.phase == Phase.MAIN else None
-        if not weld or len(weld.frames) >= _FRAMES_A_WELD or now_s < self._frame_s:
-            return False
-        self._frame_s = now_s + _FRAME_SPACING_S
-        return True
 
-    def _on_command(self, command: WeldCommand, now_s: float) -> None:
-        self._command = command
-        if command.phase == Phase.MAIN:
-            new = GoodWeld(self.path, command.weld, now_s, command.position_mm)
-            weld = self._welds.setdefault(command.weld, new)
-            weld.end_s, weld.end_mm = now_s, command.position_mm
+@dataclass(frozen=True)
+class Survey:
+    """`streams` and `periods_s` are by sensor, for those that the recording has."""
 
-    def _on_bead(self, evidence: Evidence, now_s: float) -> None:
-        """Notes where the first unbroken run of bead begins. A ball of spatter is too short."""
-        weld, at_mm = self._command.weld, self._command.position_mm
-        if self._command.phase in (Phase.IGNITION, Phase.MAIN):
-            if evidence.status == Status.OK:
-                self._bead_from_mm.setdefault(weld, at_mm)
-            elif at_mm - self._bead_from_mm.get(weld, at_mm) < _BEAD_RUN_MM:
-                self._bead_from_mm.pop(weld, None)
+    path: Path
+    welds: list[GoodWeld]
+    streams: Mapping[str, str]
+    periods_s: Mapping[str, float]
+    is_plain_files: bool
+
+
+def _signals_arc(recording: Recording, cell_stream: str) -> bool:
+    first = next(recording.read([cell_stream]), None)
+    return first is not None and first.sample.arc != Arc.UNKNOWN

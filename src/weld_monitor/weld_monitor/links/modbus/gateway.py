@@ -10,13 +10,13 @@ from typing import Any
 from pymodbus.constants import ExcCodes
 from pymodbus.datastore.context import ModbusBaseDeviceContext
 
-from weld_monitor.app.wiring import Setting
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.decisions import Action, Trims, WeldCommand
 from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.links.modbus import registers
 from weld_monitor.links.modbus.server import ModbusThread
+from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.samples import Arc
 
 _REQUESTS = {
@@ -78,13 +78,13 @@ class Panel(ModbusBaseDeviceContext):
 class Gateway(Component):
     period_s = 0.01
 
-    def __init__(self, bus: Bus, setting: Setting) -> None:
+    def __init__(self, bus: Bus, settings: GatewaySettings) -> None:
         super().__init__(bus)
-        self._settings = settings = setting.book.base.gateway
+        self._settings = settings
         self._panel = Panel(settings.timeout_s)
         self.inputs[topics.COMMAND] = self._panel.supervisor.hear
         self.urgent = [topics.COMMAND]
-        self.outputs = [topics.CELL_STATE] * settings.cell_state
+        self.outputs = [topics.CELL_STATE] if settings.cell_state else []
         self.calls = list(_REQUESTS.values())
         self._server = ModbusThread(settings, self._panel)
 

@@ -1,24 +1,17 @@
-"""The recipe's `cell` and `gateway` sections."""
+"""The recipe's `gateway` section."""
 
 from ipaddress import IPv4Address
+from typing import Literal
 
 from pydantic import Field
 
-from weld_monitor.core.settings import Section
+from weld_monitor.core.settings import LinkSection
 
 
-class CellSettings(Section):
-    """The cell controller's state messages."""
-
-    required: bool = False
-    """Whether to withhold the permit until the first one. Losing them is always a fault."""
-    timeout_s: float = Field(0.3, gt=0, le=60)
-    """The longest silence that is not a fault."""
-
-
-class GatewaySettings(Section):
+class GatewaySettings(LinkSection):
     """The Modbus TCP server, which runs only with the launch argument `modbus:=true`."""
 
+    kind: Literal["gateway"] = "gateway"
     address: IPv4Address = IPv4Address("127.0.0.1")
     """The address to listen on."""
     port: int = Field(5020, ge=1, le=65535)

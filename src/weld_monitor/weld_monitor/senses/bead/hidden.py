@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Context
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import load_model
 from weld_monitor.samples import CellState
 from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.settings import BeadSettings
 
 TASK = "geometry"
 OUTPUT = "areas"
@@ -44,8 +45,8 @@ def bounds_of(area: str) -> tuple[str, str]:
 
 
 class HiddenSection:
-    def __init__(self, recipe: Recipe) -> None:
-        model = load_model(recipe.bead.hidden_model, TASK)
+    def __init__(self, settings: BeadSettings, context: Context) -> None:
+        model = load_model(settings.hidden_model, TASK)
         try:
             self._range = FittedRange.model_validate(model.card.preprocessing)
             self._margins = {
@@ -54,8 +55,8 @@ class HiddenSection:
         except (ValidationError, KeyError):
             raise InputError(f"the card of {model.folder} is incomplete: train it again") from None
         self._mean, self._whitening = np.array(self._range.mean), np.array(self._range.whitening)
-        self._thickness = recipe.procedure.plate_thickness_mm or math.nan
-        self._engine = open_engine(model, recipe.inference)
+        self._thickness = context.procedure.plate_thickness_mm or math.nan
+        self._engine = open_engine(model, context.inference)
         self.names = [name for area in self._margins for name in (area, *bounds_of(area))]
 
     def estimate(self, bead: BeadGeometry, cell: CellState) -> Estimate:

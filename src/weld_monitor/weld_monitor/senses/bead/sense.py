@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence, Status, exceedance
+from weld_monitor.core.frozen import RepeatWatch
+from weld_monitor.core.specs import Context
 from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
@@ -14,6 +15,7 @@ from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
 from weld_monitor.senses.bead.picture import draw_section
 from weld_monitor.senses.bead.seam import Odometer, SeamTracker
+from weld_monitor.senses.bead.settings import BeadSettings
 
 SENSE = "bead"
 MAX_POINTS = 100_000
@@ -29,20 +31,20 @@ _HOLE_SHARE, _HOLE_MM = 0.4, 2.0
 
 
 class BeadSense:
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings = settings = recipe.bead
-        thickness = recipe.procedure.plate_thickness_mm
+    def __init__(self, settings: BeadSettings, context: Context = Context()) -> None:
+        self._settings = settings
+        thickness = context.procedure.plate_thickness_mm
         self._hole_mm = _HOLE_SHARE * thickness if thickness else _HOLE_MM
         self._gauge = BeadGauge(settings)
-        self._odometer = Odometer(recipe.procedure.travel_speed_mm_s)
+        self._odometer = Odometer(context.procedure.travel_speed_mm_s)
         self._seam = SeamTracker(settings)
         limits = load_limits(settings.limits)
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
-        self._hidden = HiddenSection(recipe) if settings.hidden_model else None
+        self._hidden = HiddenSection(settings, context) if settings.hidden_model else None
         self._tolerances = settings.tolerances()
         self._ignition_mm: float | None = None
         self._latest: tuple[Profile, BeadGeometry] | None = None
-        self._repeats = 0
+        self._repeats = RepeatWatch(_FROZEN_REPEATS)
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
         if len(sample.x) > MAX_POINTS:
@@ -55,8 +57,8 @@ class BeadSense:
             self._ignition_mm = end_mm
             self._seam.reset()
             self._screen.reset()
-        if self._is_frozen(sample):
-            detail = "the profiler repeats one profile"
+        if len(sample.z) and self._repeats.is_frozen(sample.z.tobytes()):
+            detail = "the profiler repeats its profiles"
             frozen = BeadGeometry(sample.header, reason=detail)
             return [Evidence(sample.header, SENSE, Status.BROKEN, detail), frozen]
 
@@ -80,13 +82,6 @@ class BeadSense:
             return None
         profile, bead = self._latest
         return draw_section(self._gauge.windowed(profile), bead, self._settings.z_down)
-
-    def _is_frozen(self, profile: Profile) -> bool:
-        same = (
-            self._latest and len(profile.z) and profile.z.tobytes() == self._latest[0].z.tobytes()
-        )
-        self._repeats = self._repeats + 1 if same else 0
-        return self._repeats >= _FROZEN_REPEATS
 
     def _weld_is_due(self, position_mm: float) -> bool:
         """Whether there should be a full bead here. Before it, a hollow is the open joint."""

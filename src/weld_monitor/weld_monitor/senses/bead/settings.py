@@ -20,6 +20,7 @@ TOLERANCE_KEYS = {
 class BeadSettings(SenseSection):
     """The bead sense: a laser profiler that follows the torch."""
 
+    kind: Literal["bead"] = "bead"
     topic: str = "profile"
     """The PointCloud2 topic of the profiler."""
     joint: Joint = "bead"

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
 from weld_monitor.senses.bead.seam import Odometer, SeamTracker
-from weld_monitor.senses.bead.settings import TOLERANCE_KEYS
+from weld_monitor.senses.bead.settings import TOLERANCE_KEYS, BeadSettings
 
 _MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg", "misalignment_mm")
 _MIN_SECTIONS, _MAX_SECTIONS = 10, 2000
@@ -31,9 +31,9 @@ _NOTABLE_SHARE = 0.05
 class _Weld:
     """An even selection of one weld's sections, thinned whenever it grows too long."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.odometer = Odometer(recipe.procedure.travel_speed_mm_s)
-        self.seam = SeamTracker(recipe.bead)
+    def __init__(self, settings: BeadSettings, context: Context) -> None:
+        self.odometer = Odometer(context.procedure.travel_speed_mm_s)
+        self.seam = SeamTracker(settings)
         self.sections: list[list[float]] = []
         self.beyond_level: Counter[str] = Counter()
         self.count = 0
@@ -53,12 +53,12 @@ class _Weld:
 class BeadTeacher:
     """Tolerances start from the recipe's, and only widen."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings = settings = recipe.bead
+    def __init__(self, settings: BeadSettings, context: Context = Context()) -> None:
+        self._settings = settings
         self._gauge = BeadGauge(settings)
-        limits, thickness = load_limits(settings.limits), recipe.procedure.plate_thickness_mm
+        limits, thickness = load_limits(settings.limits), context.procedure.plate_thickness_mm
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
-        self._welds: dict[int, _Weld] = defaultdict(lambda: _Weld(recipe))
+        self._welds: dict[int, _Weld] = defaultdict(lambda: _Weld(settings, context))
         self._reason = "too few profiles past the start ramp"
         # A wall is higher, and further from its plate, with each layer.
         self._names = (

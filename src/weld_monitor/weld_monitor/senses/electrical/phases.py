@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.evidence import Evidence
+from weld_monitor.core.specs import Context
 from weld_monitor.recordings.logs import Log
 from weld_monitor.samples import Arc
 from weld_monitor.senses.electrical.sense import ElectricalSense
+from weld_monitor.senses.electrical.settings import ElectricalSettings
 
 ALARM_S = 0.5
 _SHORTEST_ARC_S = 0.3
@@ -44,8 +45,8 @@ class Phase:
         return found
 
 
-def find_phases(log: Log, recipe: Recipe) -> list[Phase]:
-    sense = ElectricalSense(recipe)
+def find_phases(log: Log, settings: ElectricalSettings, context: Context) -> list[Phase]:
+    sense = ElectricalSense(settings, context)
     burning = np.zeros(len(log.times_s), bool)
     evidence = []
     for row, (cell, moment) in enumerate(log.samples()):

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.evidence import Evidence, Status, exceedance
+from weld_monitor.core.specs import Context
 from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter
-from weld_monitor.senses.electrical.settings import RANGES
+from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
 
 SENSE = "electrical"
 _PERIOD_S = 0.045  # just under 50 ms, so that jitter does not skip a reading
@@ -17,13 +17,13 @@ _FEED_EXPONENTS = {"current_a": (0.5, 1.0), "voltage_v": (0.0, 0.5)}
 
 
 class ElectricalSense:
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings, procedure = recipe.electrical, recipe.procedure
-        self.meter = Meter(recipe.electrical, procedure)
+    def __init__(self, settings: ElectricalSettings, context: Context = Context()) -> None:
+        self._settings, procedure = settings, context.procedure
+        self.meter = Meter(settings, procedure)
         self._reported_s = -math.inf
-        limits = {measure: recipe.electrical.limits(measure) for measure in RANGES} | {
+        limits = {measure: settings.limits(measure) for measure in RANGES} | {
             HEAT_INPUT: (procedure.min_heat_input_kj_mm, procedure.max_heat_input_kj_mm),
-            INSTABILITY: (None, recipe.electrical.max_instability_percent),
+            INSTABILITY: (None, settings.max_instability_percent),
         }
         self.limits = {measure: pair for measure, pair in limits.items() if pair != (None, None)}
         self._defects = RANGES | {HEAT_INPUT: "heat_input", INSTABILITY: "arc_instability"}

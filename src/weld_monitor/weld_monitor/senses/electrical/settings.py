@@ -1,5 +1,7 @@
 """The recipe's `electrical` section."""
 
+from typing import Literal
+
 from pydantic import Field, model_validator
 
 from weld_monitor.core.settings import SenseSection
@@ -11,6 +13,7 @@ RANGES = {"current_a": "current", "voltage_v": "voltage", "wire_feed_m_min": "wi
 class ElectricalSettings(SenseSection):
     """Limits on what the power source reports. Those on heat input are in `procedure`."""
 
+    kind: Literal["electrical"] = "electrical"
     required: bool = False
     """Whether losing it stops the weld. Losing an optional sense only degrades the record."""
     timeout_s: float = Field(0.35, gt=0, le=60)

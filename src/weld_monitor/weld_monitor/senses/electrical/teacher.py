@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
 from weld_monitor.samples import CellState, Moment
 from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter
-from weld_monitor.senses.electrical.settings import RANGES
+from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
 
 _PERIOD_S = 0.1
 _FEED = "wire_feed_m_min"
@@ -23,14 +23,14 @@ _SIGMAS = 2.5  # of the welds' own means, where that is more room
 
 
 class ElectricalTeacher:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, settings: ElectricalSettings, context: Context = Context()) -> None:
+        self._settings, self._procedure = settings, context.procedure
         self._welds: dict[int, dict[str, array]] = {}
 
     def study(self, weld: int, sample: CellState, moment: Moment) -> None:
         if weld not in self._welds:
             self._welds[weld] = defaultdict(lambda: array("f"))
-            self._meter = Meter(self._recipe.electrical, self._recipe.procedure)
+            self._meter = Meter(self._settings, self._procedure)
             self._noted_s = -math.inf
         self._meter.read(sample, moment.now_s)
         if moment.now_s - self._noted_s >= _PERIOD_S:

@@ -1,7 +1,6 @@
 """Draws an inspection on its image."""
 
 import math
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -9,9 +8,7 @@ import numpy as np
 from weld_monitor.core.pixels import bgr_copy
 from weld_monitor.senses.ring.circles import ANGLES, Circle, directions
 from weld_monitor.senses.ring.geometry import Seam
-
-if TYPE_CHECKING:
-    from weld_monitor.senses.ring.sense import RingInspection
+from weld_monitor.senses.ring.results import RingInspection
 
 _WIDTH_PX, _MAX_HEIGHT_PX = 900, 1800
 _BLUE, _GREEN, _RED, _AMBER = (233, 180, 86), (115, 200, 0), (40, 60, 240), (0, 180, 240)
@@ -24,7 +21,7 @@ def annotate(
     part: Circle | None,
     seam: Seam | None,
     strip: np.ndarray | None,
-    inspection: "RingInspection",
+    inspection: RingInspection,
     blemished: bool,
 ) -> np.ndarray:
     """The image with the rim, the seam's edges and its gaps, over the strip and the verdict."""
@@ -64,7 +61,7 @@ def annotate(
     return np.vstack([*rows, _caption(inspection, picture.shape[1])])
 
 
-def _caption(inspection: "RingInspection", width: int) -> np.ndarray:
+def _caption(inspection: RingInspection, width: int) -> np.ndarray:
     verdict = inspection.result.replace("_", " ").upper()
     lines = [(f"{verdict}  {inspection.reason}", _COLOURS[inspection.result])]
     if inspection.found:

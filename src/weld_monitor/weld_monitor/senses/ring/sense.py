@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.evidence import Evidence, Status, exceedance
-from weld_monitor.samples import Frame, Header, Moment
+from weld_monitor.core.specs import Context
+from weld_monitor.samples import Frame, Moment
 from weld_monitor.senses.ring.circles import ANGLES, Circle
 from weld_monitor.senses.ring.geometry import GEOMETRY_DEFECTS, RingImage, Seam
 from weld_monitor.senses.ring.picture import annotate
+from weld_monitor.senses.ring.results import RingInspection
+from weld_monitor.senses.ring.settings import RingSettings
 from weld_monitor.senses.ring.surface import SurfaceJudge
 from weld_monitor.senses.ring.tiles import unwrap_seam
 
@@ -22,42 +24,7 @@ REJECT = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class RingInspection:
-    """See RingInspection.msg for each field. What was not measured is NaN."""
-
-    header: Header
-    found: bool
-    result: str
-    reason: str
-    part_type: str = ""
-    part_x_px: float = math.nan
-    part_y_px: float = math.nan
-    part_radius_px: float = math.nan
-    seam_x_px: float = math.nan
-    seam_y_px: float = math.nan
-    inner_radius_px: float = math.nan
-    outer_radius_px: float = math.nan
-    offset_px: float = math.nan
-    width_px: float = math.nan
-    min_width_px: float = math.nan
-    max_width_px: float = math.nan
-    continuity: float = math.nan
-    part_radius_mm: float = math.nan
-    inner_radius_mm: float = math.nan
-    outer_radius_mm: float = math.nan
-    offset_mm: float = math.nan
-    width_mm: float = math.nan
-    min_width_mm: float = math.nan
-    max_width_mm: float = math.nan
-    suspicion: float = math.nan
-    anomaly_score: float = math.nan
-    worst_deg: float = math.nan
-    defects: Mapping[str, float] = field(default_factory=dict)
-    widths_px: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
-
-
-@dataclass(frozen=True, slots=True)
-class View:
+class PartView:
     """What was found in one picture."""
 
     image: RingImage
@@ -74,9 +41,7 @@ def rejecting(defects: Mapping[str, float]) -> list[str]:
     return [name for name, probability in defects.items() if probability >= REJECT]
 
 
-def look_at(pixels: np.ndarray, recipe: Recipe) -> View:
-    settings = recipe.ring
-
+def look_at(pixels: np.ndarray, settings: RingSettings) -> PartView:
     def type_of(radius: float) -> str:
         misfits = {
             name: abs(radius / part.in_px("radius", settings.mm_per_px) - 1)
@@ -88,23 +53,23 @@ def look_at(pixels: np.ndarray, recipe: Recipe) -> View:
     image = RingImage(pixels)
     part = image.part(lambda radius: not settings.parts or bool(type_of(radius)))
     if part is None:
-        return View(image, None, "", None)
+        return PartView(image, None, "", None)
     name = type_of(part.radius)
     seam_radius = settings.parts[name].in_px("seam_radius", settings.mm_per_px) if name else 0.0
-    return View(image, part, name, image.seam(part, seam_radius))
+    return PartView(image, part, name, image.seam(part, seam_radius))
 
 
 class RingInspector:
     """Call `process` once a part. A part is accepted only if every check could be made."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._settings = recipe, recipe.ring
-        judged = recipe.ring.surface and (recipe.ring.model or recipe.ring.good_look)
-        self._judge = SurfaceJudge(recipe) if judged else None
-        self._newest: tuple[np.ndarray, View, RingInspection] | None = None
+    def __init__(self, settings: RingSettings, context: Context = Context()) -> None:
+        self._settings = settings
+        judged = settings.surface and (settings.model or settings.good_look)
+        self._judge = SurfaceJudge(settings, context) if judged else None
+        self._newest: tuple[np.ndarray, PartView, RingInspection] | None = None
 
     def process(self, frame: Frame, moment: Moment) -> list[Any]:
-        view = look_at(frame.pixels, self._recipe)
+        view = look_at(frame.pixels, self._settings)
         values = self._measures(view)
         defects, doubt = self._geometry_defects(view, values), self._geometry_doubt(view)
         if view.seam and view.seam.whole_in_view and self._judge:
@@ -153,7 +118,7 @@ class RingInspector:
         model = self._judge.model
         return {"back end": model.engine.name, "model": model.model.card.name}
 
-    def _measures(self, view: View) -> dict[str, Any]:
+    def _measures(self, view: PartView) -> dict[str, Any]:
         part, seam = view.part, view.seam
         if part is None:
             return {}
@@ -175,7 +140,7 @@ class RingInspector:
         scale = self._settings.mm_per_px or math.nan
         return values | {f"{n}_mm": values.get(f"{n}_px", math.nan) * scale for n in _IN_MM}
 
-    def _geometry_defects(self, view: View, values: Mapping[str, Any]) -> dict[str, float]:
+    def _geometry_defects(self, view: PartView, values: Mapping[str, Any]) -> dict[str, float]:
         if view.seam is None:
             return {"missing_seam": 1.0} if view.part_type else {}
         if not view.seam.whole_in_view:
@@ -192,7 +157,7 @@ class RingInspector:
                 defects[defect] = exceedance(sign * values[measure], sign * limit, 0.05 * limit)
         return defects
 
-    def _geometry_doubt(self, view: View) -> str:
+    def _geometry_doubt(self, view: PartView) -> str:
         if view.part is None:
             return "no part is in view"
         if view.seam is None:

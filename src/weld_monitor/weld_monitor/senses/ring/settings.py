@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from weld_monitor.core.settings import Resource, Section, SenseSection
+from weld_monitor.core.settings import Resource, Section, SectionName, SenseSection
 
 Fill = Literal["brightness", "constant", "median", "patch", "none"]
 MAX_PART_TYPES = 64
@@ -53,8 +53,11 @@ class PartType(Section):
 class RingSettings(SenseSection):
     """Inspects a round seam from one picture along the part's axis."""
 
+    kind: Literal["ring"] = "ring"
     enabled: bool = False
     """Whether the cell inspects round seams."""
+    camera: SectionName = "camera"
+    """The camera's section."""
     mm_per_px: float | None = Field(None, gt=0, le=100)
     """The size of a pixel on the part's face. With it, results are in mm too."""
     parts: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")], PartType] = Field(

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import ANOMALY, GOOD, exceedance
+from weld_monitor.core.specs import Context
 from weld_monitor.inference.appearance import AppearanceModel, score
+from weld_monitor.senses.ring.settings import RingSettings
 from weld_monitor.senses.ring.tiles import cut_tiles, tile_angles
 
 if TYPE_CHECKING:
@@ -32,11 +33,11 @@ class Surface:
     doubt: str
 
 
-def open_model(recipe: Recipe) -> "ImageModel":
+def open_model(settings: RingSettings, context: Context) -> "ImageModel":
     # Geometry alone needs no inference library, which is slow to load.
     from weld_monitor.inference.image_model import ImageModel
 
-    return ImageModel(recipe.ring.model or FEATURE_MODEL, recipe.inference, _BATCH)
+    return ImageModel(settings.model or FEATURE_MODEL, context.inference, _BATCH)
 
 
 def tile_features(model: "ImageModel", strip: np.ndarray) -> np.ndarray:
@@ -49,10 +50,10 @@ def _batches(strip: np.ndarray) -> list[list[np.ndarray]]:
 
 
 class SurfaceJudge:
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings = settings = recipe.ring
+    def __init__(self, settings: RingSettings, context: Context) -> None:
+        self._settings = settings
         self._look = AppearanceModel.load(Path(settings.good_look)) if settings.good_look else None
-        self.model = open_model(recipe)
+        self.model = open_model(settings, context)
         if self._look and settings.good_look_model != self.model.model.sha256():
             raise InputError("ring.good_look was taught with another model: teach again")
         if GOOD not in self.model.classes:

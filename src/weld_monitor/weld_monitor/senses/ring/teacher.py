@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
 from weld_monitor.inference.appearance import AppearanceModel, held_out_scores
 from weld_monitor.samples import Frame, Moment
 from weld_monitor.senses.ring.sense import look_at
-from weld_monitor.senses.ring.settings import MAX_PART_TYPES
+from weld_monitor.senses.ring.settings import MAX_PART_TYPES, RingSettings
 from weld_monitor.senses.ring.surface import open_model, tile_features
 from weld_monitor.senses.ring.tiles import unwrap_seam
 
@@ -36,9 +36,9 @@ class _Part:
 class RingTeacher:
     """Each part is one weld, and its first frame is the one that counts."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._model = open_model(recipe) if recipe.ring.surface else None
+    def __init__(self, settings: RingSettings, context: Context = Context()) -> None:
+        self._settings = settings
+        self._model = open_model(settings, context) if settings.surface else None
         self._parts: dict[int, _Part | None] = {}
 
     def study(self, weld: int, sample: Frame, moment: Moment) -> None:
@@ -47,15 +47,15 @@ class RingTeacher:
         if len(self._parts) >= MAX_PARTS:
             raise InputError(f"there are over {MAX_PARTS} parts to teach: give fewer")
         self._parts[weld] = None
-        view = look_at(sample.pixels, self._recipe)
+        view = look_at(sample.pixels, self._settings)
         part, seam = view.part, view.seam
         if not (part and seam and seam.whole_in_view):
             return
-        if seam.continuity < self._recipe.ring.min_continuity:
+        if seam.continuity < self._settings.min_continuity:
             return
         features = np.empty(0)
         if self._model:
-            strip = unwrap_seam(view.image, seam, self._recipe.ring.stain_fill)
+            strip = unwrap_seam(view.image, seam, self._settings.stain_fill)
             features = tile_features(self._model, strip)
         least, greatest = seam.width_range
         extremes = (seam.middle.distance_to(part), -least, greatest)
@@ -85,7 +85,7 @@ class RingTeacher:
             )
             settings.update(good_look=LOOK_FILE, good_look_model=self._model.model.sha256())
         notes = [f"Round seams were taught on {len(usual)} of {len(oddness)} parts."]
-        if self._recipe.ring.parts:
+        if self._settings.parts:
             notes.append("The part types and their limits are those of the starting recipe.")
         else:
             kept = ([parts[weld] for weld in group if oddness[weld] <= 1] for group in groups)
@@ -94,7 +94,7 @@ class RingTeacher:
         return Taught(settings, oddness.tolist(), notes)
 
     def _group_by_radius(self, parts: dict[int, _Part]) -> list[list[int]]:
-        reach = 1 + self._recipe.ring.radius_tolerance_percent / 100
+        reach = 1 + self._settings.radius_tolerance_percent / 100
         groups: list[list[int]] = []
         for weld in sorted(parts, key=lambda weld: parts[weld].radius):
             if not groups or parts[weld].radius > reach * parts[groups[-1][0]].radius:

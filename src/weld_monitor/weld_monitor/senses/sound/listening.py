@@ -6,28 +6,31 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.specs import Context
 from weld_monitor.inference.model import load_model
 from weld_monitor.recordings.sound import timed_sound
 from weld_monitor.samples import Moment, Sound
 from weld_monitor.senses.sound.model import TASK, SoundModel
 from weld_monitor.senses.sound.recording import load_recording
 from weld_monitor.senses.sound.sense import ArcSound, SoundSense
+from weld_monitor.senses.sound.settings import SoundSettings
 from weld_monitor.sensors.microphone.sources import is_microphone, record
 
 Heard = tuple[Evidence, ArcSound]
 
 
-def listen(source: str, recipe: Recipe, topic: str | None = None) -> Iterator[Heard]:
-    name = recipe.sound.model
+def listen(
+    source: str, settings: SoundSettings, context: Context, topic: str | None = None
+) -> Iterator[Heard]:
+    name = settings.model
     if name and load_model(name, TASK).card.preprocessing.get("input") == "recording":
-        yield from _judged_whole(source, recipe, topic)
+        yield from _judged_whole(source, settings, context, topic)
         return
-    sense = SoundSense(recipe)
+    sense = SoundSense(settings, context)
     heard = False
-    for now_s, sound in _chunks(source, recipe.sound.channel, topic):
+    for now_s, sound in _chunks(source, settings.channel, topic):
         for window in sense.hear(sound, Moment(now_s)):
             heard = True
             yield window
@@ -41,20 +44,22 @@ def _chunks(source: str, channel: int | None, topic: str | None) -> Iterator[tup
     return timed_sound(Path(source), topic)
 
 
-def _judged_whole(source: str, recipe: Recipe, topic: str | None) -> Iterator[Heard]:
+def _judged_whole(
+    source: str, settings: SoundSettings, context: Context, topic: str | None
+) -> Iterator[Heard]:
     """The paper's models give one verdict, on all from the arc's start to its end."""
     from weld_monitor.senses.sound import paper
 
     if is_microphone(source):
         raise InputError("this model judges whole recordings: give a file, or a window model")
-    model = SoundModel(load_model(recipe.sound.model), recipe.inference, paper.PREPROCESSING)
-    plain = recipe.model_copy(update={"sound": recipe.sound.model_copy(update={"model": ""})})
-    windows = list(listen(source, plain, topic))
+    model = SoundModel(load_model(settings.model), context.inference, paper.PREPROCESSING)
+    plain = settings.model_copy(update={"model": ""})
+    windows = list(listen(source, plain, context, topic))
     ends_s = [heard.end_s for _, heard in windows if heard.arc_on]
     if len(ends_s) < 2:
         yield from windows
         return
-    sound = load_recording(Path(source), topic, recipe.sound.channel).sound
+    sound = load_recording(Path(source), topic, settings.channel).sound
     verdict = model.judge(paper.thumbnail(sound, ends_s[0], ends_s[-1]))
     for evidence, heard in windows:
         judged = heard.arc_on and evidence.status == Status.OK

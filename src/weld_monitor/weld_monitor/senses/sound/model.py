@@ -19,7 +19,7 @@ WINDOW_PREPROCESSING = {"input": "window", "descriptor_version": descriptor.VERS
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class SoundJudgement:
     """`anomaly_score` is above 1 for sound that is unlike all that the model learnt from."""
 
     label: str
@@ -43,17 +43,19 @@ class SoundModel:
         self.engine = open_engine(model, settings)
         self._strange: deque[bool] = deque(maxlen=_MEMORY_WINDOWS)
 
-    def judge(self, description: np.ndarray) -> Verdict:
+    def judge(self, description: np.ndarray) -> SoundJudgement:
         outputs = self.engine.run(description[None])
         score = outputs["anomaly_score"].item()
         if not np.isfinite(score):
-            return Verdict(UNKNOWN)
+            return SoundJudgement(UNKNOWN)
         if "probabilities" not in outputs:
             odd = exceedance(score, 1.0, 0.25)
-            return Verdict(ANOMALY if score > 1 else GOOD, score, {GOOD: 1 - odd, ANOMALY: odd})
+            return SoundJudgement(
+                ANOMALY if score > 1 else GOOD, score, {GOOD: 1 - odd, ANOMALY: odd}
+            )
         # Foreign sound now and then strays into a class: one familiar window is not enough.
         self._strange.append(score > 1)
         if score > 1 or 2 * sum(self._strange) > len(self._strange):
-            return Verdict(UNKNOWN, score)
+            return SoundJudgement(UNKNOWN, score)
         named = dict(zip(self.card.classes, outputs["probabilities"][0].tolist(), strict=True))
-        return Verdict(max(named, key=named.__getitem__), score, named)
+        return SoundJudgement(max(named, key=named.__getitem__), score, named)

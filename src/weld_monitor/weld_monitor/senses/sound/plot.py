@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import FigureBase
 
+from weld_monitor.core.spectrogram import spectrogram_image
 from weld_monitor.senses.sound.findings import ARC, SENSOR_FAULT, stretches
 from weld_monitor.senses.sound.listening import Heard
-from weld_monitor.senses.sound.picture import spectrogram_image
 from weld_monitor.senses.sound.spectrum import MEL_BANDS, mel_edges_hz
 
 HEIGHT_INCHES = 6.0

@@ -2,20 +2,20 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.evidence import GOOD, UNKNOWN, Evidence, Status
+from weld_monitor.core.specs import Context
 from weld_monitor.inference.model import load_model
-from weld_monitor.samples import Arc, Header, Moment, Sound
+from weld_monitor.samples import Arc, Moment, Sound
 from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
 from weld_monitor.senses.sound.descriptor import describe
 from weld_monitor.senses.sound.gaps import GapWatch
-from weld_monitor.senses.sound.model import TASK, SoundModel, Verdict
-from weld_monitor.senses.sound.spectrum import MEL_BANDS, PERIODIC_HNR_DB
+from weld_monitor.senses.sound.model import TASK, SoundJudgement, SoundModel
+from weld_monitor.senses.sound.results import ArcSound
+from weld_monitor.senses.sound.settings import SoundSettings
+from weld_monitor.senses.sound.spectrum import PERIODIC_HNR_DB
 from weld_monitor.senses.sound.windows import MOST_CLIPPED, Window, WindowStream
 
 SENSE = "sound"
@@ -24,33 +24,15 @@ MEASURES = ("level_db", "f0_hz", "hnr_db", "short_circuit_hz", "regularity", "an
 _PICTURE_S = 10
 
 
-@dataclass(frozen=True, slots=True)
-class ArcSound:
-    """One window. Its header is stamped with the window's end."""
-
-    header: Header
-    end_s: float
-    arc_on: bool
-    label: str = UNKNOWN
-    probabilities: Mapping[str, float] = field(default_factory=dict)
-    anomaly_score: float = math.nan
-    level_db: float = math.nan
-    f0_hz: float = math.nan
-    hnr_db: float = math.nan
-    short_circuit_hz: float = math.nan
-    regularity: float = math.nan
-    mel_db: np.ndarray = field(default_factory=lambda: np.full(MEL_BANDS, np.nan, np.float32))
-
-
 class SoundSense:
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings = recipe.sound
-        self._windows = WindowStream(recipe.sound.channel)
+    def __init__(self, settings: SoundSettings, context: Context = Context()) -> None:
+        self._settings = settings
+        self._windows = WindowStream(settings.channel)
         self._gaps = GapWatch()
         self._lost_s = 0.0
         self._recent: deque[ArcSound] = deque(maxlen=_PICTURE_S * BLOCKS_PER_S)
-        name = recipe.sound.model
-        self._model = SoundModel(load_model(name, TASK), recipe.inference) if name else None
+        name = settings.model
+        self._model = SoundModel(load_model(name, TASK), context.inference) if name else None
 
     def process(self, sound: Sound, moment: Moment) -> list[Evidence | ArcSound]:
         return [result for pair in self.hear(sound, moment) for result in pair]
@@ -81,7 +63,9 @@ class SoundSense:
         block, features = window.block, window.features
         if features is None:
             return ArcSound(block.header, block.end_s, window.arc_on)
-        verdict = Verdict(UNKNOWN if window.arc_on or block.clipped > MOST_CLIPPED else NO_ARC)
+        verdict = SoundJudgement(
+            UNKNOWN if window.arc_on or block.clipped > MOST_CLIPPED else NO_ARC
+        )
         if self._model and window.steady and not self._lost_s:
             verdict = self._model.judge(describe(features))
         periodic = features.hnr_db > PERIODIC_HNR_DB

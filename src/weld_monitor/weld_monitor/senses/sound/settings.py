@@ -1,5 +1,7 @@
 """The recipe's `sound` section."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from weld_monitor.core.settings import Resource, SenseSection
@@ -8,6 +10,7 @@ from weld_monitor.core.settings import Resource, SenseSection
 class SoundSettings(SenseSection):
     """The microphone, and the model that judges what it hears."""
 
+    kind: Literal["sound"] = "sound"
     timeout_s: float = Field(0.35, gt=0.1, le=60)
     """The longest silence that is not a sensor fault. Windows come ten times a second."""
     doubt_s: float = Field(2.0, gt=0.5, le=600)

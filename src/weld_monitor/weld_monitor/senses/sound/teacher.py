@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import ANOMALY, GOOD
 from weld_monitor.core.teaching import Taught
@@ -20,6 +19,7 @@ from weld_monitor.senses.sound.graph import Graph
 from weld_monitor.senses.sound.model import TASK, WINDOW_PREPROCESSING
 from weld_monitor.senses.sound.noise import ShopNoise
 from weld_monitor.senses.sound.novelty import Clouds
+from weld_monitor.senses.sound.settings import SoundSettings
 from weld_monitor.senses.sound.windows import MOST_CLIPPED, WindowStream
 
 MODEL_FOLDER = "sound-model"
@@ -37,8 +37,8 @@ class Lesson:
 
 
 class SoundTeacher:
-    def __init__(self, recipe: Recipe) -> None:
-        self._channel = recipe.sound.channel
+    def __init__(self, settings: SoundSettings) -> None:
+        self._channel = settings.channel
         self._lessons: dict[int, Lesson] = defaultdict(Lesson)
         self._heard = 0
 

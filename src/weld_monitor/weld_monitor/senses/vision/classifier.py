@@ -1,54 +1,41 @@
 """The defect_classifier stage: regions in, evidence and a classification of each region out."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import ANOMALY, GOOD, Evidence, Status, exceedance
+from weld_monitor.core.specs import Context
 from weld_monitor.inference.image_model import ImageModel, Judgement
-from weld_monitor.samples import Header, Moment, Region, Regions
+from weld_monitor.samples import Arc, Header, Moment, Region, Regions
 from weld_monitor.senses.vision.overlay import draw_judged
 from weld_monitor.senses.vision.panel import Panel
+from weld_monitor.senses.vision.results import DefectClassification
 from weld_monitor.senses.vision.settings import VisionSettings
+from weld_monitor.sensors.camera.health import View
 
 SENSE = "vision"
 _ANOMALY_SOFTNESS = 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class DefectClassification:
-    header: Header
-    region: str
-    x: int
-    y: int
-    width: int
-    height: int
-    model: str
-    label: str
-    probabilities: Mapping[str, float]
-    anomaly: float
-    novelty: float
-
-
 class DefectClassifier:
-    def __init__(self, recipe: Recipe) -> None:
-        self._settings = recipe.vision
-        self._panel = panel = Panel(recipe)
+    def __init__(self, settings: VisionSettings, context: Context = Context()) -> None:
+        self._settings = settings
+        self._panel = panel = Panel(settings, context.inference)
         self._newest: tuple[Regions, list[tuple[Region, Judgement]], str] | None = None
         _check_classes(self._settings, [m for n, m in panel.models.items() if n not in panel.looks])
 
     def process(self, sample: Regions, moment: Moment) -> list[Evidence | DefectClassification]:
         if absent := self._panel.models.keys() - {region.name for region in sample.regions}:
             raise InputError(f"the region '{min(absent)}' is missing: give each node one recipe")
-        status, detail = self._panel.check_view(sample)
-        judged = self._panel.judge(sample) if status == Status.OK else []
-        self._newest = sample, judged, detail
+        view = self._panel.check_view(sample)
+        judged = self._panel.judge(sample) if view is View.CLEAR else []
+        self._newest = sample, judged, view.fault
         if not judged:
-            return [Evidence(sample.header, SENSE, status, detail)]
+            arc = Arc.OFF if view is View.BLACK else Arc.UNKNOWN
+            return [Evidence(sample.header, SENSE, view.status, view.fault, arc=arc)]
         results = [self._classification(sample.header, *pair) for pair in judged]
         return [self._evidence(sample.header, judged), *results]
 
@@ -82,7 +69,9 @@ class DefectClassifier:
         measures = {"anomaly_score": max(scores)} if scores else {}
         if doubt and not suspected:
             return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures)
-        return Evidence(header, SENSE, Status.OK, "", defects, measures)
+        # A picture unlike any good weld may be a lit cell with no arc.
+        arc = Arc.ON if defects.get(ANOMALY, 0.0) < 0.5 else Arc.UNKNOWN
+        return Evidence(header, SENSE, Status.OK, "", defects, measures, arc)
 
     def _defects(self, judgement: Judgement) -> dict[str, float]:
         defects: dict[str, float] = {}

@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import Status
 from weld_monitor.core.pixels import grey, grid
 from weld_monitor.samples import Frame
 from weld_monitor.senses.vision.regions import find_arc
-from weld_monitor.sensors.camera.health import ViewCheck
-from weld_monitor.sensors.camera.settings import RegionSettings
+from weld_monitor.senses.vision.settings import RegionSettings
+from weld_monitor.sensors.camera.health import View, ViewCheck
 
 _SIDE = 128
 _MOVING_ARC = 0.1  # of the frame
@@ -30,7 +29,7 @@ def propose_regions(frames: Iterable[Frame]) -> dict[str, RegionSettings]:
     views = [
         grey(grid(frame.pixels, _SIDE))
         for frame in frames
-        if ViewCheck().check(frame.pixels)[0] is Status.OK
+        if ViewCheck().check(frame.pixels) is View.CLEAR
     ]
     if not views:
         raise InputError("no frame shows an arc: give a weld, and check the camera's exposure")

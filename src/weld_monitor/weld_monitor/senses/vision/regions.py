@@ -8,7 +8,7 @@ import numpy as np
 from weld_monitor.core.pixels import grey, grid
 from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.samples import Region
-from weld_monitor.sensors.camera.settings import WHOLE_TABLE, RegionSettings
+from weld_monitor.senses.vision.settings import WHOLE_TABLE, RegionSettings
 
 _ARC_GRID = 96
 _ARC_CORE = 0.8  # of the way from the frame's darkest level to its brightest

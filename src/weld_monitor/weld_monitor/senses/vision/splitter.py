@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.samples import Frame, Moment, Region, Regions
 from weld_monitor.senses.vision.drawing import draw_regions
 from weld_monitor.senses.vision.regions import cut_regions
-from weld_monitor.sensors.camera.settings import WHOLE_TABLE, RegionSettings
+from weld_monitor.senses.vision.settings import WHOLE_TABLE, RegionSettings, VisionSettings
 
 _WIDE_VIEW = 0.25  # of the frame's area
 
@@ -16,8 +15,8 @@ class RoiSplitter:
     can look black, saturated or fogged. So a recipe with no wide region gets the whole frame too.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._table = recipe.regions
+    def __init__(self, settings: VisionSettings) -> None:
+        self._table = settings.regions
         if not any(map(_is_wide_view, self._table.values())):
             self._table = WHOLE_TABLE | self._table
         self._newest: tuple[np.ndarray, tuple[Region, ...]] | None = None

@@ -7,14 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import GOOD, Status
+from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
 from weld_monitor.inference.appearance import AppearanceModel, held_out_scores
 from weld_monitor.samples import Moment, Regions
 from weld_monitor.senses.vision.panel import Panel
-from weld_monitor.sensors.camera.settings import WHOLE_FRAME, RegionSettings
+from weld_monitor.senses.vision.settings import (
+    WHOLE_TABLE,
+    RegionSettings,
+    VisionSettings,
+)
+from weld_monitor.sensors.camera.health import View
 
 MIN_WELDS = 3
 _FIRST_SPACING_S = 0.08
@@ -50,8 +55,8 @@ class _Weld:
 class VisionTeacher:
     """A model that the starting recipe names keeps its classes, if it finds the welds good."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        given, regions = recipe.vision, recipe.regions or {WHOLE_FRAME: RegionSettings()}
+    def __init__(self, given: VisionSettings, context: Context = Context()) -> None:
+        regions = given.regions or WHOLE_TABLE
         everywhere = "model" in given.model_fields_set
         self._named = {name for name in regions if everywhere or name in given.models}
         judged = [region for name, region in regions.items() if given.models.get(name) != ""]
@@ -63,12 +68,15 @@ class VisionTeacher:
         ]
         models = given.models | dict.fromkeys(self._covered, "")
         self._settings = given.model_copy(update={"looks": {}, "models": models})
-        self._panel = Panel(recipe.model_copy(update={"vision": self._settings}))
+        self._panel = Panel(self._settings, context.inference)
         self._welds: defaultdict[int, _Weld] = defaultdict(_Weld)
         self._verdicts: Counter[tuple[str, bool]] = Counter()
 
     def study(self, weld: int, sample: Regions, moment: Moment) -> None:
-        if moment.now_s < self._welds[weld].due_s or self._panel.check_view(sample)[0] != Status.OK:
+        if (
+            moment.now_s < self._welds[weld].due_s
+            or self._panel.check_view(sample) is not View.CLEAR
+        ):
             return
         crops = defaultdict(list)
         for region, judgement in self._panel.judge(sample):

@@ -1,18 +1,16 @@
-"""The recipe's `camera` and `regions` sections."""
+"""The recipe's `camera` section."""
 
-from typing import Annotated
+from typing import Literal
 
 from pydantic import Field, model_validator
 
-from weld_monitor.core.settings import Resource, Section
-
-WHOLE_FRAME = "frame"
-_ROUNDING = 1e-6
+from weld_monitor.core.settings import NamedSection, Resource
 
 
-class CameraSettings(Section):
+class CameraSettings(NamedSection):
     """Where frames come from, and how those deeper than 8 bits are tone-mapped."""
 
+    kind: Literal["camera"] = "camera"
     source: Resource = Field(default="", max_length=4096)
     """A V4L2 device, GStreamer pipeline, RTSP URL, video file or folder. Empty uses `topic`."""
     topic: str = Field(default="image_raw", min_length=1, max_length=255)
@@ -35,37 +33,3 @@ class CameraSettings(Section):
         if 0 < self.bit_depth < 8:
             raise ValueError("bit_depth must be 8 or more, or 0 to learn it")
         return self
-
-
-class RegionSettings(Section):
-    """One region of interest, in fractions of the frame's width and height."""
-
-    x: float = Field(default=0.0, ge=-1, le=1)
-    """Its left edge, from the frame's left edge or, with `follow_arc`, from the arc."""
-    y: float = Field(default=0.0, ge=-1, le=1)
-    """Its top edge, from the frame's top edge or, with `follow_arc`, from the arc."""
-    width: float = Field(default=1.0, gt=0, le=1)
-    """Its width."""
-    height: float = Field(default=1.0, gt=0, le=1)
-    """Its height."""
-    follow_arc: bool = False
-    """Whether it moves with the arc. It keeps its size and stops at the frame's edges."""
-    contours: bool = False
-    """Whether to pass on Canny contours instead of pixels, as for metal transfer."""
-    squares: int = Field(default=0, ge=0, le=16)
-    """How many square crops to spread along its longer side, as for humping. 0 keeps it whole."""
-
-    @model_validator(mode="after")
-    def _inside_frame(self) -> "RegionSettings":
-        far_edge = max(self.x + self.width, self.y + self.height)
-        if not self.follow_arc and (min(self.x, self.y) < 0 or far_edge > 1 + _ROUNDING):
-            raise ValueError("the region leaves the frame: keep x + width and y + height in 0 to 1")
-        return self
-
-
-# What the splitter cuts when a recipe has no regions.
-WHOLE_TABLE = {WHOLE_FRAME: RegionSettings()}
-RegionTable = Annotated[
-    dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")], RegionSettings],
-    Field(max_length=16),
-]

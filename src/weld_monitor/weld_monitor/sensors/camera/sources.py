@@ -6,10 +6,11 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Report
 from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.samples import Frame, Header
 from weld_monitor.sensors.camera.settings import CameraSettings
@@ -20,7 +21,6 @@ FOLDER_RATE_HZ = 50.0
 RETRY_S = 0.5
 _FRAME_ID = "camera"
 _URL_SECRETS = re.compile(r"(://)(?:\S*@)?([^\s?']*)[^\s']*")  # its user, password and query
-Report = Callable[[str], object]
 _log = logging.getLogger(__name__)
 
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.pixels import check_size
 from weld_monitor.samples import Frame, Moment
+from weld_monitor.sensors.camera.settings import CameraSettings
 from weld_monitor.sensors.camera.tone import ToneMap
 
 
 class Camera:
     """Tone-maps deep frames. An 8-bit frame passes as it is, with no copy."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._tone_map = ToneMap(recipe.camera.bit_depth, recipe.camera.gamma)
+    def __init__(self, settings: CameraSettings) -> None:
+        self._tone_map = ToneMap(settings.bit_depth, settings.gamma)
         self._newest: np.ndarray | None = None
 
     def process(self, frame: Frame, moment: Moment) -> list[Frame]:

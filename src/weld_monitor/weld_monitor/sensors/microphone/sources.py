@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Report
 from weld_monitor.recordings.sound import read_sound
 from weld_monitor.samples import Header, Sound
-from weld_monitor.senses.sound.settings import SoundSettings
 
 MICROPHONE = "mic"
 _LIVE_CHUNK_S = 0.05
@@ -21,23 +21,25 @@ def is_microphone(source: str) -> bool:
     return source.partition(":")[0] == MICROPHONE
 
 
-def live_sound(settings: SoundSettings, stop: threading.Event) -> Iterator[Sound]:
+def live_sound(
+    source: str, channel: int | None, stop: threading.Event, report: Report = _log.warning
+) -> Iterator[Sound]:
     """Chunks in real time, stamped by the wall clock, until `stop` is set or the file ends.
 
-    A microphone that is absent or unplugged is tried again each second.
+    A microphone that is absent or unplugged is tried again each second. `report` hears why, once.
     """
-    if not is_microphone(settings.source):
-        yield from _play(settings.source, stop)
+    if not is_microphone(source):
+        yield from _play(source, stop)
         return
     reported = ""
     while not stop.is_set():
         try:
-            for sound in record(settings.source, settings.channel, stop):
+            for sound in record(source, channel, stop):
                 reported = ""
                 yield sound
         except InputError as error:
             if str(error) != reported:
-                _log.warning("%s", reported := str(error))
+                report(reported := str(error))
             stop.wait(_RETRY_S)
 
 

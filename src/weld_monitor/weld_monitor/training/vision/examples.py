@@ -15,7 +15,7 @@ from weld_monitor.core.progress import progress
 from weld_monitor.inference.preprocessing import Preprocessing, shrink
 from weld_monitor.samples import Moment
 from weld_monitor.senses.vision.regions import cut_regions
-from weld_monitor.sensors.camera.settings import WHOLE_FRAME
+from weld_monitor.senses.vision.settings import WHOLE_FRAME
 from weld_monitor.sensors.camera.stage import Camera
 from weld_monitor.training.vision.layouts import Recording
 from weld_monitor.training.vision.plan import Plan
@@ -128,11 +128,11 @@ def refuse_single_runs(recordings: Sequence[Recording]) -> None:
 def _crops(
     recordings: Sequence[Recording], recipe: Recipe, region: str
 ) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
-    if region not in (recipe.regions or [WHOLE_FRAME]):
-        names = ", ".join(recipe.regions) or "none"
+    if region not in (recipe.vision.regions or [WHOLE_FRAME]):
+        names = ", ".join(recipe.vision.regions) or "none"
         raise InputError(f"no region '{region}': give --recipe, and a --region of it ({names})")
-    table = {name: settings for name, settings in recipe.regions.items() if name == region}
-    cameras: defaultdict[str, Camera] = defaultdict(lambda: Camera(recipe))
+    table = {name: settings for name, settings in recipe.vision.regions.items() if name == region}
+    cameras: defaultdict[str, Camera] = defaultdict(lambda: Camera(recipe.camera))
     topic = recipe.camera.topic if "topic" in recipe.camera.model_fields_set else None
     for recording in progress(recordings, "Reading frames"):
         for label, frame in recording.frames(topic):

@@ -10,7 +10,7 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.inference.preprocessing import MAX_SIDE_PX, MIN_SIDE_PX
-from weld_monitor.sensors.camera.settings import WHOLE_FRAME
+from weld_monitor.senses.vision.settings import WHOLE_FRAME
 from weld_monitor.training.vision.examples import (
     Examples,
     load_examples,

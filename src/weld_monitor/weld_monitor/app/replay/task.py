@@ -1,26 +1,26 @@
-"""Replays one bag."""
+"""Replays one recording."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from weld_monitor.app.graph import SENSE_NODES
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.replay.sensors import read_sensors
-from weld_monitor.app.wiring import Setting
-from weld_monitor.bags.reader import Bag
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
+from weld_monitor.recordings.opening import open_recording
 
 
 @dataclass(frozen=True)
 class Task:
     """All that a worker needs. On a cluster, the paths must be the same on every machine."""
 
-    bag: Path
+    path: Path
     book: RecipeBook
     topics: Mapping[str, str] = field(default_factory=dict)
     records_folder: Path | None = None
@@ -29,7 +29,7 @@ class Task:
 
 @dataclass(frozen=True)
 class ReplayedWeld:
-    """Times count from the bag's first message."""
+    """Times count from the recording's start."""
 
     start_s: float
     summary: WeldSummary
@@ -56,28 +56,29 @@ class Outcome:
 
 
 def replay(task: Task) -> Outcome:
-    """A bad bag gives an outcome with its error, so that a batch goes on."""
+    """A bad recording gives an outcome with its error, so that a batch goes on."""
     try:
         return _replay(task)
     except (InputError, OSError) as error:
         return Outcome(error=str(error))
     except Exception as error:
-        return Outcome(error=f"{task.bag} could not be replayed ({error!r}); please report this")
+        return Outcome(error=f"{task.path} could not be replayed ({error!r}); please report this")
 
 
 def _replay(task: Task) -> Outcome:
-    bag = Bag(task.bag)
-    samples = read_sensors(bag, task.book, task.topics)
-    nodes = (*SENSE_NODES, "recorder") if task.records_folder else SENSE_NODES
-    setting = Setting(task.book, records_folder=task.records_folder)
-    monitor = OfflineMonitor(setting, bag.start_ns, nodes)
-    for now_s, sample in progress(samples, task.bag.name) if task.show_progress else samples:
-        monitor.feed(now_s, sample)
+    recording = open_recording(task.path)
+    run = RunSettings(task.book, records_folder=task.records_folder)
+    streams = SensorStreams(recording, Layout(task.book), task.topics)
+    monitor = OfflineMonitor(run, recording.start_ns, recording.holds_whole_weld)
+    for now_s, sensor, sample in (
+        progress(streams, task.path.name) if task.show_progress else streams
+    ):
+        monitor.feed(now_s, sensor, sample)
     obstacle = monitor.command.reason
     monitor.finish()
     tallies = (
         t for component in monitor.bus.components.values() for t in component.tallies.values()
     )
-    dropped = sum(samples.dropped.values()) + sum(tally.dropped for tally in tallies)
+    dropped = sum(recording.dropped.values()) + sum(tally.dropped for tally in tallies)
     welds = tuple(ReplayedWeld(*weld) for weld in monitor.welds)
     return Outcome(welds, dropped, obstacle=obstacle)

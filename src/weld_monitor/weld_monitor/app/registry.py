@@ -1,0 +1,20 @@
+"""Every kind of sensor, sense and link that a recipe can name."""
+
+from weld_monitor.core.specs import Spec
+from weld_monitor.links.modbus.spec import MODBUS
+from weld_monitor.senses.bead.spec import BEAD
+from weld_monitor.senses.electrical.spec import ELECTRICAL
+from weld_monitor.senses.ring.spec import RING
+from weld_monitor.senses.sound.spec import SOUND
+from weld_monitor.senses.vision.spec import VISION
+from weld_monitor.sensors.camera.spec import CAMERA
+
+KINDS: dict[str, Spec] = {
+    "camera": CAMERA,
+    "vision": VISION,
+    "bead": BEAD,
+    "sound": SOUND,
+    "electrical": ELECTRICAL,
+    "ring": RING,
+    "gateway": MODBUS,
+}

@@ -1,0 +1,93 @@
+"""Shows the main phase of each good weld to the senses' teachers."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from weld_monitor.app.chain import Chain
+from weld_monitor.app.layout import Layout, Sense
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.streams import SensorStreams
+from weld_monitor.app.teaching.survey import Survey
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.teaching import Taught, Teacher
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.samples import CellState, Moment
+from weld_monitor.sensors.cell.sensor import CELL
+
+
+@dataclass
+class _Course:
+    """`welds` has, for each weld that the teacher has been shown, its number among all welds."""
+
+    sense: Sense
+    teacher: Teacher
+    lag_mm: float
+    welds: list[int] = field(default_factory=list)
+
+
+class Classroom:
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._layout = recipe, Layout.of(recipe)
+        self._welds = 0
+        self._courses: dict[str, _Course] = {}
+        for sense in self._layout.senses_in_use:
+            if sense.spec.teacher:
+                settings = recipe.senses[sense.name]
+                teacher = sense.spec.teacher(settings, recipe.context)
+                lag_mm = sense.spec.traits(settings).lag_mm
+                self._courses[sense.name] = _Course(sense, teacher, lag_mm)
+
+    def study(self, survey: Survey) -> None:
+        numbers = range(self._welds, self._welds + len(survey.welds))
+        self._welds += len(survey.welds)
+        streams = {
+            name: survey.streams[name] for name in self._layout.sensors if name in survey.streams
+        }
+        if not streams:
+            return
+        attending: dict[str, list[tuple[_Course, Chain, int]]] = {name: [] for name in streams}
+        for name in streams:
+            for sense in self._layout.users(self._layout.sensors[name]):
+                if course := self._courses.get(sense.name):
+                    chain = Chain(self._recipe, sense.steps[:-1])
+                    attending[name].append((course, chain, len(course.welds)))
+                    course.welds += numbers
+        cell = CellState()
+        for now_s, sensor, sample in SensorStreams(
+            open_recording(survey.path), self._layout, streams
+        ):
+            if sensor is CELL:
+                cell = sample = sample.sane()
+            moment = Moment(now_s, cell)
+            for course, chain, first in attending[sensor.name]:
+                for item in chain.process(sample, moment):
+                    for number, weld in enumerate(survey.welds, first):
+                        if weld.shows(now_s, course.lag_mm):
+                            course.teacher.study(number, item, moment)
+
+    def conclude(self, folder: Path) -> Iterator[tuple[str, Taught]]:
+        """Each sense's lesson, with an oddness for every weld. `folder` lies beside the recipe."""
+        for name, course in self._courses.items():
+            # The files of two senses of one kind have the same names.
+            own = folder if name == self._recipe.senses[name].kind else folder / name
+            try:
+                taught = course.teacher.conclude(own)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+            oddness = [0.0] * self._welds
+            for index, weld in enumerate(course.welds):
+                oddness[weld] = taught.oddness[index] if index < len(taught.oddness) else math.inf
+            settings = _with_paths(dict(taught.settings), own, folder.parent)
+            yield name, replace(taught, settings=settings, oddness=oddness)
+
+
+def _with_paths(value: Any, folder: Path, beside_recipe: Path) -> Any:
+    """A teacher names its files from its own folder, and a recipe from where it lies."""
+    if isinstance(value, dict):
+        return {key: _with_paths(item, folder, beside_recipe) for key, item in value.items()}
+    if isinstance(value, str) and value in {path.name for path in folder.glob("*")}:
+        return (folder / value).relative_to(beside_recipe).as_posix()
+    return value

@@ -1,0 +1,25 @@
+"""Limits on the libraries, for every process of the monitor."""
+
+import atexit
+import gc
+import os
+
+_OBJECTS_A_COLLECTION = 50_000
+_LIBRARY_LIMITS = {
+    # On a small board, idle worker threads spin and take time from the stages.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # A few compressed kilobytes could otherwise unpack to gigabytes.
+    "OPENCV_IO_MAX_IMAGE_PIXELS": "64000000",
+    # The search for plugins reads the metadata of every installed package, at each start.
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",
+}
+
+
+def limit_libraries() -> None:
+    """Takes effect only before NumPy and OpenCV are imported."""
+    for variable, value in _LIBRARY_LIMITS.items():
+        os.environ.setdefault(variable, value)
+    # By default the collector walks the libraries' objects over and over as they load, and at exit.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)

@@ -1,0 +1,37 @@
+"""All that the supervisor knows of a sense, besides its evidence."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class ArcPerception(Enum):
+    NONE = auto()
+    HEARS = auto()
+    MEASURES = auto()
+    SEES = auto()
+
+
+@dataclass(frozen=True)
+class NominalBead:
+    """What trims steer the sense's measures of the same names towards."""
+
+    area_mm2: float | None = None
+    offset_mm: float | None = None
+    standoff_mm: float | None = None
+
+
+@dataclass(frozen=True)
+class Traits:
+    # How far behind the torch it looks.
+    lag_mm: float = 0.0
+    # The least time for which it must be sure of a defect, because its errors come in runs.
+    hold_s: float = 0.0
+    arc: ArcPerception = ArcPerception.NONE
+    # It judges a finished part once, when asked, and does not follow the arc.
+    per_part: bool = False
+    nominal_bead: NominalBead | None = None
+
+
+def standby_name(sense: str) -> str:
+    """A sense that speaks once a part reports under this name that its camera is alive."""
+    return f"{sense}_camera"

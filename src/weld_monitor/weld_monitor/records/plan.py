@@ -1,0 +1,42 @@
+"""All that the recorder needs of one job's recipe."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from weld_monitor.core.settings import Section
+from weld_monitor.core.topics import Topic
+from weld_monitor.core.traits import Traits
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Once every `period_s`, what comes on `topic` is condensed into the `key` of a step."""
+
+    topic: Topic
+    key: str
+    period_s: float
+    condense: Callable[[Any], list[Any]]
+
+
+@dataclass(frozen=True)
+class RecordedSense:
+    traits: Traits
+    pictures: Topic | None = None
+    trace: Trace | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RecordPlan:
+    """`recipe` is only hashed and stored. `senses` holds those that are enabled, by name."""
+
+    name: str
+    recipe: Section
+    senses: Mapping[str, RecordedSense]
+
+    @property
+    def lag_mm(self) -> dict[str, float]:
+        return {name: s.traits.lag_mm for name, s in self.senses.items() if s.traits.lag_mm}
+
+    def judges_parts(self, sense: str) -> bool:
+        return sense in self.senses and self.senses[sense].traits.per_part

@@ -1,0 +1,82 @@
+"""Runs the nodes that belong to one executable."""
+
+import gc
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from weld_monitor.app.graph import ALWAYS_APART, COMPOSED, SEPARABLE
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.overrides import OverrideExchange
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
+from weld_monitor.core import paths
+from weld_monitor.ros import parameters
+from weld_monitor.ros.process import Host
+
+_COMPOSED_PARAMETER = {"composed": (True, "Whether it also runs the nodes that have executables.")}
+_log = logging.getLogger(__name__)
+
+
+def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
+    """Starts the nodes afresh whenever another process brings other overrides."""
+    exchange = OverrideExchange(name)
+    while not should_stop():
+        with Host(name, arguments) as host:
+            if not _add_nodes(host, name, exchange):
+                return
+            gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
+            host.spin(lambda: should_stop() or exchange.has_changed())
+            if not exchange.has_changed():
+                return
+            _log.info("starting again, with the parameters that another process was given")
+        gc.unfreeze()
+
+
+def _add_nodes(host: Host, executable: str, exchange: OverrideExchange) -> bool:
+    first = host.node(executable)
+    own = _COMPOSED_PARAMETER if executable == COMPOSED else {}
+    given = parameters.declare(first, {**SHARED_PARAMETERS, **own})
+    book = RecipeBook.load(given["recipe"])
+    layout = Layout(book)
+    names = _hosted(all_nodes(layout), executable, given.get("composed", True))
+    nodes = [first, *map(host.node, names)]
+    if overrides := exchange.merge(parameters.recipe_overrides(nodes, book, layout)):
+        book = RecipeBook.load(given["recipe"], overrides)
+        layout = Layout(book)
+    specs = all_nodes(layout)
+    for name in names:
+        node, spec = host.node(name), specs[name]
+        if node is not first:
+            parameters.show(
+                node, {key: (given[key], SHARED_PARAMETERS[key][1]) for key in SHARED_PARAMETERS}
+            )
+        parameters.show_sections(node, {**layout.sections, **dict(book.base)}, spec.sections)
+        values = given | parameters.declare(node, spec.parameters)
+        host.add(name, spec.build(host.bus, _run_settings(book, values, first.get_namespace())))
+    host.add(f"{executable}/overrides", exchange.component(host.bus), executable)
+    return bool(names)
+
+
+def _hosted(nodes: Mapping[str, NodeSpec], executable: str, composed: bool) -> list[str]:
+    if executable != COMPOSED:
+        return [name for name, node in nodes.items() if node.executable == executable]
+    elsewhere = ALWAYS_APART if composed else (*ALWAYS_APART, *SEPARABLE)
+    return [name for name, node in nodes.items() if node.executable not in elsewhere]
+
+
+def _run_settings(book: RecipeBook, values: Mapping[str, Any], namespace: str) -> RunSettings:
+    cell = quote(f"{os.environ.get('ROS_DOMAIN_ID') or 0}{namespace}".rstrip("/"), "")
+    rehearsal = values["rehearsal"]
+    return RunSettings(
+        book=book,
+        shadow=values["shadow"],
+        live=True,
+        rehearsal=rehearsal,
+        latch_path=None if rehearsal else paths.home() / "latches" / f"{cell}.json",
+        records_folder=paths.home() / "rehearsals" if rehearsal else None,
+        parameters=values,
+    )

@@ -1,0 +1,66 @@
+"""The kind `bead`."""
+
+import numpy as np
+
+from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
+from weld_monitor.core.teaching import Scout, Teacher
+from weld_monitor.core.topics import Topic
+from weld_monitor.core.traits import NominalBead, Traits
+from weld_monitor.samples import Profile
+from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.settings import BeadSettings
+
+GEOMETRY = Topic("weld/bead", BeadGeometry)
+# A ball of spatter spans many profiles.
+_HOLD_S = 0.25
+_OUTLINE_POINTS = 200
+
+
+def _profiler(name: str, settings: BeadSettings) -> Sensor:
+    topic = Topic(settings.topic, Profile, foreign=True)
+    return Sensor("profiler" if name == settings.kind else name, topic)
+
+
+def _traits(settings: BeadSettings) -> Traits:
+    nominal = NominalBead(settings.area_mm2, settings.offset_mm, settings.standoff_mm)
+    return Traits(settings.lag_mm, _HOLD_S, nominal_bead=nominal)
+
+
+def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
+    """A few of the points, with z pointing up."""
+    every = len(profile.x) // _OUTLINE_POINTS + 1
+    z = -profile.z if settings.z_down else profile.z
+    return np.column_stack([profile.x[::every], z[::every]]).round(2).tolist()
+
+
+def _stage(settings: BeadSettings, context: Context) -> Stage:
+    from weld_monitor.senses.bead.sense import BeadSense
+
+    return BeadSense(settings, context)
+
+
+def _scout(settings: BeadSettings, _: Context) -> Scout:
+    from weld_monitor.senses.bead.scout import LagScout
+
+    return LagScout(settings)
+
+
+def _teacher(settings: BeadSettings, context: Context) -> Teacher:
+    from weld_monitor.senses.bead.teacher import BeadTeacher
+
+    return BeadTeacher(settings, context)
+
+
+BEAD = SenseSpec(
+    BeadSettings,
+    input=_profiler,
+    stages=(
+        StageSpec("bead_geometry", "Measures and grades each laser profile.", _stage, (GEOMETRY,)),
+    ),
+    traits=_traits,
+    scout=_scout,
+    teacher=_teacher,
+    models=lambda settings: [settings.hidden_model],
+    has_view=True,
+    trace=TraceSpec("profile_mm", 1.0, _outline),
+)

@@ -1,0 +1,55 @@
+"""The kind `sound`."""
+
+import numpy as np
+
+from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
+from weld_monitor.core.teaching import Teacher
+from weld_monitor.core.topics import Topic
+from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.senses.sound.results import ArcSound
+from weld_monitor.senses.sound.settings import SoundSettings
+from weld_monitor.sensors.microphone.sensor import microphone
+
+ARC_SOUND = Topic("weld/arc_sound", ArcSound)
+# Its windows overlap, so one clank spoils several.
+_HOLD_S = 1.0
+
+
+def _microphone(name: str, settings: SoundSettings) -> Sensor:
+    name = "microphone" if name == settings.kind else name
+    return microphone(name, settings.topic, settings.source, settings.channel)
+
+
+def _mel_db(_: SoundSettings, heard: ArcSound) -> list[int]:
+    return heard.mel_db.round().astype(int).tolist() if np.isfinite(heard.mel_db).all() else []
+
+
+def _stage(settings: SoundSettings, context: Context) -> Stage:
+    from weld_monitor.senses.sound.sense import SoundSense
+
+    return SoundSense(settings, context)
+
+
+def _teacher(settings: SoundSettings, _: Context) -> Teacher:
+    from weld_monitor.senses.sound.teacher import SoundTeacher
+
+    return SoundTeacher(settings)
+
+
+SOUND = SenseSpec(
+    SoundSettings,
+    input=_microphone,
+    stages=(
+        StageSpec(
+            "arc_audio",
+            "Finds the arc and its defects in sound from a topic, a microphone or a file.",
+            _stage,
+            (ARC_SOUND,),
+        ),
+    ),
+    traits=lambda _: Traits(hold_s=_HOLD_S, arc=ArcPerception.HEARS),
+    teacher=_teacher,
+    models=lambda settings: [settings.model],
+    has_view=True,
+    trace=TraceSpec("mel_db", 0.0, _mel_db, ARC_SOUND),
+)

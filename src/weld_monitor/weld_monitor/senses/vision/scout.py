@@ -1,0 +1,35 @@
+"""Proposes regions before teaching, if the starting recipe has none."""
+
+from collections import defaultdict
+
+from weld_monitor.core.decisions import Phase, WeldCommand
+from weld_monitor.core.pixels import grid
+from weld_monitor.core.teaching import Taught
+from weld_monitor.samples import Frame
+from weld_monitor.senses.vision.propose import propose_regions
+from weld_monitor.senses.vision.settings import VisionSettings
+
+_SPACING_S = 0.5
+_FRAMES_A_WELD, _SIDE_PX = 20, 256
+
+
+class RegionScout:
+    def __init__(self, settings: VisionSettings) -> None:
+        self._is_needed = not settings.regions
+        self._frames: dict[int, list[Frame]] = defaultdict(list)
+        self._due_s = 0.0
+
+    def study(self, weld: int, frame: Frame, command: WeldCommand, now_s: float) -> None:
+        kept = self._frames[weld]
+        is_due = not kept or (len(kept) < _FRAMES_A_WELD and now_s >= self._due_s)
+        if self._is_needed and command.phase == Phase.MAIN and is_due:
+            self._due_s = now_s + _SPACING_S
+            kept.append(Frame(frame.header, grid(frame.pixels, _SIDE_PX)))
+
+    def conclude(self) -> Taught:
+        if not self._is_needed:
+            return Taught({})
+        proposed = propose_regions(frame for kept in self._frames.values() for frame in kept)
+        regions = {name: box.model_dump(exclude_defaults=True) for name, box in proposed.items()}
+        note = "The regions are fractions of the frame. Check them with 'weld preview'."
+        return Taught({"regions": regions}, notes=[note])

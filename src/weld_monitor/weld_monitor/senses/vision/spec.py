@@ -1,0 +1,59 @@
+"""The kind `vision`."""
+
+from weld_monitor.core.specs import Context, SenseSpec, Stage, StageSpec
+from weld_monitor.core.teaching import Scout, Teacher
+from weld_monitor.core.topics import Flow, Topic
+from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.samples import Regions
+from weld_monitor.senses.vision.results import DefectClassification
+from weld_monitor.senses.vision.settings import VisionSettings
+
+REGIONS = Topic("weld/regions", Regions, Flow.FRAMES)
+DEFECTS = Topic("weld/defects", DefectClassification)
+
+
+def _splitter(settings: VisionSettings, _: Context) -> Stage:
+    from weld_monitor.senses.vision.splitter import RoiSplitter
+
+    return RoiSplitter(settings)
+
+
+def _classifier(settings: VisionSettings, context: Context) -> Stage:
+    from weld_monitor.senses.vision.classifier import DefectClassifier
+
+    return DefectClassifier(settings, context)
+
+
+def _scout(settings: VisionSettings, _: Context) -> Scout:
+    from weld_monitor.senses.vision.scout import RegionScout
+
+    return RegionScout(settings)
+
+
+def _teacher(settings: VisionSettings, context: Context) -> Teacher:
+    from weld_monitor.senses.vision.teacher import VisionTeacher
+
+    return VisionTeacher(settings, context)
+
+
+VISION = SenseSpec(
+    VisionSettings,
+    input=lambda _, settings: settings.camera,
+    stages=(
+        StageSpec(
+            "roi_splitter", "Cuts each frame into the recipe's regions.", _splitter, (REGIONS,)
+        ),
+        StageSpec(
+            "defect_classifier",
+            "Classifies the regions, and scores how unlike good welds they are.",
+            _classifier,
+            (DEFECTS,),
+        ),
+    ),
+    traits=lambda _: Traits(arc=ArcPerception.SEES),
+    scout=_scout,
+    teacher=_teacher,
+    models=lambda settings: settings.model_of_regions().values(),
+    has_view=True,
+    pictures_in_records=True,
+)

@@ -1,0 +1,1 @@
+"""The cell controller and its power source, as a sensor."""
