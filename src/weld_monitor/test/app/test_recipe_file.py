@@ -79,7 +79,7 @@ def test_a_defect_is_named_as_people_type_it(load):
 def test_jobs_are_found_beside_their_table_and_checked_at_once(load, tmp_path):
     load(CLEAN, name="seven.yaml")
     load("jobs: {7: seven.yaml}\n", name="cell.yaml")
-    assert RecipeBook.load(tmp_path / "cell.yaml").recipe(7).bead.lag_mm == 12.5
+    assert RecipeBook.load(tmp_path / "cell.yaml").of(7).bead.lag_mm == 12.5
     load("jobs: {7: seven.yaml, 8: eight.yaml}\n", name="cell.yaml")
     with pytest.raises(InputError, match=r"eight\.yaml"):
         RecipeBook.load(tmp_path / "cell.yaml")

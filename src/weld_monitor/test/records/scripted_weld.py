@@ -36,7 +36,7 @@ def recipe(**records):
     return Recipe.model_validate({"name": "lap", "records": {"min_free_gb": 0.01, **records}})
 
 
-def recorder(recipe, folder=None, synchronous=False):
+def make_recorder(recipe, folder=None, synchronous=False):
     return Recorder(recipe.records, record_plan(Layout.of(recipe), recipe), folder, synchronous)
 
 
@@ -113,7 +113,7 @@ class Cell:
 
 
 if __name__ == "__main__":
-    cell = Cell(recorder(recipe(bags=True), sys.argv[1]), (100, 100))
+    cell = Cell(make_recorder(recipe(bags=True), sys.argv[1]), (100, 100))
     for number in itertools.count():
         cell.weld(stop_s=1.0 if number % 2 else None)
         cell.wait(0.4)

@@ -13,19 +13,20 @@ import cv2
 import numpy as np
 import pytest
 from records import scripted_weld
-from records.scripted_weld import Cell, recipe, recorder
+from records.scripted_weld import Cell, make_recorder, recipe
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.core import paths
 from weld_monitor.core.decisions import WeldCommand, WeldSummary
-from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.evidence import Evidence, EvidencePicture, Status
+from weld_monitor.core.pixels import jpeg
 from weld_monitor.messages.codec import decode
 from weld_monitor.records.record import read_record, read_steps
 from weld_monitor.records.report import write_reports
 
 
 def offline(folder, **records):
-    return Cell(recorder(recipe(**records), folder, synchronous=True))
+    return Cell(make_recorder(recipe(**records), folder, synchronous=True))
 
 
 def files_in(folder):
@@ -35,7 +36,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("synchronous", [True, False])
 def test_a_record_tells_the_whole_weld(tmp_path, synchronous):
-    cell = Cell(recorder(recipe(), tmp_path, synchronous))
+    cell = Cell(make_recorder(recipe(), tmp_path, synchronous))
     cell.wait(1)
     cell.weld(3, stop_s=2.0)
     cell.wait(4)
@@ -58,7 +59,7 @@ def test_a_record_tells_the_whole_weld(tmp_path, synchronous):
 
 
 def test_records_are_on_by_default_and_unmeasured_values_are_null(weld_home):
-    cell = Cell(recorder(recipe()))
+    cell = Cell(make_recorder(recipe()))
     cell.weld()
     cell.recorder.close()
     [path] = weld_home.glob("records/2027-01-15/*/record.json")
@@ -74,7 +75,7 @@ def test_a_stop_after_a_good_weld_is_not_part_of_its_record(tmp_path):
 
 
 def test_records_can_be_switched_off(weld_home):
-    cell = Cell(recorder(recipe(enabled=False, bags=True)))
+    cell = Cell(make_recorder(recipe(enabled=False, bags=True)))
     cell.weld()
     cell.recorder.close()
     assert not any(weld_home.iterdir())
@@ -106,7 +107,7 @@ def test_a_weld_that_never_finishes_is_not_decidable(tmp_path, ending):
 
 def test_frames_stay_within_their_limit_and_include_the_stop(tmp_path):
     cell = offline(tmp_path, frames=6)
-    cell.recorder.pictures = {"vision": lambda: np.full((9, 1700, 3), 200, np.uint8)}
+    cell.jpeg = jpeg(np.full((9, 1700, 3), 200, np.uint8))
     cell.weld(40, stop_s=30.0)
     [folder] = cell.recorder.written
     frames = read_record(folder).frames
@@ -116,8 +117,8 @@ def test_frames_stay_within_their_limit_and_include_the_stop(tmp_path):
 
 
 def test_a_round_seam_keeps_its_picture_and_measures(tmp_path):
-    cell = offline(tmp_path)
-    cell.recorder.pictures = {"ring": lambda: np.zeros((9, 9, 3), np.uint8)}
+    cell = Cell(make_recorder(recipe().changed("ring", enabled=True), tmp_path, synchronous=True))
+    cell.tell(EvidencePicture(cell.header, "ring", "", False, cell.jpeg))
     cell.tell(Evidence(cell.header, "ring", Status.OK, measures={"offset_px": 1.5}))
     for finished, result in ((False, "not_decidable"), (True, "ok")):
         cell.tell(WeldSummary(cell.header, 1, 0, "", "", False, finished, result, "", 0.0, 0.0))
@@ -130,7 +131,7 @@ def test_a_disk_that_hangs_never_holds_up_the_caller(tmp_path, monkeypatch):
     answers, write = threading.Event(), paths.write_atomically
     monkeypatch.setattr(paths, "write_atomically", lambda *a: answers.wait(60) and write(*a))
     monkeypatch.setattr("weld_monitor.records.recorder._QUEUE_LIMIT_BYTES", 500_000)
-    cell = Cell(recorder(recipe(), tmp_path))
+    cell = Cell(make_recorder(recipe(), tmp_path))
     for _ in range(3):
         cell.weld()
     assert not cell.recorder.written
@@ -149,7 +150,7 @@ def until(condition):
 
 
 def test_a_full_disk_loses_no_record(tmp_path, monkeypatch):
-    cell = Cell(recorder(recipe(), tmp_path))
+    cell = Cell(make_recorder(recipe(), tmp_path))
     recorder, write = cell.recorder, paths.write_atomically
     cell.weld()
     until(lambda: recorder.written)

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from records.scripted_weld import EPOCH_NS, Cell, recipe, recorder
+from records.scripted_weld import EPOCH_NS, Cell, make_recorder, recipe
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
@@ -9,7 +9,7 @@ from weld_monitor.records.record import read_record
 
 
 def cell_recording(folder, synchronous=True, **records):
-    return Cell(recorder(recipe(bags=True, **records), folder, synchronous), (100, 100))
+    return Cell(make_recorder(recipe(bags=True, **records), folder, synchronous), (100, 100))
 
 
 def records_of(cell):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from records.scripted_weld import Cell, recipe, recorder
+from records.scripted_weld import Cell, make_recorder, recipe
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.records.charts import thinned
@@ -14,7 +14,7 @@ from weld_monitor.records.report import write_reports
 
 @pytest.fixture
 def cell(tmp_path):
-    return Cell(recorder(recipe(), tmp_path / "records", synchronous=True))
+    return Cell(make_recorder(recipe(), tmp_path / "records", synchronous=True))
 
 
 def table(path):

@@ -5,8 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from weld_monitor.core.evidence import Status
-from weld_monitor.sensors.camera.health import ViewCheck
+from weld_monitor.sensors.camera.health import View, ViewCheck
 from weld_monitor.sim.camera import SimCamera
 from weld_monitor.sim.camera_sets import weld_stills, write_set
 from weld_monitor.sim.process import SetUp, Truth, WeldProcess
@@ -55,7 +54,7 @@ def test_every_set_up_gives_a_clear_view_of_every_defect(number):
     for seed, scenario in enumerate(("good", *DEFECTS)):
         process, camera = WeldProcess(scenario, seed, setup=setup), SimCamera(seed, setup)
         for _ in range(7):
-            assert ViewCheck().check(camera.render(process.step(1.0))) == (Status.OK, "")
+            assert ViewCheck().check(camera.render(process.step(1.0))) is View.CLEAR
 
 
 def test_stills_are_good_before_the_onset_and_flawed_after():

@@ -4,7 +4,7 @@ import pytest
 from rig import SILENT, Rig
 
 from weld_monitor.core.decisions import Action, Phase, Trims, Verdict
-from weld_monitor.core.evidence import BLACK, Evidence, Status
+from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, Header
 
 BURN = {"burn_through": 1.0}
@@ -60,7 +60,11 @@ def test_ignition_and_crater_are_not_judged():
 
 @pytest.mark.parametrize(("lit_s", "cause"), [(0, "no_ignition"), (1, "arc_lost")])
 def test_an_arc_that_no_sense_perceives_stops(lit_s, cause):
-    dark = {"status": Status.BLINDED, "detail": BLACK, "arc": Arc.UNKNOWN}
+    dark = {
+        "status": Status.BLINDED,
+        "detail": "the image is black",
+        "arc": Arc.OFF,
+    }
     rig = Rig(vision={"doubt_s": 5}).run(0.2).set(arc=Arc.ON).run(lit_s)
     assert rig.seconds_to_stop(vision=dark, sound={"arc": Arc.OFF}, electrical={"arc": Arc.OFF}) < 2
     assert (rig.command.cause, rig.finish().result) == (cause, "not_ok")
@@ -139,7 +143,7 @@ def test_a_weld_that_was_not_seen_whole_is_not_decidable():
     ],
 )
 def test_a_round_seam_is_a_weld_of_its_own(status, defects, verdict, permit):
-    rig = Rig().run(0.2)
+    rig = Rig(ring={"enabled": True, "required": False}).run(0.2)
     rig.supervisor.on_evidence(Evidence(Header(), "ring", status, "", defects), rig.now_s)
     rig.run(0.1, bead=SILENT)
     assert (rig.command.weld, rig.command.verdict, rig.command.permit) == (1, verdict, permit)

@@ -4,7 +4,7 @@ import pytest
 from rig import SILENT, Rig, recipe
 
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.core.evidence import BLACK, Status
+from weld_monitor.core.evidence import Status
 from weld_monitor.samples import Arc
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Cause
@@ -107,7 +107,11 @@ def test_welding_an_unknown_job_is_recorded_as_not_decidable():
 
 
 NO_ARC = {
-    "vision": {"status": Status.BLINDED, "detail": BLACK, "arc": Arc.UNKNOWN},
+    "vision": {
+        "status": Status.BLINDED,
+        "detail": "the image is black",
+        "arc": Arc.OFF,
+    },
     "electrical": {"arc": Arc.OFF},
 }
 CAMERA_ALONE = {name: {"enabled": False} for name in ("bead", "sound", "electrical")}

@@ -54,9 +54,9 @@ class AnyOrderOfEvents(RuleBasedStateMachine):
     def time_passes(self, steps):
         self.rig.steps += steps
         if self.rig.decide().permit:
-            recipe = self.rig.supervisor.recipe
+            senses = self.rig.supervisor.plan.senses
             for sense in REQUIRED:
-                assert self.rig.now_s - self.heard[sense] <= getattr(recipe, sense).timeout_s
+                assert self.rig.now_s - self.heard[sense] <= senses[sense].settings.timeout_s
         self.check()
 
     @rule()

@@ -117,13 +117,15 @@ class Recipe(Section):
         senses = [name for name, each in self.sections.items() if isinstance(each, SenseSection)]
         for name in self.supervisor.sense_holds_s.keys() - senses:
             raise SectionError(
-                f"'{name}' is no sense: use {', '.join(senses)}", "supervisor", "sense_holds_s"
+                f"names '{name}', which is no sense: use {', '.join(senses)}",
+                "supervisor",
+                "sense_holds_s",
             )
         return self
 
 
 class SectionError(ValueError):
-    """A fault that only the whole recipe shows, with the keys that lead to it."""
+    """A fault that only the whole recipe shows, worded to follow the keys of its `place`."""
 
     def __init__(self, message: str, *place: str) -> None:
         super().__init__(message)
@@ -135,7 +137,7 @@ def _with_regions(vision: Any, regions: Any) -> Any:
     if not isinstance(vision, dict):
         return vision
     if "regions" in vision:
-        raise SectionError("vision has regions too: keep one of the two", "regions")
+        raise SectionError("is given under vision too: keep one of the two", "regions")
     return {**vision, "regions": regions}
 
 
@@ -145,14 +147,18 @@ def _added_section(name: Any, content: Any) -> dict[str, Any]:
         keys = [*Recipe.model_fields, *KINDS, "regions"]
         nearest = difflib.get_close_matches(str(name), keys, n=1, cutoff=0)[0]
         advice = f"the nearest is '{nearest}'; a section of your own needs a kind: {kinds}"
-        raise SectionError(f"this is not a key: {advice}", str(name))
+        raise SectionError(f"is not a key: {advice}", str(name))
     kind = str(content.get("kind", name)).lower()
     if kind not in KINDS:
-        raise SectionError(f"'{kind[:40]}' is no kind: use {kinds}", name, "kind")
+        raise SectionError(f"is '{kind[:40]}', which is no kind: use {kinds}", name, "kind")
     is_taken = name in _TAKEN_NAMES or hasattr(Recipe, str(name))
     if is_taken or not _NAME.fullmatch(str(name)):
-        advice = "use up to 40 letters, digits and single _, a letter first"
-        raise SectionError("the name is taken: choose another" if is_taken else advice, str(name))
+        advice = (
+            "is no name for a section: use up to 40 letters, digits and single _, a letter first"
+        )
+        raise SectionError(
+            "is a name that is taken: choose another" if is_taken else advice, str(name)
+        )
     fields, defaults = KINDS[kind].settings.model_fields, dict[str, Any]()
     if "enabled" in fields:
         defaults["enabled"] = True

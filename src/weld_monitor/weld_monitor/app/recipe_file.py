@@ -152,6 +152,8 @@ def _explain(path: Path, document: Mapping[Any, Any], error: Mapping[str, Any]) 
     typed = place[1:] if is_top_level else place
     line = _line(document, typed)
     where = f"{path}{f':{line}' if line else ''}: {'.'.join(map(str, typed))}".rstrip(": ")
+    if isinstance(cause, SectionError):
+        return f"{where} {cause}"
     if error["type"] == "extra_forbidden":
         annotation: Any = Recipe
         for part in place[:-1]:

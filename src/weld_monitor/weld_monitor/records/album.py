@@ -25,7 +25,7 @@ class Album:
 
     limit: int
     _kept: list[tuple[Occasion, Picture]] = field(default_factory=list)
-    _taken: int = 0
+    taken: int = 0
     _routine_interval_s: float = _FIRST_ROUTINE_INTERVAL_S
     _routine_s: float = -math.inf
     _suspicion_s: float = -math.inf
@@ -52,8 +52,8 @@ class Album:
             if least is None or least[0].value >= occasion.value:
                 return None
             self._kept.remove(least)
-        self._taken += 1
-        name = f"frame-{self._taken:03d}.jpg"
+        self.taken += 1
+        name = f"frame-{self.taken:03d}.jpg"
         picture = Picture(file=name, time_s=time_s, position_mm=position_mm, caption=caption)
         self._kept.append((occasion, picture))
         return picture

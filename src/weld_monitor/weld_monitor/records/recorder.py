@@ -144,6 +144,9 @@ class Recorder:
         if self._welding and journal and self._command.phase == Phase.MAIN:
             occasion = Occasion.SUSPICION if picture.suspect else Occasion.ROUTINE
             if journal.album.is_due(occasion, now_s - journal.started_s):
+                if not picture.suspect:  # the cameras take turns
+                    fresh = self._fresh_pictures((), now_s)
+                    picture = fresh[journal.album.taken % len(fresh)]
                 self._keep(journal, occasion, picture, picture.caption, now_s)
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:

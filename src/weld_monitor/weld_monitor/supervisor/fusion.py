@@ -24,6 +24,8 @@ _MOST_STANDING_IN = 1.5
 _CEILING = 1.5
 _RELEASE = 0.3
 _MOST_SUPPORT = 0.5
+# A sense below this has seen a flash or a spark, and is not named in a finding.
+_WITNESS_LEVEL = 0.2
 _SUPPORTING = frozenset((ANOMALY, *SYMPTOMS))
 # All defects that stop, taken together: for senses that agree that it is bad but not on its name.
 _POOLED = ""
@@ -134,11 +136,12 @@ class Fusion:
         return max(self._rising[key].values(), key=lambda cusum: cusum.level)
 
     def _alarm(self, key: str) -> Alarm:
-        cusums = dict(sorted(self._rising[key].items()))
-        witnesses = [f"{s} sees {c.defect} (p={c.probability:.2f})" for s, c in cusums.items()]
-        supporters = sorted(self._support(key))
-        witnesses += [f"{sense} finds something amiss" for sense in supporters]
         lead = self._leads(key)
+        least = min(_WITNESS_LEVEL, lead.level)
+        cusums = {s: c for s, c in sorted(self._rising[key].items()) if c.level >= least}
+        witnesses = [f"{s} sees {c.defect} (p={c.probability:.2f})" for s, c in cusums.items()]
+        supporters = sorted(s for s, level in self._support(key).items() if level >= least)
+        witnesses += [f"{sense} finds something amiss" for sense in supporters]
         return Alarm(
             defect=lead.defect,
             senses=(*cusums, *supporters),
