@@ -50,6 +50,7 @@ def elapsed_s(
         )
     times -= times[0]
     times *= factor
+    times.round(9, out=times)  # or 10:00:01.01 comes out as 1.010000000002 s
     behind_s = _hold_in_order(times) if len(backward) else 0.0
     if not np.isfinite(times[-1]):
         raise InputError(f"the times are too large: correct them, {_OR_RATE}")
