@@ -100,6 +100,7 @@ def test_real_folders_hold_their_welds(real_data, folder, count):
     ("folder", "kinds"),
     [
         ("video", {Frame, CellState}),
+        ("welds/waam-layer", {Sound, CellState}),
         ("welds/labelled/porosity/008-001", {Sound, CellState}),
     ],
 )

@@ -11,7 +11,7 @@ import pytest
 
 from weld_monitor.core.decisions import Phase
 from weld_monitor.messages.codec import encode
-from weld_monitor.recordings.profiles import read_scans
+from weld_monitor.recordings.reading import read_scans
 
 GOOD_RUN = "valid/160708-100507-50mmLens 235A w.s.16cm.m try joinning 5mmPlate"
 BURN_THROUGH_RUN = "valid/161215-093333-run9"

@@ -8,7 +8,7 @@ from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.paths import write_atomically
-from weld_monitor.recordings.profiles import read_scans
+from weld_monitor.recordings.reading import read_scans
 from weld_monitor.senses.bead.block import check_block
 
 _MAX_PROFILES = 500

@@ -17,7 +17,8 @@ from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
 from weld_monitor.core.errors import InputError
-from weld_monitor.recordings.profiles import Scan, read_scans
+from weld_monitor.recordings.profiles import Scan
+from weld_monitor.recordings.reading import read_scans
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Moment
 from weld_monitor.senses.bead.gauge import BeadGauge

@@ -10,7 +10,8 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.core.errors import InputError, first_fault
-from weld_monitor.recordings.profiles import is_table
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.reading import is_table
 
 
 def positive(text: str) -> float:
@@ -22,11 +23,15 @@ def positive(text: str) -> float:
 
 def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, help="a bag, or a table of x and z in mm, and maybe profile and time")
+    add(
+        "file",
+        type=Path,
+        help="a recording, or a table of x and z in mm",
+    )
     add("--z-down", action="store_true", default=None, help="z is distance (default for bags)")
     add("--z-up", action="store_false", dest="z_down", help="z is height (default for tables)")
     add("--window", nargs=2, type=float, metavar=("XMIN", "XMAX"), help="use only this stretch")
-    add("--topic", help="the bag's PointCloud2 topic")
+    add("--topic", help="the recording's stream of profiles")
     add("--recipe", default="", help="take the bead settings from this recipe")
     add_force_option(parser, "an output file")
 
@@ -34,7 +39,7 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
 def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
     """The recipe with each option that was given put over it."""
     recipe = load_recipe(args.recipe)
-    bead["z_down"] = False if args.z_down is None and is_table(args.file) else args.z_down
+    bead["z_down"] = _z_down(args)
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
     sections = {"bead": bead, "procedure": {"plate_thickness_mm": thickness_mm}}
@@ -46,6 +51,20 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
         except ValidationError as error:
             raise InputError(f"{name}: {first_fault(error)}; correct the option") from None
     return recipe.model_copy(update=changed)
+
+
+def _z_down(args: argparse.Namespace) -> bool | None:
+    """None leaves it to the recipe."""
+    stated: bool | None = args.z_down
+    if is_table(args.file):
+        return bool(stated)
+    if not any(stream.z_is_distance for stream in open_recording(args.file).streams.values()):
+        return stated
+    if stated is not None:
+        raise InputError(
+            f"{args.file} is a weld folder: state z in its recording.yaml, or give the table itself"
+        )
+    return True
 
 
 def topic_from(args: argparse.Namespace, recipe: Recipe) -> str | None:

@@ -82,6 +82,11 @@ def list_folder(folder: Path) -> Listing:
     return listing
 
 
+def files_named(path: Path) -> Members:
+    """The files that `path` stands for, where it is only the name that they share."""
+    return list_folder(path.parent).welds().get(path, {}) if path.parent.is_dir() else {}
+
+
 def images_in(folder: Path) -> list[Path]:
     return [path for path in _visible(folder) if _is_image(path) and path.is_file()]
 

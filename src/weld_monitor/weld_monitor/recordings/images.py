@@ -39,7 +39,7 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
             yield from file_frames(file)
 
 
-def frame_files(path: str | Path) -> list[Path]:
+def frame_files(path: str | Path, may_be_empty: bool = False) -> list[Path]:
     """The file itself, or a folder's images and videos at any depth, with 9 before 10."""
     path = Path(path)
     if path.is_file():
@@ -51,7 +51,7 @@ def frame_files(path: str | Path) -> list[Path]:
         files.append(file)
         if len(files) > MAX_FILES:
             raise InputError(f"'{path}' has over {MAX_FILES:,} files: give a part of it")
-    if not files:
+    if not (files or may_be_empty):
         raise InputError(f"'{path}' holds no images or videos: give a folder that does")
     return files
 

@@ -1,13 +1,17 @@
-"""Label files: which stretch of which bag shows what."""
+"""Label files: which stretch of which recording shows what."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import snake_case
+from weld_monitor.recordings.folders import files_named, list_folder
+from weld_monitor.recordings.opening import find_recordings, open_recording
+from weld_monitor.recordings.reading import samples_of
 from weld_monitor.recordings.tables import Column, read_table
 
 LABEL_FILE = "labels.csv"
@@ -22,7 +26,7 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class Span:
-    """Times count from the bag's first message. The start is in the span, and the end is not."""
+    """Times count from the recording's start. The start is in the span, and the end is not."""
 
     bag: Path
     label: str
@@ -31,7 +35,10 @@ class Span:
 
 
 def read_spans(path: Path | str) -> list[Span]:
-    """The spans of a label file, or of the one inside a bag's folder."""
+    """The spans of a label file, or of the one inside a folder.
+
+    Rows that name no recording are about that folder, or about each recording in it.
+    """
     path = Path(path) / LABEL_FILE if Path(path).is_dir() else Path(path)
     table = read_table(path, _COLUMNS)
     spans = []
@@ -49,32 +56,65 @@ def read_spans(path: Path | str) -> list[Span]:
             raise InputError(f"{place} has no label: give one, such as good")
         if not row.get("bag") and any(table.get("bag", ())):
             raise InputError(f"{place} names no bag, though other rows do: name it")
-        if not span.bag.exists():
-            raise InputError(f"{place}: no bag at '{span.bag}': give its path from this file")
+        if not (span.bag.exists() or files_named(span.bag)):
+            raise InputError(f"{place}: no recording at '{span.bag}': give its path from this file")
         if not 0 <= span.start_s < span.end_s:
             raise InputError(
                 f"{place} runs from {span.start_s:g} to {span.end_s:g} s: "
                 "give a start of 0 or more, and an end after it"
             )
         spans.append(span)
-    return spans
+    if any(table.get("bag", ())) or path.parent in (found := find_recordings([path.parent])):
+        return spans
+    return [replace(span, bag=recording) for recording in found for span in spans]
+
+
+def spans_of(recordings: Iterable[Path], given: Iterable[Path] = ()) -> dict[Path, list[Span]]:
+    """By resolved path, from the nearest label file that speaks of each recording.
+
+    That lies in the recording, beside it, or above it in one of the `given` batches.
+    """
+    batches = [path.resolve() for path in given]
+    read = cache(lambda folder: by_recording(read_spans(folder)))
+    found = {}
+    for recording in (path.resolve() for path in recordings):
+        above = (p for p in recording.parents if any(map(p.is_relative_to, batches)))
+        for folder in (recording, recording.parent, *above):
+            if (folder / LABEL_FILE).is_file() and (own := spans_about(recording, read(folder))):
+                found[recording] = own
+                break
+    return found
+
+
+def by_recording(spans: Iterable[Span]) -> dict[Path, list[Span]]:
+    found: dict[Path, list[Span]] = {}
+    for span in dict.fromkeys(spans):
+        found.setdefault(span.bag.resolve(), []).append(span)
+    return found
+
+
+def spans_about(recording: Path, spans: Mapping[Path, list[Span]]) -> list[Span]:
+    """A label of one of a weld's files is the weld's, and that of a weld is its files'."""
+    recording = recording.resolve()
+    if recording in spans:
+        return spans[recording]
+    if recording.is_file():
+        related = [recording.parent] if list_folder(recording.parent).is_one_weld() else []
+    else:
+        related = list(recording.iterdir() if recording.is_dir() else files_named(recording))
+    return next((spans[path] for path in related if path in spans), [])
 
 
 def samples_in_spans(
     spans: Iterable[Span], kinds: Sequence[type], topics: Any = None
 ) -> Iterator[tuple[Span, float, Any]]:
-    """`(span, seconds, sample)` for each sample inside a span. Each bag is read once, in order.
+    """`(span, seconds, sample)` for each sample inside a span. Each recording is read once.
 
     A sample inside two spans comes once for each.
     """
-    from weld_monitor.bags.samples import read_samples
-
-    by_bag: dict[Path, list[Span]] = {}
-    for span in dict.fromkeys(spans):
-        by_bag.setdefault(span.bag.resolve(), []).append(span)
-    for bag, own in by_bag.items():
+    for path, own in by_recording(spans).items():
         last_s = max(span.end_s for span in own)
-        for seconds, sample in read_samples(bag, tuple(kinds), topics):
+        for seconds, sample in samples_of(open_recording(path), kinds, topics):
             if seconds >= last_s:
                 break
             yield from ((s, seconds, sample) for s in own if s.start_s <= seconds < s.end_s)

@@ -7,7 +7,7 @@ from weld_monitor.bags.reader import METADATA_FILE, is_bag
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.bag import BagRecording
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
-from weld_monitor.recordings.folders import DESCRIPTION_FILES, Listing, list_folder
+from weld_monitor.recordings.folders import DESCRIPTION_FILES, Listing, files_named, list_folder
 from weld_monitor.recordings.images import natural_order
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.recordings.weld_files import FileRecording
@@ -30,7 +30,7 @@ def open_recording(path: Path | str) -> Recording:
         if kind is None:
             raise InputError(f"{path} is not a recording: give {_KINDS}")
         return FileRecording(path, {path: kind}, {})
-    if path.parent.is_dir() and (members := list_folder(path.parent).welds().get(path)):
+    if members := files_named(path):
         return FileRecording(path, members, {})
     raise InputError(f"{path} does not exist: give {_KINDS}")
 

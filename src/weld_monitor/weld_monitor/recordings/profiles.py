@@ -1,4 +1,4 @@
-"""Reads the profiles of a table or a bag."""
+"""Reads the profiles of a table."""
 
 import math
 from collections.abc import Iterator
@@ -33,34 +33,6 @@ class Scan(NamedTuple):
     time_s: float = math.nan
     position_mm: float = math.nan
     cell: CellState = CellState()
-
-
-def is_table(path: Path) -> bool:
-    if path.suffix.lower() in (".csv", ".tsv", ".txt") or not path.exists():
-        return True
-    from weld_monitor.bags.reader import is_bag
-
-    return not is_bag(path)
-
-
-def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
-    return table_scans(path) if is_table(path) else _bag_scans(path, topic)
-
-
-def _bag_scans(path: Path, topic: str | None) -> Iterator[Scan]:
-    from weld_monitor.bags.samples import read_samples
-
-    cell, count = CellState(), 0
-    for time_s, sample in read_samples(
-        path, (Profile, CellState), {Profile: topic} if topic else None
-    ):
-        if isinstance(sample, CellState):
-            cell = sample
-        else:
-            yield Scan(count, sample, time_s, cell=cell)
-            count += 1
-    if not count:
-        raise InputError(f"{path} has no readable PointCloud2 profiles: see 'weld inspect'")
 
 
 def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:

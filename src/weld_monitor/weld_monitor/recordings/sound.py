@@ -25,22 +25,6 @@ def read_sound(path: Path | str, chunk_s: float = 1.0) -> Iterator[Sound]:
         raise InputError(f"'{path}' holds no sound: record it again")
 
 
-def timed_sound(path: Path, topic: str | None = None) -> Iterator[tuple[float, Sound]]:
-    """(seconds from the start, chunk) of a sound file or a bag."""
-    from weld_monitor.bags.reader import is_bag
-    from weld_monitor.bags.samples import read_samples
-
-    if not is_bag(path):
-        yield from ((sound.header.stamp_ns / 1e9, sound) for sound in read_sound(path))
-        return
-    samples = read_samples(path, (Sound,), {Sound: topic} if topic else None)
-    first = next(samples, None)
-    if first is None:
-        cause = next(iter(samples.reasons.values()), "record the microphone's topic too")
-        raise InputError(f"the bag '{path}' holds no usable sound: {cause}")
-    yield from chain([first], samples)
-
-
 def _decode(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
     # FFmpeg takes a while to load, and most runs never need it.
     import av

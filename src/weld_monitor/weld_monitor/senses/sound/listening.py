@@ -10,7 +10,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.core.specs import Context
 from weld_monitor.inference.model import load_model
-from weld_monitor.recordings.sound import timed_sound
+from weld_monitor.recordings.reading import timed_sound
 from weld_monitor.samples import Moment, Sound
 from weld_monitor.senses.sound.model import TASK, SoundModel
 from weld_monitor.senses.sound.recording import load_recording

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.recordings.sound import timed_sound
+from weld_monitor.recordings.reading import timed_sound
 from weld_monitor.samples import Header, Sound
 from weld_monitor.senses.sound.blocks import select_channel
 

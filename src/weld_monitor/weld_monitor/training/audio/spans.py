@@ -1,5 +1,6 @@
-"""Finds labelled sound: class folders of files, bags with label files, or a label file."""
+"""Finds labelled sound: class folders of files, recordings with label files, or a label file."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,8 +8,14 @@ from pathlib import Path
 from weld_monitor.bags.reader import is_bag
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.text import printable
+from weld_monitor.recordings.file_kinds import FileKind, file_kind
+from weld_monitor.recordings.folders import files_named, list_folder
 from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans, snake_case
-from weld_monitor.recordings.sound import SUFFIXES
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.samples import Sound
+
+_log = logging.getLogger(__name__)
 
 
 def find_spans(paths: Iterable[Path], good: str = GOOD) -> dict[Path, list[Span]]:
@@ -28,23 +35,42 @@ def find_spans(paths: Iterable[Path], good: str = GOOD) -> dict[Path, list[Span]
 
 
 def _spans_at(path: Path) -> list[Span]:
-    if not path.exists():
-        raise InputError(f"nothing at '{path}': give sound files, folders of them, or bags")
+    if not (path.exists() or files_named(path)):
+        raise InputError(f"nothing at '{path}': give sound files, recordings, or folders of them")
     if path.suffix.lower() == ".csv":
         return read_spans(path)
     spans = list(_walk(path, "", 0))
-    if not spans:
-        raise InputError(f"no sound in '{path}': give WAV, FLAC, MP3 or M4A files, or bags")
-    return spans
+    silent = {one for one in {span.bag for span in spans} if _lacks_sound(one)}
+    if len(silent) == len({span.bag for span in spans}):
+        raise InputError(f"no sound in '{path}': give sound files, or recordings that have some")
+    for one in sorted(silent):
+        _log.warning("%s", printable(f"leaving out {one}, which has no sound"))
+    return [span for span in spans if span.bag not in silent]
+
+
+def _lacks_sound(path: Path) -> bool:
+    return all(stream.sample_type is not Sound for stream in open_recording(path).streams.values())
 
 
 def _walk(path: Path, label: str, depth: int) -> Iterator[Span]:
     if (path / LABEL_FILE).is_file():
         yield from read_spans(path)
-    elif (path.is_file() and path.suffix.lower() in SUFFIXES) or is_bag(path):
+    elif _is_one_weld(path):
         yield Span(path, label)
     elif path.is_dir() and depth < 8:
         label = snake_case(path.name) if depth == 1 else label
         for child in sorted(path.iterdir()):
             if not child.name.startswith("."):
                 yield from _walk(child, label, depth + 1)
+
+
+def _is_one_weld(path: Path) -> bool:
+    """A folder of sound files is a class, however few they are."""
+    if is_bag(path) or not path.exists():
+        return True
+    if path.is_file():
+        return file_kind(path) in (FileKind.SOUND, FileKind.VIDEO)
+    listing = list_folder(path)
+    kinds = list(listing.members.values())
+    has_other_sensors = len(set(kinds)) > 1 and kinds.count(FileKind.SOUND) <= 1
+    return bool(listing.description) or (has_other_sensors and listing.is_one_weld())

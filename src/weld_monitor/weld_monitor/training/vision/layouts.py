@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -15,6 +13,7 @@ from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_
 from weld_monitor.recordings.labels import (
     LABEL_FILE,
     Span,
+    by_recording,
     read_spans,
     samples_in_spans,
     snake_case,
@@ -78,7 +77,8 @@ def _recordings(path: Path, independent: bool) -> list[Recording]:
     folders = [child for child in _children(path) if child.is_dir()]
     if any((folder / LABEL_FILE).is_file() for folder in folders):
         return [found for folder in folders for found in _from_spans(folder / LABEL_FILE)]
-    if folders and all(folder.name.lower() in _SPLITS for folder in folders):
+    is_split = bool(folders) and all(folder.name.lower() in _SPLITS for folder in folders)
+    if is_split or any(path.glob(f"*/*/{LABEL_FILE}")):
         return [found for folder in folders for found in _recordings(folder, independent)]
     if (index := path / f"{path.resolve().name}.json").is_file():
         return _from_index(index)
@@ -118,11 +118,8 @@ def _from_class_folder(folder: Path, independent: bool) -> list[Recording]:
 
 
 def _from_spans(path: Path) -> list[Recording]:
-    spans = sorted(((span.bag.resolve(), span) for span in read_spans(path)), key=itemgetter(0))
-    return [
-        Recording(str(bag), bag, spans=tuple(span for _, span in own))
-        for bag, own in groupby(spans, itemgetter(0))
-    ]
+    spans = sorted(by_recording(read_spans(path)).items())
+    return [Recording(str(bag), bag, spans=tuple(own)) for bag, own in spans]
 
 
 def _from_index(index: Path) -> list[Recording]:

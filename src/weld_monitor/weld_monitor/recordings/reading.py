@@ -1,0 +1,94 @@
+"""One sensor's samples from any recording, for the commands that look at one sensor."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from weld_monitor.bags.reader import is_bag
+from weld_monitor.bags.samples import find_topic
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.bag import BagRecording
+from weld_monitor.recordings.images import frame_files, read_frames
+from weld_monitor.recordings.opening import find_recordings, open_recording
+from weld_monitor.recordings.profiles import Scan, table_scans
+from weld_monitor.recordings.recording import Recording
+from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound
+
+_WORDS = {Frame: "frames", Profile: "profiles", Sound: "sound", CellState: "cell state"}
+
+
+def find_stream(recording: Recording, kind: type, name: str | None = None) -> str | None:
+    """The stream of that name, or else the only one of its kind."""
+    if isinstance(recording, BagRecording):
+        return find_topic(recording.bag, kind, name)
+    streams = [stream.name for stream in recording.streams.values() if stream.sample_type is kind]
+    if name in streams:
+        return name
+    if len(streams) > 1:
+        raise InputError(
+            f"{recording.path} has several streams of {_WORDS[kind]}: {', '.join(streams)}; "
+            "name the one to use"
+        )
+    return streams[0] if streams else None
+
+
+def samples_of(
+    recording: Recording, kinds: Collection[type], names: Mapping[type, str | None] | None = None
+) -> Iterator[tuple[float, Any]]:
+    """(seconds, sample), with each still once. A kind that the recording lacks gives none."""
+    found = (find_stream(recording, kind, (names or {}).get(kind)) for kind in kinds)
+    for time_s, _, sample in recording.read(list(filter(None, found))):
+        if not (isinstance(sample, Frame) and sample.header.frame_id == REPEATED):
+            yield time_s, sample
+
+
+def timed_sound(path: Path, topic: str | None = None) -> Iterator[tuple[float, Sound]]:
+    """(seconds from the start, chunk). A file's chunks are timed by their first sample."""
+    recording, sound = open_recording(path), None
+    for time_s, sound in samples_of(recording, [Sound], {Sound: topic}):
+        began_s = (sound.header.stamp_ns - recording.start_ns) / 1e9
+        yield time_s if isinstance(recording, BagRecording) else began_s, sound
+    if sound is None:
+        raise _lacks(recording, Sound)
+
+
+def is_table(path: Path) -> bool:
+    return path.is_file() and not is_bag(path)
+
+
+def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
+    """A lone table keeps its own numbers, positions and z."""
+    if is_table(path):
+        yield from table_scans(path)
+        return
+    recording, cell, count = open_recording(path), CellState(), 0
+    for time_s, sample in samples_of(recording, (Profile, CellState), {Profile: topic}):
+        if isinstance(sample, CellState):
+            cell = sample
+        else:
+            yield Scan(count, sample, time_s, cell=cell)
+            count += 1
+    if not count:
+        raise _lacks(recording, Profile)
+
+
+def camera_frames(path: Path, name: str | None = None) -> Iterator[Frame]:
+    """Of a recording, or of each one in a batch in turn."""
+    for found in find_recordings([path]):
+        yield from (frame for _, frame in samples_of(open_recording(found), [Frame], {Frame: name}))
+
+
+def footage(path: Path) -> dict[Path, Iterator[Frame]]:
+    """The frames of each image, video and bag at or under a path, not yet read."""
+    if not path.exists():  # files that share a name
+        streams = open_recording(path).streams.values()
+        return {s.files[0]: read_frames(s.files[0]) for s in streams if s.sample_type is Frame}
+    bags = {bag: camera_frames(bag) for bag in find_recordings([path]) if is_bag(bag)}
+    if path in bags:
+        return bags
+    return {file: read_frames(file) for file in frame_files(path, may_be_empty=bool(bags))} | bags
+
+
+def _lacks(recording: Recording, kind: type) -> InputError:
+    cause = next(iter(recording.reasons.values()), "see what it holds with 'weld inspect'")
+    return InputError(f"{recording.path} holds no usable {_WORDS[kind]}: {cause}")
