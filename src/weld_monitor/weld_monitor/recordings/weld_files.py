@@ -49,8 +49,7 @@ class FileRecording:
         self.dropped: Counter[str] = Counter()
         self.reasons: dict[str, str] = {}
         for stream in found.unread:
-            if stream.format != FileKind.UNKNOWN_TABLE.value:
-                _log.warning("%s", printable(f"leaving out {stream.files[0].name}: {stream.note}"))
+            _log.warning("%s", printable(f"leaving out {stream.files[0].name}: {stream.note}"))
 
     @classmethod
     def of_folder(cls, listing: Listing) -> "FileRecording":

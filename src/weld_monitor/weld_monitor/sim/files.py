@@ -46,11 +46,12 @@ def write_files(cell: SimulatedCell, folder: Path) -> None:
 
 
 def _video(folder: Path, first: Frame, files: ExitStack) -> Write:
-    container = files.enter_context(av.open(f"file:{folder / 'camera.mkv'}", "w"))
-    stream = container.add_stream("ffv1", rate=_FRAME_RATE_HZ)
+    container = files.enter_context(av.open(f"file:{folder / 'camera.avi'}", "w"))
+    # Huffyuv is lossless like FFV1, and decodes several times as fast.
+    stream = container.add_stream("ffvhuff", rate=_FRAME_RATE_HZ)
     is_grey = first.pixels.ndim == 2
     stream.height, stream.width = first.pixels.shape[:2]
-    stream.pix_fmt = "gray" if is_grey else "bgr0"
+    stream.pix_fmt = "gray" if is_grey else "rgb24"
     files.callback(lambda: container.mux(stream.encode(None)))
 
     def write(now_s: float, frame: Frame) -> None:
