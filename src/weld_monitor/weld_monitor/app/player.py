@@ -20,10 +20,9 @@ class Player(Component):
 
     def __init__(self, bus: Bus, layout: Layout, path: str) -> None:
         super().__init__(bus)
-        recording = open_recording(path)
-        streams = SensorStreams(recording, layout)
+        self._recording = open_recording(path)
+        streams = SensorStreams(self._recording, layout)
         self.outputs = [PLAYBACK, *(layout.sensors[name].topic for name in streams.names)]
-        self._holds_whole_weld = recording.holds_whole_weld
         self._samples = iter(streams)
         self._next = next(self._samples, None)
         self._first_s = self._start_s = self._played_s = math.inf
@@ -47,5 +46,6 @@ class Player(Component):
             self.finished = now_s > self._played_s + _LEAVE_S
 
     def _announce(self, now_s: float) -> None:
-        playback = Playback(self.bus.header(now_s), self._holds_whole_weld, self._has_ended)
+        is_whole = self._recording.holds_whole_weld
+        playback = Playback(self.bus.header(now_s), is_whole, self._has_ended)
         self.bus.publish(PLAYBACK, playback, now_s)

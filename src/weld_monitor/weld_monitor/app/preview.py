@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.bags.reader import is_bag
-from weld_monitor.bags.samples import read_samples
 from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.reading import camera_frames
 from weld_monitor.samples import Frame, Moment
 from weld_monitor.sensors.camera.health import View, ViewCheck
-from weld_monitor.sensors.camera.sources import read_frames
 from weld_monitor.sensors.camera.stage import Camera
 
 _CLEAR_FRAMES = 100
@@ -20,15 +18,11 @@ def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int,
 
     That is `wanted`; else one well past ignition; else, if none has a clear view, the first.
     """
-    if is_bag(source):
-        frames = (frame for _, frame in read_samples(source, (Frame,)))
-    else:
-        frames = (frame for frame in read_frames(source))
     camera, view = Camera(recipe.camera), ViewCheck()
     first: dict[int, Frame] = {}
     clear: dict[int, Frame] = {}
     number, seen = -1, 0
-    for number, raw in enumerate(frames):
+    for number, raw in enumerate(camera_frames(source)):
         (frame,) = camera.process(raw, Moment(0))
         if number == wanted:
             return {number: frame}

@@ -1,6 +1,7 @@
 """Finds in a recording the stream of each sensor that a recipe uses."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from weld_monitor.app.layout import Layout
@@ -42,9 +43,18 @@ class SensorStreams:
         sensors: dict[str, list[Sensor]] = {}
         for name, stream in self.names.items():
             sensors.setdefault(stream, []).append(self._layout.sensors[name])
+        turned = set(filter(self._needs_z_turned, self.names))
         for time_s, stream, sample in self._recording.read(sensors):
             for sensor in sensors[stream]:
-                yield time_s, sensor, sample
+                is_turned = sensor.name in turned
+                yield time_s, sensor, replace(sample, z=-sample.z) if is_turned else sample
+
+    def _needs_z_turned(self, sensor: str) -> bool:
+        """A table's profiles come with z as distance, and the recipe's profiler may send height."""
+        users = self._layout.users(self._layout.sensors[sensor])
+        sections = (self._layout.sections[sense.name] for sense in users)
+        sends_height = any(not getattr(section, "z_down", True) for section in sections)
+        return sends_height and self._recording.streams[self.names[sensor]].z_is_distance
 
     def _unfound(self) -> list[Sensor]:
         return [each for each in self._layout.sensors.values() if each.name not in self.names]

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from weld_monitor.app.chain import Chain
 from weld_monitor.app.layout import Layout
@@ -10,7 +11,7 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.core.evidence import UNKNOWN
 from weld_monitor.inference.image_model import Judgement
-from weld_monitor.recordings.images import frame_files, read_frames
+from weld_monitor.recordings.reading import footage
 from weld_monitor.samples import Moment, Region
 from weld_monitor.senses.vision.panel import Panel
 from weld_monitor.senses.vision.settings import DEFAULT_MODEL
@@ -33,7 +34,7 @@ class JudgedRegion:
 
 
 def add_footage_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+", metavar="IMAGE_VIDEO_OR_FOLDER")
+    parser.add_argument("sources", nargs="+", metavar="IMAGE_OR_RECORDING")
     parser.add_argument("--model", help=f"a shipped name or a folder (default {DEFAULT_MODEL})")
     parser.add_argument("--recipe", help="judge this recipe's regions, with its models")
 
@@ -42,14 +43,14 @@ def judge_footage(args: argparse.Namespace) -> Iterator[JudgedRegion]:
     recipe = load_recipe(args.recipe) if args.recipe else Recipe()
     if args.model is not None:
         recipe = recipe.changed("vision", model=args.model, models={}, looks={})
-    files = [(source, frame_files(source)) for source in args.sources]
+    files = [(source, footage(Path(source))) for source in args.sources]
     panel, moment = Panel(recipe.vision, recipe.inference), Moment(0.0)
     steps = Layout.of(recipe).senses["vision"].steps[:-1]
     for source, own in files:
         chain = Chain(recipe, steps)
-        for file in own:
+        for file, frames in own.items():
             panel.restart()
-            for index, frame in enumerate(read_frames(file)):
+            for index, frame in enumerate(frames):
                 (regions,) = chain.process(frame, moment)
                 fault = panel.check_view(regions).fault
                 for region, judgement in panel.judge(regions):

@@ -15,15 +15,10 @@ from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
 from weld_monitor.recordings.bag import BagRecording
 from weld_monitor.recordings.opening import find_recordings, open_recording
+from weld_monitor.recordings.reading import SENSOR_NAMES
 from weld_monitor.recordings.recording import Recording, Stream
-from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound
+from weld_monitor.samples import REPEATED
 
-_USES: dict[type | None, str] = {
-    Frame: "camera",
-    Profile: "profiler",
-    Sound: "microphone",
-    CellState: "cell",
-}
 _COLUMNS = ("topic", "type", "messages", "rate_hz", "use", "usable", "reason")
 _BAD_INPUT = 2
 _log = logging.getLogger(__name__)
@@ -81,14 +76,18 @@ class _Tally:
             "type": stream.format,
             "messages": count,
             "rate_hz": (count - 1) / span_s if span_s else None,
-            "use": _USES.get(stream.sample_type),
+            "use": SENSOR_NAMES.get(stream.sample_type),
         }
 
 
 def _topics(recording: BagRecording) -> Iterator[Row]:
     """Counts the messages of every topic, also of those that the monitor does not read."""
     bag, streams, tally = recording.bag, recording.streams, _Tally()
-    kinds = {name: kind for name, s in streams.items() if (kind := s.sample_type) and kind in _USES}
+    kinds = {
+        name: kind
+        for name, s in streams.items()
+        if (kind := s.sample_type) and kind in SENSOR_NAMES
+    }
     decoder = TopicDecoder(bag, kinds)
     for message in progress(bag.messages(), "Reading"):
         tally.add(message.topic, (message.time_ns - bag.start_ns) / 1e9)

@@ -16,7 +16,7 @@ from weld_monitor.sensors.camera.health import ViewCheck
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, help="an image, video, folder or bag")
+    parser.add_argument("source", type=Path, help="an image, or any recording of a camera")
     parser.add_argument(
         "--recipe", default="", metavar="NAME_OR_FILE", help="default: propose regions"
     )

@@ -6,7 +6,7 @@ import logging
 import math
 import re
 import shutil
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,14 @@ from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
-from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans
+from weld_monitor.recordings.labels import (
+    LABEL_FILE,
+    Span,
+    by_recording,
+    read_spans,
+    spans_about,
+    spans_of,
+)
 from weld_monitor.recordings.opening import find_recordings
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
@@ -56,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         for book in books.values():
             OfflineMonitor(RunSettings(book))
     scoring = args.score or (args.labels and not args.export)
-    spans = _spans(args.labels, found) if scoring or args.export else {}
+    spans = _spans(args, found) if scoring or args.export else {}
 
     failed: list[Path] = []
     outcomes = _outcomes(args, bags, books, failed)
@@ -98,13 +105,16 @@ def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: Recipe
     return folder
 
 
-def _spans(labels: Path | None, bags: Sequence[Path]) -> dict[Path, list[Span]]:
-    files = [labels] if labels else [bag for bag in bags if (bag / LABEL_FILE).is_file()]
-    spans = defaultdict(list)
-    for span in (span for file in files for span in read_spans(file)):
-        spans[span.bag.resolve()].append(span)
-    if not any(bag.resolve() in spans for bag in bags):
-        raise InputError(f"none of these bags is labelled: give --labels, or each a {LABEL_FILE}")
+def _spans(args: argparse.Namespace, paths: Sequence[Path]) -> dict[Path, list[Span]]:
+    if args.labels:
+        given = by_recording(read_spans(args.labels))
+        spans = {path.resolve(): spans_about(path, given) for path in paths}
+    else:
+        spans = spans_of(paths, args.bags)
+    if not any(spans.values()):
+        raise InputError(
+            f"none of these recordings is labelled: give --labels, or each a {LABEL_FILE}"
+        )
     return spans
 
 

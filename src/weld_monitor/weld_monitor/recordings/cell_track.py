@@ -70,7 +70,9 @@ def best_sources(files: Sequence[LogFile]) -> dict[str, LogFile]:
     sources = {}
     for name in dict.fromkeys(name for file in files for name in file.log.readings):
         having = [file for file in files if name in file.log.readings]
-        chosen = [file for file in having if name.startswith(file.settings.readings)] or having
+        chosen = [
+            file for file in having if name.startswith(tuple(file.settings.readings))
+        ] or having
         changes = [np.count_nonzero(np.abs(np.diff(f.log.readings[name])) > 0) for f in chosen]
         sources[name] = chosen[int(np.argmax(changes))]
     for file in files:

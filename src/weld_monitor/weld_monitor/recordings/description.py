@@ -3,16 +3,19 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from pydantic import ConfigDict, Field, ValidationError
 
-from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.settings import Section
+from weld_monitor.core.text import printable
+from weld_monitor.core.user_yaml import parse, tidied, what_is_wrong, where
 
 Reading = Literal["current", "voltage", "wire_feed", "travel_speed", "gas_flow"]
 
 
 class FileSettings(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     name: str = Field("", max_length=100)
     """The name of its stream, if that is not the file's stem."""
     offset_s: float = Field(0.0, ge=-3600, le=3600)
@@ -21,7 +24,7 @@ class FileSettings(Section):
     """Its frames, rows or profiles a second. It takes the place of any times in the file."""
     z: Literal["up", "down"] | None = None
     """Whether the z of its profiles is height (up), or distance from the sensor (down)."""
-    readings: tuple[Reading, ...] = ()
+    readings: list[Reading] = []
     """What the cell takes from this log, even if another log has it too."""
     units: dict[Reading | Literal["time"], str] = {}
     """The units of this log's columns, where its header does not give them."""
@@ -30,17 +33,20 @@ class FileSettings(Section):
 
 
 class Description(Section):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     files: dict[str, FileSettings] = {}
     """By the path of each file, or folder of images, from the weld folder."""
 
 
 def read_description(path: Path) -> dict[Path, FileSettings]:
+    document = parse(path) or {}
     try:
-        files = Description.model_validate(YAML(typ="safe").load(path) or {}).files
+        files = Description.model_validate(tidied(document, Description)).files
     except ValidationError as error:
-        raise InputError(f"{path}: {first_fault(error)}") from None
-    except YAMLError as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+        first = error.errors()[0]
+        fault = where(path, document, first["loc"]) + what_is_wrong(first, document, Description)
+        raise InputError(printable(fault)) from None
     described = {path.parent / name.replace("\\", "/"): one for name, one in files.items()}
     for file in described:
         if not file.exists():

@@ -14,20 +14,27 @@ from weld_monitor.recordings.profiles import Scan, table_scans
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound
 
+SENSOR_NAMES: dict[type | None, str] = {
+    Frame: "camera",
+    Profile: "profiler",
+    Sound: "microphone",
+    CellState: "cell",
+}
 _WORDS = {Frame: "frames", Profile: "profiles", Sound: "sound", CellState: "cell state"}
 
 
 def find_stream(recording: Recording, kind: type, name: str | None = None) -> str | None:
-    """The stream of that name, or else the only one of its kind."""
+    """The stream of that name, else the one named as its sensor, else the only one of its kind."""
     if isinstance(recording, BagRecording):
         return find_topic(recording.bag, kind, name)
     streams = [stream.name for stream in recording.streams.values() if stream.sample_type is kind]
-    if name in streams:
-        return name
+    for wanted in (name, SENSOR_NAMES[kind]):
+        if wanted in streams:
+            return wanted
     if len(streams) > 1:
         raise InputError(
             f"{recording.path} has several streams of {_WORDS[kind]}: {', '.join(streams)}; "
-            "name the one to use"
+            f"give the file of one, or call it {SENSOR_NAMES[kind]}"
         )
     return streams[0] if streams else None
 
@@ -72,10 +79,10 @@ def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
         raise _lacks(recording, Profile)
 
 
-def camera_frames(path: Path, name: str | None = None) -> Iterator[Frame]:
+def camera_frames(path: Path) -> Iterator[Frame]:
     """Of a recording, or of each one in a batch in turn."""
     for found in find_recordings([path]):
-        yield from (frame for _, frame in samples_of(open_recording(found), [Frame], {Frame: name}))
+        yield from (frame for _, frame in samples_of(open_recording(found), [Frame]))
 
 
 def footage(path: Path) -> dict[Path, Iterator[Frame]]:

@@ -60,7 +60,9 @@ class SupervisorComponent(Component):
         if playback.holds_whole_weld:
             self._supervisor.expect_whole_weld()
         if playback.ended:
-            self._announce(*self._supervisor.shut_down(self.bus.header(now_s), True), now_s)
+            # Damage that cuts a recording short may show only while it is played.
+            header, is_whole = self.bus.header(now_s), playback.holds_whole_weld
+            self._announce(*self._supervisor.shut_down(header, is_whole), now_s)
 
     def _acknowledge(self, now_s: float) -> tuple[bool, str]:
         accepted, detail = self._supervisor.acknowledge(now_s)

@@ -81,7 +81,8 @@ class OfflineMonitor(Component):
         playback = Playback(self.bus.header(self._now_s), self._whole_weld, ended)
         self.bus.publish(topics.PLAYBACK, playback, self._now_s)
 
-    def finish(self) -> None:
+    def finish(self, cut_short: bool = False) -> None:
+        self._whole_weld &= not cut_short
         self.advance(self._now_s + PERIOD_S)
         self._announce(ended=True)
         self.bus.close(self._now_s)

@@ -75,7 +75,7 @@ def _replay(task: Task) -> Outcome:
     ):
         monitor.feed(now_s, sensor, sample)
     obstacle = monitor.command.reason
-    monitor.finish()
+    monitor.finish(cut_short=not recording.holds_whole_weld)
     tallies = (
         t for component in monitor.bus.components.values() for t in component.tallies.values()
     )

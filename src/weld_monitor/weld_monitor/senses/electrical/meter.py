@@ -7,7 +7,7 @@ import numpy as np
 
 from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.procedure import Procedure
-from weld_monitor.samples import Arc, CellState
+from weld_monitor.samples import REPEATED, Arc, CellState
 from weld_monitor.senses.electrical.settings import ElectricalSettings
 
 WINDOW_S = 0.5
@@ -28,13 +28,16 @@ class Meter:
         self.changed_s = math.nan  # when the current or the voltage last moved
         self._previous: tuple[float | None, ...] | None = None
         self._moved = False
-        self._lit_s = self._burning_s = -math.inf
+        self._lit_s = self._burning_s = self._measured_s = -math.inf
         self._readings: deque[tuple[float, ...]] = deque(maxlen=_MOST_READINGS)
         self._full = False
 
     def read(self, cell: CellState, now_s: float) -> None:
         current_a, voltage_v = _finite(abs(cell.current_a)), _finite(abs(cell.voltage_v))
-        arc = self._arc_of(current_a, voltage_v, now_s)
+        # A slow log's row is repeated until the next, which says nothing about held values.
+        if cell.header.frame_id != REPEATED:
+            self._measured_s = now_s
+        arc = self._arc_of(current_a, voltage_v, self._measured_s)
         if arc == Arc.ON:
             self._burning_s = now_s
             if self.arc != Arc.ON:

@@ -40,10 +40,13 @@ class ViewCheck:
 
     def __init__(self) -> None:
         self._repeats = RepeatWatch(_FROZEN_REPEATS)
+        self._is_frozen = False
 
-    def check(self, pixels: np.ndarray) -> View:
+    def check(self, pixels: np.ndarray, is_repeat: bool = False) -> View:
+        """A still that a recording repeats until the next one is no frozen camera."""
         view = grey(grid(pixels, _GRID))
-        is_frozen = self._repeats.is_frozen(view.tobytes())
+        if not is_repeat:
+            self._is_frozen = self._repeats.is_frozen(view.tobytes())
         # The median drops hot pixels, sparks and a burnt-in clock.
         scene = cv2.medianBlur(view, 3)
         darkest, brightest, _, _ = cv2.minMaxLoc(scene)
@@ -51,7 +54,7 @@ class ViewCheck:
             return View.BLACK
         if np.count_nonzero(view >= _SATURATED_LEVEL) > _SATURATED_SHARE * view.size:
             return View.SATURATED
-        if is_frozen:
+        if self._is_frozen:
             return View.FROZEN if brightest >= _ARC_LEVEL else View.STILL
         span = brightest - darkest
         sharpest = cv2.norm(cv2.Laplacian(scene, cv2.CV_16S, ksize=3), cv2.NORM_INF)
