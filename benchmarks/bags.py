@@ -18,6 +18,8 @@ import numpy as np
 from mcap.reader import make_reader
 from rosbags.rosbag2 import Reader
 
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.plans import record_plan
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
@@ -27,7 +29,7 @@ from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.messages.codec import decode, encode
 from weld_monitor.records.recorder import Recorder
 from weld_monitor.records.report import write_reports
-from weld_monitor.samples import CellState, Frame, Header, Moment, Profile, Sound
+from weld_monitor.samples import CellState, Frame, Header, Profile, Sound
 
 RANDOM = np.random.default_rng(0)
 FRAME = Frame(Header(), RANDOM.integers(0, 255, (1024, 1280), np.uint8))
@@ -113,28 +115,26 @@ def reading_rows(folder: Path, seconds: int) -> list[Row]:
 
 def recorder_rows(folder: Path, seconds: int, bags: bool) -> list[Row]:
     """One weld at the reference load, in real time."""
-    recorder = Recorder(Recipe.model_validate({"records": {"bags": bags}}), folder)
+    recipe = Recipe.model_validate({"records": {"bags": bags}})
+    recorder = Recorder(recipe.records, record_plan(Layout.of(recipe), recipe), folder)
     summary = WeldSummary(Header(), 1, 0, "", "", False, False, "not_decidable", "", 0.0, 0.0)
-    items = [*LOAD, replace(EVIDENCE, sense="vision"), *[EVIDENCE] * 6]
+    items = [replace(EVIDENCE, sense="vision"), *[EVIDENCE] * 6]
     started_s, process_s, calls_s, calls = time.monotonic(), time.process_time(), 0.0, 0
-    recorder.observe(summary, Moment(0.0))
+    recorder.observe(summary, 0.0)
     for tick in range(50 * seconds):
         time.sleep(max(started_s + tick / 50 - time.monotonic(), 0))
-        moment, command = (
-            Moment(tick / 50),
-            WeldCommand(phase=Phase.MAIN, weld=1, position_mm=tick / 5),
-        )
+        now_s, command = tick / 50, WeldCommand(phase=Phase.MAIN, weld=1, position_mm=tick / 5)
         before_s = time.thread_time()
         for message in MESSAGES if bags else ():
-            recorder.record(*message, moment)
+            recorder.record(*message, now_s)
         for item in (*items, command):
-            recorder.observe(item, moment)
+            recorder.observe(item, now_s)
         calls_s += time.thread_time() - before_s
         calls += len(items) + 1 + bags * len(MESSAGES)
     ending = replace(
         summary, finished=True, result="ok", duration_s=seconds, length_mm=10 * seconds
     )
-    recorder.observe(ending, Moment(seconds))
+    recorder.observe(ending, seconds)
     recorder.close()
     what = "record with a bag" if bags else "record"
     assert "warning" not in recorder.describe(), recorder.describe()

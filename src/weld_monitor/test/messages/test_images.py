@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.messages.codec import decode, encode_fields
+from weld_monitor.messages.codec import decode, encode, encode_fields
 from weld_monitor.messages.images import COMPRESSED_IMAGE, IMAGE
+from weld_monitor.samples import Frame, Header
 
 BLUE, GREEN, RED = 30, 120, 220
 
@@ -91,6 +92,9 @@ def test_yuv_gives_the_right_colours(encoding, red):
         {"width": 0},
         {"height": 2**32 - 1},
         {"encoding": "32FC1"},
+        {"encoding": "64FC2"},
+        {"encoding": "nv12"},
+        {"encoding": "nv24"},
         {"encoding": "yuv422", "width": 3},
     ],
 )
@@ -155,3 +159,43 @@ def test_pixels_are_those_of_cv_bridge(encoding, channels, wanted):
     fields = image(noise(8, 10, channels, dtype=dtype), encoding)
     expected = cv_bridge.CvBridge().imgmsg_to_cv2(Image(**fields), wanted)
     np.testing.assert_array_equal(pixels_of(fields), expected)
+
+
+@pytest.mark.parametrize("encoding", ["nv12", "nv21", "nv24"])
+@pytest.mark.parametrize("padding", [0, 6])
+def test_planar_yuv_has_the_colours_of_packed_yuv(encoding, padding):
+    y = noise(4, 6) // 2 + 60
+    uv = (noise(2, 3, 2) // 4 + 96).repeat(2, axis=0)
+    packed = np.dstack([uv.reshape(4, 6), y])
+    if encoding == "nv24":
+        colour = np.pad(uv.repeat(2, axis=1), ((0, 0), (0, padding), (0, 0)))
+    else:
+        order = uv[::2] if encoding == "nv12" else uv[::2, :, ::-1]
+        colour = np.pad(order.reshape(2, 6), ((0, 0), (0, padding)))
+    fields = image(y, encoding, padding)
+    fields["data"] += colour.tobytes()
+    expected = pixels_of(image(packed, "yuv422"))
+    np.testing.assert_allclose(pixels_of(fields).astype(int), expected, atol=1)
+    if not padding:
+        by_buffer = {**fields, "step": len(fields["data"]) // 4}
+        assert np.array_equal(pixels_of(by_buffer), pixels_of(fields))
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_float_pixels_keep_their_values_and_can_be_sent_on(order):
+    levels = (noise(4, 6) / 255).astype(f"{order}f4")
+    pixels = pixels_of(image(levels, "32FC1", padding=3, is_bigendian=order == ">"))
+    assert pixels.dtype == np.float32 and np.array_equal(pixels, levels)
+    assert np.array_equal(decode(*encode(Frame(Header(), pixels))).pixels, levels)
+
+
+@pytest.mark.parametrize("encoding", ["yuv422", "yuv422_yuy2"])
+def test_a_jpeg_that_is_labelled_yuv_is_read_as_a_jpeg(encoding):
+    colour = np.full((64, 64, 3), (BLUE, GREEN, RED), np.uint8)
+    jpeg = cv2.imencode(".jpg", colour)[1].tobytes()
+    fields = image(noise(64, 64, 2), encoding)
+    for data in (jpeg, jpeg + (b"\xff\xda" + fields["data"])[: -len(jpeg)]):
+        pixels = pixels_of({**fields, "data": data})
+        np.testing.assert_allclose(pixels.astype(int), colour, atol=3)
+    with pytest.raises(InputError, match="cut short"):
+        pixels_of({**fields, "data": jpeg[:-20].ljust(len(fields["data"]), b"\0")})

@@ -4,13 +4,17 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from mcap.reader import make_reader
 from ros.conftest import graph, live  # noqa: F401
 
 from weld_monitor.bags.reader import Bag
-from weld_monitor.messages import codec
+from weld_monitor.messages import codec, released
+from weld_monitor.messages.stored import Definition, Upgrader
 
 ANSWERS = json.loads((Path(__file__).parent / "stored" / "answers.json").read_text())
 # Scores differ a little between processors and between versions of the libraries.
@@ -68,6 +72,40 @@ def test_a_recorded_bag_decodes_whole(recorded_bag):
     assert (finding.cause, finding.senses) == ("burn_through", ("bead", "electrical"))
     assert (finding.start_mm, summary.stop_mm) == pytest.approx((31.446, 42.952), abs=0.001)
     assert max(cell.current_a for cell in decoded["/weld/cell_state"]) > 200
+
+
+def test_its_messages_decode_alike_from_a_humble_db3_with_no_definitions(recorded_bag):
+    """If this fails, a new field hides in the old padding: put it last, and default it to zero."""
+    with (
+        next(recorded_bag.glob("*.mcap")).open("rb") as file,
+        closing(sqlite3.connect("humble.db3")) as database,
+        database,
+    ):
+        database.execute("CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type)")
+        database.execute("CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data)")
+        for schema, channel, message in make_reader(file).iter_messages():
+            topic = channel.id, channel.topic, schema.name
+            database.execute("INSERT OR IGNORE INTO topics VALUES (?, ?, ?)", topic)
+            row = channel.id, message.log_time, message.data
+            database.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?)", row)
+    for bare, defined in zip(
+        Bag("humble.db3").messages(), Bag(recorded_bag).messages(), strict=True
+    ):
+        if bare.data != defined.data:
+            decoded = [codec.decode(message.type_name, message.data) for message in (bare, defined)]
+            assert repr(decoded[0]) == repr(decoded[1])
+
+
+def test_the_fields_that_are_kept_for_such_bags_are_those_of_the_release(recorded_bag):
+    with next(recorded_bag.glob("*.mcap")).open("rb") as file:
+        last = {
+            schema.name: (schema, each) for schema, _, each in make_reader(file).iter_messages()
+        }
+    del last["sensor_msgs/msg/PointCloud2"]
+    for type_name, (schema, message) in last.items():
+        by_bag = Upgrader(type_name, Definition("ros2msg", schema.data.decode()))
+        by_kept = Upgrader(type_name, Definition("ros2msg", released.definitions(type_name)[-1]))
+        assert by_bag(message.data) == by_kept(message.data) != b""
 
 
 def test_a_latched_stop_holds(live, graph, stored, weld_home):  # noqa: F811

@@ -5,23 +5,30 @@ import re
 import shutil
 import tempfile
 import weakref
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import zstandard
 from ruamel.yaml import YAML, YAMLError
 
+from weld_monitor.bags.clock import Clock
 from weld_monitor.bags.mcap_file import McapFile
 from weld_monitor.bags.sqlite_file import SqliteFile
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Storage
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
+from weld_monitor.messages import cdr, stored
 
 METADATA_FILE = "metadata.yaml"
 _ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_EXAMPLES = 250  # of a topic, to tell which release wrote it
+_PAST_ALL_POSITIONS = 2**128
 _log = logging.getLogger(__name__)
 
 
@@ -79,8 +86,27 @@ class Bag:
         for refusal in refusals:
             self._warn(refusal)
         self.topics = {name: kind for file in self._files for name, kind in file.topics.items()}
-        starts = (file.start_ns for file in self._files if file.start_ns is not None)
-        self.start_ns = next(starts, 0)
+        self._definitions = {
+            type_name: definition
+            for file in self._files
+            for type_name, definition in file.definitions.items()
+            if definition.text.strip() and definition.encoding in stored.ENCODINGS
+        }
+        self._clock = self._read_clock()
+        self.start_ns = self._clock.start_ns
+
+    def _read_clock(self) -> Clock:
+        clock = Clock()
+        for number, file in enumerate(self._files):
+            for position, topic, time_ns in file.arrivals():
+                clock.observe((number, position), topic, time_ns)
+        if clock.jumps:
+            size_s = clock.jumps[0].size_ns / 1e9
+            self._warn(
+                f"the recorder's clock jumps {'forward' if size_s > 0 else 'back'} by "
+                f"{abs(size_s):.2f} s; reading on as if it had not"
+            )
+        return clock
 
     def _folder_files(self) -> list[Path]:
         try:
@@ -124,18 +150,60 @@ class Bag:
             return Ros1File(file, self._warn)
         return McapFile(file, self._warn)
 
-    def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
-        """Times never go back. `data` may be a memoryview; rclpy needs `bytes(data)`."""
-        wanted = frozenset(self.topics if topics is None else topics)
+    def _stretches(self) -> Iterator[tuple[Storage, range, int]]:
+        """The positions in each file between jumps of the clock, and what to add to their times."""
+        shift_ns, jumps = self._clock.first_shift_ns, deque(self._clock.jumps)
+        for number, file in enumerate(self._files):
+            start = 0
+            while jumps and jumps[0].place[0] == number:
+                (_, end), size_ns = jumps.popleft()
+                yield file, range(start, end), shift_ns
+                start, shift_ns = end, shift_ns - size_ns
+            yield file, range(start, _PAST_ALL_POSITIONS), shift_ns
+
+    def _stored_messages(self, topics: Collection[str]) -> Iterator[Message]:
         latest_ns = self.start_ns
-        for file in self._files:
-            for message in file.messages(wanted):
-                if message.time_ns < latest_ns:
-                    message = message._replace(time_ns=latest_ns)
-                latest_ns = message.time_ns
-                if message.data[:4] == _ZSTD_MAGIC:  # recorded with --compression-mode message
-                    message = message._replace(data=_unpacked(message.data))
-                yield message
+        for file, positions, shift_ns in self._stretches():
+            for topic, type_name, time_ns, data in file.messages(topics, positions):
+                latest_ns = max(latest_ns, time_ns + shift_ns)
+                if data[:4] == _ZSTD_MAGIC:  # recorded with --compression-mode message
+                    data = _unpacked(data)
+                yield Message(topic, type_name, latest_ns, data)
+
+    def _upgrader(self, topic: str, type_name: str) -> stored.Upgrader | None:
+        if not _is_ours(type_name):
+            return None
+        first = islice(self._stored_messages([topic]), _EXAMPLES)
+        examples = (message.data for message in first)
+        return stored.Upgrader(type_name, self._definitions.get(type_name), examples)
+
+    def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:
+        """Times never go back, and weld_msgs have today's fields.
+
+        `data` may be a memoryview; rclpy needs `bytes(data)`.
+        """
+        upgrader_of = cache(self._upgrader)
+        for message in self._stored_messages(frozenset(self.topics if topics is None else topics)):
+            upgrade = upgrader_of(message.topic, message.type_name)
+            if upgrade and (data := upgrade(message.data)) is not message.data:
+                message = message._replace(data=data)
+            yield message
+
+    def deserialise(self, message: Message) -> Any:
+        """A message of any type from `messages`, as an object with an attribute for each field."""
+        type_name, definition = message.type_name, self._definitions.get(message.type_name)
+        if definition and not _is_ours(type_name):
+            return stored.deserialise(type_name, definition, message.data)
+        if not cdr.is_known(type_name):
+            raise InputError(
+                f"the bag has no definition of {type_name}; record it with '--storage mcap', "
+                "or convert it with 'ros2 bag convert' where that type is installed"
+            )
+        return cdr.deserialise(type_name, message.data)
+
+
+def _is_ours(type_name: str) -> bool:
+    return type_name.startswith("weld_msgs/") and cdr.is_known(type_name)
 
 
 def _unpacked(data: bytes | memoryview) -> bytes:

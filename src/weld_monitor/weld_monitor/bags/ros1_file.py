@@ -5,17 +5,27 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from rosbags.rosbag1 import Reader, ReaderError
+from rosbags.rosbag1.reader import IndexData
 from rosbags.serde import SerdeError
 
-from weld_monitor.bags.storage import Message, Warn
+from weld_monitor.bags.storage import Arrival, Message, Warn
 from weld_monitor.core.errors import InputError
 from weld_monitor.messages import audio, cdr, codec
+from weld_monitor.messages.stored import Definition
 
 _DAMAGE = (ReaderError, AssertionError, ValueError, RuntimeError, LookupError, struct.error)
 
 
+def _is_converted(type_name: str) -> bool:
+    return bool(codec.kind_of(type_name)) or type_name == audio.AUDIO_INFO
+
+
+def _position(entry: IndexData) -> int:
+    return (entry.chunk_pos << 32) + entry.offset
+
+
 def _as_cdr(type_name: str, data: bytes) -> bytes | memoryview:
-    if not (codec.kind_of(type_name) or type_name == audio.AUDIO_INFO):
+    if not _is_converted(type_name):
         return data
     cdr.definition(type_name)
     try:
@@ -30,17 +40,32 @@ class Ros1File:
         try:
             with Reader(path) as reader:
                 self.topics = {each.topic: each.msgtype for each in reader.connections}
-                self.start_ns = reader.start_time if reader.message_count else None
+                self.definitions = {
+                    each.msgtype: Definition("ros1msg", each.msgdef.data)
+                    for each in reader.connections
+                    if not _is_converted(each.msgtype)
+                }
         except _DAMAGE as error:
             raise InputError(
                 f"{path.name} cannot be read as a ROS 1 bag ({error}); "
                 "if it was cut short, run 'rosbag reindex' on it"
             ) from None
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def arrivals(self) -> Iterator[Arrival]:
+        with Reader(self._path) as reader:
+            yield from sorted(
+                (_position(entry), source.topic, entry.time)
+                for source in reader.connections
+                for entry in reader.indexes[source.id]
+            )
+
+    def messages(self, topics: Collection[str], positions: range) -> Iterator[Message]:
         try:
             with Reader(self._path) as reader:
                 wanted = [each for each in reader.connections if each.topic in topics]
+                for source in wanted:
+                    index = reader.indexes[source.id]
+                    index[:] = [entry for entry in index if _position(entry) in positions]
                 for source, time_ns, data in reader.messages(wanted) if wanted else ():
                     yield Message(
                         source.topic, source.msgtype, time_ns, _as_cdr(source.msgtype, data)

@@ -3,7 +3,11 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, Protocol
 
+from weld_monitor.messages.stored import Definition
+
 Warn = Callable[[str], None]
+# A message's position, topic and log time. Positions grow in the order of writing.
+Arrival = tuple[int, str, int]
 # The most that one chunk or message may unpack to.
 MAX_UNPACKED_BYTES = 2**30
 
@@ -19,6 +23,10 @@ class Storage(Protocol):
     """One file of a bag. Damage is a warning, and costs only what cannot be read."""
 
     topics: dict[str, str]
-    start_ns: int | None
+    definitions: dict[str, Definition]  # by type
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]: ...
+    def arrivals(self) -> Iterator[Arrival]:
+        """Every message, in the order of writing."""
+
+    def messages(self, topics: Collection[str], positions: range) -> Iterator[Message]:
+        """In the order of their log times."""

@@ -58,6 +58,16 @@ def definition(type_name: str) -> Any:
         return STORE.get_msgdef(type_name)
 
 
+def is_known(type_name: str) -> bool:
+    return type_name in STORE.fielddefs or _source(type_name) is not None
+
+
+def definition_text(type_name: str) -> str:
+    """The definition as a bag stores it, with those of the types within it."""
+    definition(type_name)
+    return STORE.generate_msgdef(type_name, ros_version=2)[0]
+
+
 def is_array(field: Any) -> bool:
     return field[0] in (Nodetype.ARRAY, Nodetype.SEQUENCE)
 

@@ -37,10 +37,16 @@ _ENCODINGS = {
         for bits in (8, 16)
         for n in (1, 3, 4)
     },
+    "32FC1": ("f4", 1, ""),
     **dict.fromkeys(("yuv422", "uyvy"), ("u1", 2, "YUV2BGR_UYVY")),
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), ("u1", 2, "YUV2BGR_YUY2")),
 }
-_JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
+# A plane of brightness, then one of U and V in pairs: for each pixel in nv24, or each four.
+_PLANAR = ("nv12", "nv21", "nv24")
+# BT.601 with video's range, as in OpenCV's conversions, of which nv24 has none.
+_YUV_TO_BGR = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
+_YUV_ZERO = np.array([16, 128, 128])
+_JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
 
 
 @cache
@@ -48,7 +54,7 @@ def _layout(encoding: str, big_endian: bool) -> tuple[np.dtype, int, str]:
     if encoding not in _ENCODINGS:
         raise InputError(
             f"the image encoding '{encoding[:40]}' is not a camera's; "
-            "publish mono, bgr, rgb or Bayer of 8 or 16 bits, or yuv422"
+            "publish mono, bgr, rgb or Bayer of 8 or 16 bits, yuv422, nv12, nv21, nv24 or 32FC1"
         )
     code, channels, conversion = _ENCODINGS[encoding]
     return np.dtype(">" + code if big_endian else "<" + code), channels, conversion
@@ -66,23 +72,57 @@ def _to_bgr(pixels: np.ndarray, conversion: str) -> np.ndarray:
         ) from None
 
 
+def _misfit(image: Any) -> InputError:
+    return InputError(
+        f"a {image.width}x{image.height} {image.encoding} image has step {image.step} and "
+        f"{len(image.data)} bytes, which do not fit; check the camera driver"
+    )
+
+
+def _planar_pixels(image: Any) -> np.ndarray:
+    import cv2
+
+    height, width, step = image.height, image.width, image.step
+    is_full_colour = image.encoding == "nv24"
+    rows = 3 * height if is_full_colour else 3 * height // 2
+    if step * height == rows * width == len(image.data):  # the step is the buffer's, by height
+        step = width
+    is_even = is_full_colour or height % 2 == width % 2 == 0
+    if not (is_even and 0 < width <= step and 0 < rows * step <= len(image.data)):
+        raise _misfit(image)
+    planes = image.data[: rows * step].reshape(rows, step)
+    if not is_full_colour:
+        return _to_bgr(planes[:, :width], f"YUV2BGR_{image.encoding.upper()}")
+    colour = planes[height:].reshape(height, step, 2)[:, :width]
+    matrix = np.column_stack([_YUV_TO_BGR, -_YUV_TO_BGR @ _YUV_ZERO])
+    return cv2.transform(cv2.merge([planes[:height, :width], colour]), matrix)
+
+
+def _jpeg_pixels(image: Any) -> np.ndarray:
+    """usb_cam's raw_mjpeg is labelled yuv422. Old bytes fill its buffer after the picture."""
+    data = image.data.tobytes()
+    end = data.find(_JPEG_END, data.find(_JPEG_SCAN))
+    return _decompressed(data[: end + len(_JPEG_END)] if end > 0 else data, image.encoding)
+
+
 def _pixels(image: Any) -> np.ndarray:
+    if image.encoding in _PLANAR:
+        return _planar_pixels(image)
     dtype, channels, conversion = _layout(image.encoding, bool(image.is_bigendian))
+    if channels == 2 and image.data[: len(_JPEG_START)].tobytes() == _JPEG_START:
+        return _jpeg_pixels(image)
     height, width, step = image.height, image.width, image.step
     pixel_size = channels * dtype.itemsize
     fits = 0 < width * pixel_size <= step and 0 < height * step <= len(image.data)
     if not fits or (channels == 2 and width % 2):  # YUV pixels come in pairs
-        raise InputError(
-            f"a {width}x{height} {image.encoding} image has step {step} and "
-            f"{len(image.data)} bytes, which do not fit; check the camera driver"
-        )
+        raise _misfit(image)
     pixels: np.ndarray = np.ndarray(
         (height, width, channels), dtype, image.data, 0, (step, pixel_size, dtype.itemsize)
     )
     if channels == 1:
         pixels = pixels[:, :, 0]
     if not (dtype.isnative and pixels.flags.aligned):
-        pixels = pixels.astype(np.uint16)
+        pixels = pixels.astype(dtype.newbyteorder("="))
     return _to_bgr(pixels, conversion) if conversion else pixels
 
 
@@ -90,24 +130,28 @@ def frame_from_image(image: Any) -> Frame:
     return Frame(cdr.header_from(image.header), _pixels(image))
 
 
-def frame_from_compressed(image: Any) -> Frame:
+def _decompressed(data: bytes, label: str) -> np.ndarray:
     import cv2
 
-    if "compressedDepth" in image.format:
-        raise InputError("compressedDepth holds a depth map; choose a camera's image topic")
-    data = image.data.tobytes()
     # Some OpenCV versions fill the missing part of a cut JPEG with grey, and report success.
     cut = data.startswith(_JPEG_START) and data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN)
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     try:
-        pixels = None if cut else cv2.imdecode(image.data, flags)
+        pixels = None if cut else cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     except cv2.error:
         pixels = None
     if pixels is None or pixels.dtype not in (np.uint8, np.uint16):
         raise InputError(
-            f"a compressed image ('{image.format[:40]}') is cut short or is not JPEG or PNG; "
+            f"a compressed image ('{label[:40]}') is cut short or is not JPEG or PNG; "
             "check the camera driver"
         )
+    return pixels
+
+
+def frame_from_compressed(image: Any) -> Frame:
+    if "compressedDepth" in image.format:
+        raise InputError("compressedDepth holds a depth map; choose a camera's image topic")
+    pixels = _decompressed(image.data.tobytes(), image.format)
     # image_transport writes "<encoding>; <codec> compressed <stored encoding>". It stores colour
     # as BGR, and a Bayer mosaic as it is.
     original, _, stored = image.format.partition(";")
@@ -118,11 +162,16 @@ def frame_from_compressed(image: Any) -> Frame:
     return Frame(cdr.header_from(image.header), pixels)
 
 
-def _image(header: Header, pixels: np.ndarray) -> Any:
+def _encoding(pixels: np.ndarray) -> str:
+    if pixels.dtype == np.float32 and pixels.ndim == 2:
+        return "32FC1"
     if pixels.dtype not in (np.uint8, np.uint16) or pixels.shape[2:] not in ((), (3,)):
         raise TypeError(f"pixels of {pixels.dtype} {pixels.shape} are neither grey nor BGR")
-    data = np.ascontiguousarray(pixels)
-    encoding = f"{'mono' if data.ndim == 2 else 'bgr'}{8 * data.itemsize}"
+    return f"{'mono' if pixels.ndim == 2 else 'bgr'}{8 * pixels.itemsize}"
+
+
+def _image(header: Header, pixels: np.ndarray) -> Any:
+    data, encoding = np.ascontiguousarray(pixels), _encoding(pixels)
     height, width = data.shape[:2]
     step = data.nbytes // max(height, 1)
     return cdr.definition(IMAGE).cls(

@@ -30,10 +30,10 @@ def to_message(type_name: str) -> Convert:
     if type_name == _HEADER:
         return cdr.header_message
     layout = cdr.definition(type_name)
-    return _copier(layout.cls, {name: _field_writer(field) for name, field in layout.fields})
+    return _copier(layout.cls, {name: field_writer(field) for name, field in layout.fields})
 
 
-def _field_writer(field: Any) -> Convert | None:
+def field_writer(field: Any) -> Convert | None:
     node, detail = cdr.element(field)
     if (dtype := cdr.dtype_of(field)) is not None:
         return lambda values: np.ascontiguousarray(values, dtype)
