@@ -17,3 +17,4 @@ NamedValue[] defects    # the probability, 0 to 1, of each defect that was looke
 NamedValue[] measures   # what was measured
 uint8 arc               # whether this sense perceives an arc
 uint32 job              # whose recipe judged the sample
+NamedText[] reasons     # for each likely defect that has one, what was measured and its limit

@@ -13,6 +13,8 @@ GOOD = "good"
 UNKNOWN = "unknown"
 # Not like the good welds, with no name for it. It corroborates any defect that another sense names.
 ANOMALY = "anomaly"
+# A slight departure from the good welds. It warns, where an anomaly stops.
+UNUSUAL = "unusual"
 
 
 class Status(IntEnum):
@@ -28,6 +30,7 @@ class Evidence:
 
     `defects` maps each defect that the sense looked for to the probability that this sample
     shows it. `measures` holds values with their unit in the name, and omits what was not measured.
+    `reasons` words the likely defects for people, as in "current 171 A, below its limit of 196 A".
     """
 
     header: Header
@@ -38,6 +41,7 @@ class Evidence:
     measures: Mapping[str, float] = field(default_factory=dict)
     arc: Arc = Arc.UNKNOWN
     job: int = 0  # whose recipe judged it; the stage's runner sets this
+    reasons: Mapping[str, str] = field(default_factory=dict)
 
     def suspicion(self) -> str:
         """The likeliest defect, if it is more likely than not."""

@@ -10,16 +10,27 @@ from weld_monitor.samples import Moment
 
 
 @dataclass(frozen=True)
+class Sensitivity:
+    """The smallest of some graded faults that a sense caught, put into welds that it left out."""
+
+    fault: str  # such as "a dark hole"
+    smallest: str | None  # such as "0.5% of the frame"; None if it missed even the largest
+    largest_tried: str
+
+
+@dataclass(frozen=True)
 class Taught:
     """`settings` overrides keys of the sense's recipe section; files are named relative to it.
 
     `oddness` has a figure for each weld, judged by the others: above 1, it does not belong.
-    An odd weld is left out of what is learnt. `notes` become comments in the recipe.
+    An odd weld is left out of what is learnt, unless all are to be kept. `notes` become comments
+    in the recipe.
     """
 
     settings: Mapping[str, Any]
     oddness: Sequence[float] = ()
     notes: Sequence[str] = ()
+    sensitivities: Sequence[Sensitivity] = ()
 
 
 class Scout(Protocol):

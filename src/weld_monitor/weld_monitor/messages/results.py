@@ -12,7 +12,7 @@ from weld_monitor.messages import cdr
 
 Convert = Callable[[Any], Any]
 _HEADER = "std_msgs/msg/Header"
-_NAMED_VALUE = "weld_msgs/msg/NamedValue"
+_NAMED_PAIRS = ("weld_msgs/msg/NamedValue", "weld_msgs/msg/NamedText")
 
 
 def _copier(target: Any, converters: dict[str, Convert | None]) -> Convert:
@@ -39,7 +39,7 @@ def field_writer(field: Any) -> Convert | None:
         return lambda values: np.ascontiguousarray(values, dtype)
     if node == Nodetype.BASE:
         return None
-    if detail == _NAMED_VALUE:
+    if detail in _NAMED_PAIRS:
         pair = cdr.definition(detail).cls
         return lambda mapping: list(map(pair, mapping, mapping.values()))
     convert = to_message(detail)
@@ -66,7 +66,7 @@ def _field_reader(field: Any, hint: Any) -> Convert | None:
         if cdr.is_array(field):
             return tuple
         return hint if isinstance(hint, type) and issubclass(hint, IntEnum) else None
-    if detail == _NAMED_VALUE:
+    if detail in _NAMED_PAIRS:
         return lambda pairs: {pair.name: pair.value for pair in pairs}
     if not cdr.is_array(field):
         return from_message(detail, hint)

@@ -36,6 +36,7 @@ class _Sample(NamedTuple):
     period_s: float
     gain: float
     at_mm: float
+    reasons: Mapping[str, str]
 
 
 @dataclass(slots=True)
@@ -45,6 +46,12 @@ class _Cusum:
     end_mm: float
     defect: str
     probability: float
+    reason: str = ""
+
+    def words(self, sense: str) -> str:
+        if self.reason:
+            return f"{sense}: {self.reason}"
+        return f"{sense} sees {self.defect} (p={self.probability:.2f})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +76,11 @@ class Fusion:
         period_s: float,
         waited_s: float,
         at_mm: float,
+        reasons: Mapping[str, str],
     ) -> None:
         """Takes one sample's probabilities. It came `waited_s` after the one before."""
         gain = min(max(waited_s / period_s, 1.0), _MOST_STANDING_IN) if period_s else 1.0
-        sample = _Sample(sense, period_s, gain, at_mm)
+        sample = _Sample(sense, period_s, gain, at_mm, reasons)
         suspects = {name: p for name, p in defects.items() if p > 1 - _SURE}
         for defect in suspects.keys() | self._rising.keys() - {_POOLED}:
             self._step(defect, defect, suspects.get(defect, 0.0), sample)
@@ -81,13 +89,14 @@ class Fusion:
         self._step(_POOLED, likeliest[0][1], sum(p for p, _ in likeliest), sample)
 
     def _step(self, key: str, defect: str, probability: float, sample: _Sample) -> None:
-        sense, period_s, gain, at_mm = sample
+        sense, period_s, gain, at_mm, reasons = sample
         cusum = self._rising.get(key, {}).get(sense)
         if probability > 0.5:
             if cusum is None:
                 cusum = _Cusum(0.0, at_mm, at_mm, defect, 0.0)
                 self._rising.setdefault(key, {})[sense] = cusum
             cusum.end_mm, cusum.defect, cusum.probability = at_mm, defect, min(probability, 1.0)
+            cusum.reason = reasons.get(defect, "")
         elif cusum is None:
             return
         clipped = min(max(probability, 1 - _SURE), _SURE)
@@ -99,20 +108,21 @@ class Fusion:
             if not self._rising[key]:
                 del self._rising[key]
 
-    def _support(self, key: str) -> dict[str, float]:
-        """The levels of other senses that find something amiss and cannot name it."""
-        if key in SYMPTOMS:
-            return {}
-        levels: dict[str, float] = {}
-        for symptom in sorted(_SUPPORTING.intersection(self._rising)):
+    def _support(self, key: str) -> dict[str, _Cusum]:
+        """For each other sense that finds the weld off and names no defect, its strongest sign."""
+        signs: dict[str, _Cusum] = {}
+        for symptom in (
+            sorted(_SUPPORTING.intersection(self._rising)) if key not in SYMPTOMS else ()
+        ):
             for sense, cusum in self._rising[symptom].items():
-                if sense not in self._rising[key]:
-                    levels[sense] = max(levels.get(sense, 0.0), cusum.level)
-        return levels
+                if sense not in self._rising[key] and cusum.level >= signs.get(sense, cusum).level:
+                    signs[sense] = cusum
+        return signs
 
     def _score(self, key: str) -> float:
         own = sum(cusum.level for cusum in self._rising[key].values())
-        return own * (1 + _MOST_SUPPORT * min(sum(self._support(key).values()), 1.0))
+        support = sum(cusum.level for cusum in self._support(key).values())
+        return own * (1 + _MOST_SUPPORT * min(support, 1.0))
 
     def suspicion(self) -> float:
         """How near the weld is to a stop, which comes at 1."""
@@ -139,13 +149,12 @@ class Fusion:
         lead = self._leads(key)
         least = min(_WITNESS_LEVEL, lead.level)
         cusums = {s: c for s, c in sorted(self._rising[key].items()) if c.level >= least}
-        witnesses = [f"{s} sees {c.defect} (p={c.probability:.2f})" for s, c in cusums.items()]
-        supporters = sorted(s for s, level in self._support(key).items() if level >= least)
-        witnesses += [f"{sense} finds something amiss" for sense in supporters]
+        signs = {s: c for s, c in sorted(self._support(key).items()) if c.level >= least}
+        witnesses = cusums | signs
         return Alarm(
             defect=lead.defect,
-            senses=(*cusums, *supporters),
+            senses=tuple(witnesses),
             start_mm=lead.start_mm,
             end_mm=max(cusum.end_mm for cusum in cusums.values()),
-            detail=", ".join(witnesses),
+            detail="; ".join(cusum.words(sense) for sense, cusum in witnesses.items()),
         )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from weld_monitor.core.evidence import UNUSUAL
 from weld_monitor.core.settings import Section, SectionName
 from weld_monitor.core.text import snake_case
 
@@ -13,7 +14,7 @@ Seconds = Annotated[float, Field(gt=0, le=600)]
 
 BEAD_DRIFT = "bead_drift"
 # Signs that the process is off, which alone do not show that the weld is bad.
-SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "arc_instability")
+SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "arc_instability", UNUSUAL)
 _REACTIONS: dict[str, Reaction] = {BEAD_DRIFT: "adjust", **dict.fromkeys(SYMPTOMS, "warn")}
 _DEFECT_HOLDS_S = {"burn_through": 0.05}
 _KNOWN = (
@@ -39,8 +40,8 @@ class SupervisorSettings(Section):
     """How evidence becomes a command."""
 
     reactions: dict[Defect, Reaction] = {}
-    """The reaction to each defect. Unless listed, `bead_drift` adjusts and the electrical
-    limits warn."""
+    """The reaction to each defect. Unless listed, `bead_drift` adjusts, and `unusual` and the
+    electrical limits warn."""
     default_reaction: Literal["record", "warn", "stop"] = "stop"
     """The reaction to any other defect."""
     hold_s: Seconds = 0.4

@@ -55,7 +55,12 @@ class Weld:
         if judged:
             at_mm = self._seen_mm(evidence.sense)
             self._fusion.add(
-                evidence.sense, evidence.defects, health.period_s, health.waited_s, at_mm
+                evidence.sense,
+                evidence.defects,
+                health.period_s,
+                health.waited_s,
+                at_mm,
+                evidence.reasons,
             )
             self.trimmer.observe(evidence.sense, evidence.measures, health.period_s)
 
