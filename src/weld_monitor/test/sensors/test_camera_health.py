@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 from weld_monitor.core.evidence import Status
+from weld_monitor.core.frozen import LOOPED
+from weld_monitor.samples import Header
 from weld_monitor.sensors.camera.health import ViewCheck
 from weld_monitor.sensors.camera.sources import read_frames
 from weld_monitor.sim.camera import SimCamera
@@ -10,6 +12,13 @@ from weld_monitor.sim.camera_sets import weld_stills
 from weld_monitor.sim.process import Truth
 
 ARC, OTHER_ARC = (pixels for _, pixels in weld_stills("vision", 0, 2))
+
+
+def test_a_camera_that_cycles_its_buffers_is_frozen_unless_it_is_a_looped_file():
+    buffers = [ARC + np.uint8(n) for n in range(8)]
+    assert statuses(buffers * 2)[-1] is Status.BROKEN
+    view = ViewCheck()
+    assert {view.check(each, Header(0, LOOPED)).status for each in buffers * 3} == {Status.OK}
 
 
 def statuses(frames):

@@ -30,7 +30,7 @@ class TriggeredRunner(SenseRunner):
         if self.stage is None:
             return
         self._heard_s = now_s
-        if self._repeats.is_frozen(grid(sample.pixels, _SAMPLED_SIDE).tobytes()):
+        if self._repeats.is_frozen(grid(sample.pixels, _SAMPLED_SIDE).tobytes(), sample.header):
             standby = Evidence(sample.header, self.name, Status.BROKEN, "the image is frozen")
         else:
             standby = Evidence(sample.header, self.name, Status.OK)

@@ -110,10 +110,10 @@ class Fusion:
 
     def _support(self, key: str) -> dict[str, _Cusum]:
         """For each other sense that finds the weld off and names no defect, its strongest sign."""
+        if key in SYMPTOMS:
+            return {}
         signs: dict[str, _Cusum] = {}
-        for symptom in (
-            sorted(_SUPPORTING.intersection(self._rising)) if key not in SYMPTOMS else ()
-        ):
+        for symptom in sorted(_SUPPORTING.intersection(self._rising)):
             for sense, cusum in self._rising[symptom].items():
                 if sense not in self._rising[key] and cusum.level >= signs.get(sense, cusum).level:
                     signs[sense] = cusum

@@ -4,7 +4,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.appearance import AppearanceModel
 from weld_monitor.inference.image_model import ImageModel, Judgement
-from weld_monitor.samples import REPEATED, Region, Regions
+from weld_monitor.samples import Region, Regions
 from weld_monitor.senses.vision.settings import WHOLE_FRAME, VisionSettings
 from weld_monitor.sensors.camera.health import View, ViewCheck
 
@@ -35,7 +35,7 @@ class Panel:
     def check_view(self, sample: Regions) -> View:
         """By the largest region that shows pixels, not contours."""
         widest = max(sample.regions, key=lambda r: (r.name not in self._traced, r.pixels.size))
-        return self._view.check(widest.pixels, sample.header.frame_id == REPEATED)
+        return self._view.check(widest.pixels, sample.header)
 
     def _batches(self, sample: Regions) -> dict[ImageModel, list[Region]]:
         batches: dict[ImageModel, list[Region]] = {}

@@ -8,6 +8,7 @@ import numpy as np
 from weld_monitor.core.evidence import Status
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.pixels import grey, grid
+from weld_monitor.samples import Header
 
 _GRID = 64
 _BLACK_BELOW = 40
@@ -40,13 +41,10 @@ class ViewCheck:
 
     def __init__(self) -> None:
         self._repeats = RepeatWatch(_FROZEN_REPEATS)
-        self._is_frozen = False
 
-    def check(self, pixels: np.ndarray, is_repeat: bool = False) -> View:
-        """A still that a recording repeats until the next one is no frozen camera."""
+    def check(self, pixels: np.ndarray, header: Header = Header()) -> View:
         view = grey(grid(pixels, _GRID))
-        if not is_repeat:
-            self._is_frozen = self._repeats.is_frozen(view.tobytes())
+        is_frozen = self._repeats.is_frozen(view.tobytes(), header)
         # The median drops hot pixels, sparks and a burnt-in clock.
         scene = cv2.medianBlur(view, 3)
         darkest, brightest, _, _ = cv2.minMaxLoc(scene)
@@ -54,7 +52,7 @@ class ViewCheck:
             return View.BLACK
         if np.count_nonzero(view >= _SATURATED_LEVEL) > _SATURATED_SHARE * view.size:
             return View.SATURATED
-        if self._is_frozen:
+        if is_frozen:
             return View.FROZEN if brightest >= _ARC_LEVEL else View.STILL
         span = brightest - darkest
         sharpest = cv2.norm(cv2.Laplacian(scene, cv2.CV_16S, ksize=3), cv2.NORM_INF)

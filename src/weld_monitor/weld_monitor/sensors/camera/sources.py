@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.frozen import LOOPED
 from weld_monitor.core.specs import Report
 from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.samples import Frame, Header
@@ -41,7 +42,8 @@ def live_frames(
                 if stop.is_set():
                     return
                 reported = ""
-                yield Frame(Header(time.time_ns(), _FRAME_ID), frame.pixels)
+                frame_id = LOOPED if recorded and settings.loop else _FRAME_ID
+                yield Frame(Header(time.time_ns(), frame_id), frame.pixels)
             if recorded or stop.is_set():
                 return
             problem = "the camera's stream ended: check the camera"
