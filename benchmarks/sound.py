@@ -1,7 +1,7 @@
-"""Measures the sound and electrical senses.
+"""Measures the sound sense.
 
 Usage: python benchmarks/sound.py [--quick | PART...]. With --quick it only times, in CPU time.
-The parts are speed, pitch, arc, splice, classifier, teaching and electrical. Those on real sound
+The parts are speed, pitch, arc, splice, classifier and teaching. Those on real sound
 need WELD_DATA. No simulated seed here trained a shipped model.
 """
 
@@ -28,8 +28,6 @@ from weld_monitor.core.decisions import Trims  # noqa: E402
 from weld_monitor.core.evidence import ANOMALY, GOOD  # noqa: E402
 from weld_monitor.recordings.labels import Span  # noqa: E402
 from weld_monitor.samples import Moment  # noqa: E402
-from weld_monitor.senses.electrical.sense import ElectricalSense  # noqa: E402
-from weld_monitor.senses.electrical.teacher import ElectricalTeacher  # noqa: E402
 from weld_monitor.senses.sound import descriptor, paper  # noqa: E402
 from weld_monitor.senses.sound.findings import ALARM_WINDOWS, ARC  # noqa: E402
 from weld_monitor.senses.sound.recording import Recording  # noqa: E402
@@ -90,9 +88,6 @@ def speed():
         "librosa, 1 s: mel alone": least_cpu_s(lambda: recompute(1, False), 3),
         "librosa, 0.5 s: mel, level, ACF, onsets": least_cpu_s(lambda: recompute(0.5, True), 3),
     }
-    readings = list(made.weld_readings("good", 5000, seconds))
-    electrical = ElectricalSense(Recipe().electrical)
-    costs["electrical, 100 Hz"] = least_cpu_s(lambda: [electrical.process(*r) for r in readings])
     for name, cpu_s in costs.items():
         ratio = cpu_s / costs["stage, 20 ms chunks"]
         yield {"work": name, "percent_of_a_core": 100 * cpu_s / seconds, "to_the_first": ratio}
@@ -211,25 +206,8 @@ def teaching():
     yield from alarm_table("sim-sound", (0,), lambda _: "sim-sound", longest_s)
 
 
-def electrical():
-    def learn(setup):
-        teacher = ElectricalTeacher(Recipe().electrical)
-        for weld in range(5):
-            for reading in list(made.weld_readings(GOOD, 5000 + weld, 8, setup))[80:-55]:
-                teacher.study(weld, *reading)
-        return Recipe(electrical=teacher.conclude(Path()).settings)
-
-    def longest_s(recipe, scenario, seed, setup, trims):
-        sense = ElectricalSense(recipe.electrical, recipe.context)
-        readings = made.weld_readings(scenario, seed, 8, setup, trims)
-        evidence = [one for reading in readings for one in sense.process(*reading)]
-        return longest_run([max(one.defects.values(), default=0) > 0.5 for one in evidence]) / 20
-
-    yield from alarm_table("electrical", (21, 22), learn, longest_s)
-
-
 def main():
-    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching, electrical)}
+    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
     parser.add_argument("--quick", action="store_true")
