@@ -42,6 +42,7 @@ class Supervisor:
         self, plans: JobTable[Plan], shadow: bool = False, latch: Cause | None = None
     ) -> None:
         self.latch = latch
+        self.withheld: Cause | None = None  # a reason from outside to give no permit
         self._plans, self._shadow = plans, shadow
         self._job = 0
         self._cell = CellState()
@@ -123,6 +124,8 @@ class Supervisor:
 
     def _obstacle(self, now_s: float) -> Cause | None:
         """Why no weld may be made just now, apart from a latched stop."""
+        if self.withheld:
+            return self.withheld
         if not self._plans.knows(self._job) and self._cell_health.ever_heard:
             return Cause("unknown_job", f"job {self._job} is not in the recipe's table of jobs")
         if not self._plans.knows(self._job):
