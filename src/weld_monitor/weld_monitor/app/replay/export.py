@@ -14,7 +14,7 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.recordings.labels import Span
 from weld_monitor.recordings.opening import open_recording
-from weld_monitor.samples import Frame, Moment, Sound
+from weld_monitor.samples import REPEATED, Frame, Moment, Sound
 
 # Frames closer together than this are near copies.
 _FRAME_SPACING_S = 0.2
@@ -41,6 +41,8 @@ def export(
     recordings: dict[tuple[Span, str, int, int], soundfile.SoundFile] = {}
     with ExitStack() as files:
         for now_s, sensor, sample in SensorStreams(open_recording(path), layout, topics):
+            if sample.header.frame_id == REPEATED:
+                continue
             if sensor.name in cameras:
                 (sample,) = cameras[sensor.name].process(sample, Moment(now_s))
             suffix = f"-{sensor.name}" if sensor.name not in ("camera", "microphone") else ""
