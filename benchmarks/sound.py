@@ -29,7 +29,7 @@ from weld_monitor.core.evidence import ANOMALY, GOOD  # noqa: E402
 from weld_monitor.recordings.labels import Span  # noqa: E402
 from weld_monitor.samples import Moment  # noqa: E402
 from weld_monitor.senses.sound import descriptor, paper  # noqa: E402
-from weld_monitor.senses.sound.findings import ALARM_WINDOWS, ARC  # noqa: E402
+from weld_monitor.senses.sound.findings import ARC  # noqa: E402
 from weld_monitor.senses.sound.recording import Recording  # noqa: E402
 from weld_monitor.senses.sound.sense import SoundSense  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
@@ -130,7 +130,7 @@ def splice():
                 sound = made.spliced(weld, waam, at_s, from_s)[: round((at_s + 2) * RATE_HZ)]
                 windows = made.hear(sound, model=model)
                 first_s.append(min(h.end_s for _, h in windows if h.label == ANOMALY) - at_s)
-                alarm_s.append(made.found(windows, ANOMALY)[0][0] + ALARM_WINDOWS / 10 - at_s)
+                alarm_s.append(min(s.alarm_s for s in made.stretches(windows) if s.alarm_s) - at_s)
         yield {
             "left_out": index,
             "highest_score": np.nanmax(scores),

@@ -4,10 +4,11 @@ import numpy as np
 import soundfile
 import soxr
 
+from weld_monitor.app.one_sense import supervise
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Trims
 from weld_monitor.samples import Arc, CellState, Header, Moment, Sound
-from weld_monitor.senses.sound.findings import stretches
+from weld_monitor.senses.sound.findings import alarms, arcs_and_faults
 from weld_monitor.senses.sound.sense import SoundSense
 from weld_monitor.senses.sound.teacher import MODEL_FOLDER, SoundTeacher
 from weld_monitor.sim.microphone import SimMicrophone
@@ -89,6 +90,13 @@ def hear(samples, rate_hz=RATE_HZ, **settings):
 
 def found(windows, finding):
     return [(s.start_s, s.end_s) for s in stretches(windows) if s.finding == finding]
+
+
+def stretches(windows):
+    """Arcs, faults, and the alarms that the default holds give."""
+    recipe = Recipe()
+    welds = supervise(recipe, "sound", ((heard.end_s, evidence) for evidence, heard in windows))
+    return [*arcs_and_faults(windows), *alarms(welds, recipe.procedure.travel_speed_mm_s)]
 
 
 def teach(welds, folder):

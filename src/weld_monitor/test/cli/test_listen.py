@@ -57,3 +57,23 @@ def test_what_is_not_sound_is_refused_in_one_line(weld, tmp_path, name, content)
 
 def test_less_than_a_window_is_refused(weld, tmp_path):
     assert "0.1 s" in weld("listen", write(tmp_path / "a.wav", WELD[:100])).err
+
+
+@pytest.mark.parametrize(
+    ("supervisor", "reactions"),
+    [
+        ("{}", ["stop"]),
+        ("{reactions: {lack_of_shielding_gas: record}}", ["record"]),
+        ("{sense_holds_s: {far: 30}}", []),
+    ],
+)
+def test_alarms_follow_the_holds_and_reactions_of_the_recipe(weld, tmp_path, supervisor, reactions):
+    samples, onset_s = weld_sound("gas_loss", 1002, 6)
+    recipe = tmp_path / "job.yaml"
+    recipe.write_text(f"far: {{kind: sound, model: sim-sound}}\nsupervisor: {supervisor}")
+    words = ("--recipe", recipe, "--sense", "far", "--findings", "--json")
+    _, *alarms = weld("listen", write(tmp_path / "a.wav", samples), *words).rows
+    assert [alarm["reaction"] for alarm in alarms] == reactions
+    for alarm in alarms:
+        assert onset_s < alarm["start_s"] < onset_s + 0.7
+        assert alarm["alarm_s"] == pytest.approx(alarm["start_s"] + 1, abs=0.25)

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from weld_monitor.core.paths import RECIPES
 from weld_monitor.sim.ring import simulate_part
 
 
@@ -63,3 +64,16 @@ def test_simulated_parts_give_tiles_and_scores(weld, tmp_path):
 def test_bad_input_gets_one_line(weld, words):
     outcome = weld("ring", *words)
     assert (outcome.code, outcome.err.count("\n")) == (2, 1)
+
+
+def test_the_result_follows_the_reactions_of_the_recipe(weld, tmp_path):
+    picture, recipe = tmp_path / "a.png", tmp_path / "job.yaml"
+    save(picture, "misalignment", stains=False)
+    named = (RECIPES / "ring.yaml").read_text().replace("\nring:", "\ncap:\n  kind: ring")
+    words = ("ring", picture, picture, "--recipe", recipe, "--sense", "cap", "--json")
+    recipe.write_text(named)
+    assert [(r["result"], r["reason"]) for r in weld(*words).rows] == [
+        ("not_ok", "misalignment")
+    ] * 2
+    recipe.write_text(named + "supervisor: {reactions: {misalignment: record}}")
+    assert [row["result"] for row in weld(*words).rows] == ["ok"] * 2

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
-from weld_monitor.recordings.reading import camera_frames
+from weld_monitor.recordings.reading import StreamChoice, camera_frames
 from weld_monitor.samples import Frame, Moment
 from weld_monitor.sensors.camera.health import View, ViewCheck
 from weld_monitor.sensors.camera.stage import Camera
@@ -13,7 +13,9 @@ _CLEAR_FRAMES = 100
 _EVERY = 4
 
 
-def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int, Frame]:
+def choose_frames(
+    source: Path, recipe: Recipe, wanted: int | None, choose: StreamChoice | None = None
+) -> dict[int, Frame]:
     """8-bit frames by their number, ending with the one to show.
 
     That is `wanted`; else one well past ignition; else, if none has a clear view, the first.
@@ -22,7 +24,7 @@ def choose_frames(source: Path, recipe: Recipe, wanted: int | None) -> dict[int,
     first: dict[int, Frame] = {}
     clear: dict[int, Frame] = {}
     number, seen = -1, 0
-    for number, raw in enumerate(camera_frames(source)):
+    for number, raw in enumerate(camera_frames(source, choose)):
         (frame,) = camera.process(raw, Moment(0))
         if number == wanted:
             return {number: frame}

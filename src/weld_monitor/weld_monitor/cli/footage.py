@@ -7,8 +7,7 @@ from pathlib import Path
 
 from weld_monitor.app.chain import Chain
 from weld_monitor.app.layout import Layout
-from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_choice
 from weld_monitor.core.evidence import UNKNOWN
 from weld_monitor.inference.image_model import Judgement
 from weld_monitor.recordings.reading import footage
@@ -37,13 +36,14 @@ def add_footage_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="IMAGE_OR_RECORDING")
     parser.add_argument("--model", help=f"a shipped name or a folder (default {DEFAULT_MODEL})")
     parser.add_argument("--recipe", help="judge this recipe's regions, with its models")
+    add_sense_option(parser, "vision")
 
 
 def judge_footage(args: argparse.Namespace) -> Iterator[JudgedRegion]:
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
+    recipe = recipe_with_sense(args, "vision")
     if args.model is not None:
         recipe = recipe.changed("vision", model=args.model, models={}, looks={})
-    files = [(source, footage(Path(source))) for source in args.sources]
+    files = [(source, footage(Path(source), stream_choice(args))) for source in args.sources]
     panel, moment = Panel(recipe.vision, recipe.inference), Moment(0.0)
     steps = Layout.of(recipe).senses["vision"].steps[:-1]
     for source, own in files:

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option
+from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_of_sense
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.reading import is_table
@@ -33,12 +33,13 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add("--window", nargs=2, type=float, metavar=("XMIN", "XMAX"), help="use only this stretch")
     add("--topic", help="the recording's stream of profiles")
     add("--recipe", default="", help="take the bead settings from this recipe")
+    add_sense_option(parser, "bead")
     add_force_option(parser, "an output file")
 
 
 def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
     """The recipe with each option that was given put over it."""
-    recipe = load_recipe(args.recipe)
+    recipe = recipe_with_sense(args, "bead")
     bead["z_down"] = _z_down(args)
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
@@ -69,4 +70,6 @@ def _z_down(args: argparse.Namespace) -> bool | None:
 
 def topic_from(args: argparse.Namespace, recipe: Recipe) -> str | None:
     """Unless one is named, the bag's only profile topic will do."""
+    if args.sense and not (args.topic or is_table(args.file)):
+        return stream_of_sense(args, args.file)
     return args.topic or (recipe.bead.topic if args.recipe else None)

@@ -3,17 +3,19 @@
 import argparse
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import cv2
 
+from weld_monitor.app.one_sense import supervise
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
+from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.paths import write_atomically
@@ -21,6 +23,7 @@ from weld_monitor.core.progress import progress
 from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Frame, Moment
+from weld_monitor.senses.ring.results import RingInspection
 from weld_monitor.senses.ring.sense import OK, RingInspector, look_at
 from weld_monitor.senses.ring.tiles import unwrap_seam
 from weld_monitor.sensors.camera.stage import Camera
@@ -37,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("images", nargs="*", metavar="IMAGE", help="images or folders of them, one part in each")
     add("--recipe", default="", help="part types, limits and models; without it, only measures")
+    add_sense_option(parser, "ring")
     add("--bayer", choices=("rggb", "bggr", "gbrg", "grbg"), help="see stains in a raw mosaic")
     add = parser.add_mutually_exclusive_group().add_argument
     add("-o", "--pictures", type=Path, metavar="DIR", help="write annotated pictures")
@@ -61,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     if args.simulate:
         print_rows([_simulate(args)], args.json)
         return
-    recipe = load_recipe(args.recipe)
+    recipe = recipe_with_sense(args, "ring")
     if args.teach:
         print_rows(_teach(args, recipe), args.json)
     elif args.tiles:
@@ -97,12 +101,21 @@ def _inspector(recipe: Recipe) -> RingInspector:
     return inspector
 
 
+def _judge(inspector: RingInspector, frame: Frame, recipe: Recipe) -> RingInspection:
+    """The part's measures, with the supervisor's result."""
+    inspection: RingInspection
+    inspection, evidence = inspector.process(frame, _NOW)
+    ((_, summary),) = supervise(recipe, "ring", [(0.0, evidence)])
+    causes = [f.cause for f in summary.findings if f.reaction != "record" and not f.sensor_fault]
+    return replace(inspection, result=summary.result, reason=", ".join(causes) or summary.reason)
+
+
 def _inspect(args: argparse.Namespace, recipe: Recipe) -> Iterator[dict[str, Any]]:
     inspector = _inspector(recipe)
     if args.pictures:
         check_empty_folder(args.pictures)
     for number, (source, frame) in enumerate(_frames(args.images, recipe, args.bayer), 1):
-        row = {"source": source, **asdict(inspector.process(frame, _NOW)[0])}
+        row = {"source": source, **asdict(_judge(inspector, frame, recipe))}
         del row["header"]
         row["widths_px"] = row["widths_px"].astype(float).round(2)
         if args.pictures:
@@ -121,12 +134,13 @@ def _teach(args: argparse.Namespace, recipe: Recipe) -> list[dict[str, Any]]:
         teacher.study(number, frame, _NOW)
         sources.append(source)
     taught = teacher.conclude(args.teach)
-    content = recipe.model_dump(mode="json", exclude_unset=True)
+    name = args.sense or "ring"
+    content = load_recipe(args.recipe).model_dump(mode="json", exclude_unset=True)
     content["name"] = args.teach.resolve().name
-    content["ring"] = {**content.get("ring", {}), **taught.settings}
+    content[name] = {**content.get(name, {}), **taught.settings}
     for sense in ("vision", "bead", "sound", "electrical"):
         content.setdefault(sense, {"enabled": False})
-    text = recipe_text(content, {"ring": taught.notes})
+    text = recipe_text(content, {name: taught.notes})
     write_atomically(args.teach / "recipe.yaml", text.encode())
     _log.warning("wrote %s. %s", args.teach / "recipe.yaml", " ".join(taught.notes))
     return [
@@ -168,7 +182,7 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
     inspector, parts, inspections = _inspector(recipe), [], []
     for part, frame in _labelled_frames(args, recipe):
         parts.append(part)
-        inspections.append(inspector.process(frame, _NOW)[0])
+        inspections.append(_judge(inspector, frame, recipe))
     summary = ring_parts.summary(parts, inspections)
     errors = [
         {"image": str(part.image), "label": part.label, "result": i.result, "reason": i.reason}

@@ -1,6 +1,6 @@
 """One sensor's samples from any recording, for the commands that look at one sensor."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ SENSOR_NAMES: dict[type | None, str] = {
     CellState: "cell",
 }
 _WORDS = {Frame: "frames", Profile: "profiles", Sound: "sound", CellState: "cell state"}
+# Names the stream to read of the recording at a path.
+StreamChoice = Callable[[Path], str | None]
 
 
 def find_stream(recording: Recording, kind: type, name: str | None = None) -> str | None:
@@ -79,14 +81,19 @@ def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
         raise _lacks(recording, Profile)
 
 
-def camera_frames(path: Path) -> Iterator[Frame]:
+def camera_frames(path: Path, choose: StreamChoice | None = None) -> Iterator[Frame]:
     """Of a recording, or of each one in a batch in turn."""
     for found in find_recordings([path]):
-        yield from (frame for _, frame in samples_of(open_recording(found), [Frame]))
+        names: dict[type, str | None] = {Frame: choose(found) if choose else None}
+        yield from (frame for _, frame in samples_of(open_recording(found), [Frame], names))
 
 
-def footage(path: Path) -> dict[Path, Iterator[Frame]]:
+def footage(path: Path, choose: StreamChoice | None = None) -> dict[Path, Iterator[Frame]]:
     """The frames of each image, video and bag at or under a path, not yet read."""
+    if choose and (path.is_dir() or not path.exists() or is_bag(path)):
+        found = find_recordings([path])
+        if any(len(open_recording(each).streams) > 1 for each in found):
+            return {each: camera_frames(each, choose) for each in found}
     if not path.exists():  # files that share a name
         streams = open_recording(path).streams.values()
         return {s.files[0]: read_frames(s.files[0]) for s in streams if s.sample_type is Frame}

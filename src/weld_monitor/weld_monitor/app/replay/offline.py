@@ -18,10 +18,16 @@ _LONGEST_GAP_S = 130.0
 class OfflineMonitor(Component):
     """`welds` holds each finished weld with the time at which it began.
 
-    It keeps records if `run` names a folder for them.
+    It keeps records if `run` names a folder for them. Without stages, publish evidence to it.
     """
 
-    def __init__(self, run: RunSettings, epoch_ns: int = 0, whole_weld: bool = False) -> None:
+    def __init__(
+        self,
+        run: RunSettings,
+        epoch_ns: int = 0,
+        whole_weld: bool = False,
+        with_stages: bool = True,
+    ) -> None:
         super().__init__(Bus(epoch_ns))
         self.layout = Layout(run.book)
         self._whole_weld = whole_weld
@@ -31,7 +37,9 @@ class OfflineMonitor(Component):
         self.welds: list[tuple[float, WeldSummary]] = []
         self.inputs = {topics.COMMAND: self._on_command, topics.SUMMARY: self._on_summary}
         self.bus.add("offline", self)
-        nodes, names = all_nodes(self.layout), ["supervisor", *stage_nodes(self.layout)]
+        nodes, names = all_nodes(self.layout), ["supervisor"]
+        if with_stages:
+            names += stage_nodes(self.layout)
         if run.records_folder:
             names.append("recorder")
         for name in names:

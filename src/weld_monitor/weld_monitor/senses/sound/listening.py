@@ -63,4 +63,7 @@ def _judged_whole(
     verdict = model.judge(paper.thumbnail(sound, ends_s[0], ends_s[-1]))
     for evidence, heard in windows:
         judged = heard.arc_on and evidence.status == Status.OK
-        yield evidence, replace(heard, **asdict(verdict)) if judged else heard
+        if judged:
+            heard = replace(heard, **asdict(verdict))
+            evidence = replace(evidence, defects=verdict.defects)
+        yield evidence, heard

@@ -26,6 +26,10 @@ class SoundJudgement:
     anomaly_score: float = float("nan")
     probabilities: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def defects(self) -> dict[str, float]:
+        return {name: p for name, p in self.probabilities.items() if name != GOOD}
+
 
 class SoundModel:
     def __init__(

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import FigureBase
 
 from weld_monitor.core.spectrogram import spectrogram_image
-from weld_monitor.senses.sound.findings import ARC, SENSOR_FAULT, stretches
+from weld_monitor.senses.sound.findings import ARC, SENSOR_FAULT, Stretch
 from weld_monitor.senses.sound.listening import Heard
 from weld_monitor.senses.sound.spectrum import MEL_BANDS, mel_edges_hz
 
@@ -15,7 +15,8 @@ _COLOURS = {ARC: "tab:green", SENSOR_FAULT: "tab:orange"}
 _TICKS_HZ = (250, 500, 1000, 2000, 4000, 7000)
 
 
-def draw(figure: FigureBase, windows: Sequence[Heard]) -> None:
+def draw(figure: FigureBase, panel: tuple[Sequence[Heard], Sequence[Stretch]]) -> None:
+    windows, found = panel
     heard = [sound for _, sound in windows]
     times_s = [sound.end_s for sound in heard]
     judged = any(np.isfinite(sound.anomaly_score) for sound in heard)
@@ -23,7 +24,6 @@ def draw(figure: FigureBase, windows: Sequence[Heard]) -> None:
     strip, bands, levels, rates, *rest = figure.subplots(
         len(heights), sharex=True, height_ratios=heights
     )
-    found = stretches(windows)
     names = list(dict.fromkeys([ARC, *(stretch.finding for stretch in found)]))
     for row, name in enumerate(names):
         bars = [(s.start_s, s.end_s - s.start_s) for s in found if s.finding == name]
