@@ -43,6 +43,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
     && apt-get update \
     && apt-get install -y --no-install-recommends \
         "ros-${ROS_DISTRO}-ros-base" "ros-${ROS_DISTRO}-rosbag2-storage-mcap" \
+        "ros-${ROS_DISTRO}-audio-common-msgs" \
         build-essential cmake python3-colcon-common-extensions python3-dev python3-venv \
         gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good \
         gstreamer1.0-plugins-bad libegl1 libgles2 libportaudio2 \

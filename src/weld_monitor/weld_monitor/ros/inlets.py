@@ -1,6 +1,7 @@
 """Bounded queues into a process: from a DDS topic, or from a device's thread."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -11,10 +12,13 @@ from rclpy.qos import ReliabilityPolicy
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import Flow, Topic
 from weld_monitor.messages import audio, codec
+from weld_monitor.ros.audio_info import AudioInfoInlet
 from weld_monitor.ros.wire import DEPTHS, NotForExecutor, message_class, qos
 
 # Enough to ride out a scheduling hiccup, few enough to keep the latency bounded in overload.
 _NEWEST_FRAMES = 4
+# A latched AudioInfo may come a little after the first sound, which waits for it this long.
+_AUDIO_INFO_WAIT_S = 1.0
 Drop = Callable[[Topic, Exception, int], None]
 _TOO_SLOW = InputError("messages come faster than they can be handled; lower the sensor's rate")
 _LOST = InputError("messages were lost on the way; give the publisher the Fast DDS profile")
@@ -32,7 +36,9 @@ class TopicInlet:
         self._decoder = codec.Decoder(topic.carries)
         self._matched: tuple[str, str, bool] | None = None
         self._sequence: int | None = None
-        self._info: Any = None
+        self._info: AudioInfoInlet | None = None
+        self._info_due_s = 0.0
+        self._early: list[bytes] = []
         self._one_publisher = False
         self.queue: deque[bytes] = deque(maxlen=_backlog(topic))
         self.type_name = codec.type_names(topic.carries)[0]
@@ -52,6 +58,8 @@ class TopicInlet:
         )
 
     def match_publishers(self) -> None:
+        if self._info:
+            self._info.match_publishers()
         names = [self.topic.name]
         if self.topic.flow == Flow.FRAMES:
             names.append(f"{self.topic.name}/compressed")
@@ -72,16 +80,20 @@ class TopicInlet:
                 self._drop(self.topic, error, 1)
 
     def _resubscribe(self, name: str, type_name: str, reliable: bool) -> None:
-        for subscription in filter(None, (self.subscription, self._info)):
-            self._node.destroy_subscription(subscription)
+        if self.subscription:
+            self._node.destroy_subscription(self.subscription)
+        if self._info:
+            self._info.close()
         self.subscription = self._info = self._sequence = None
         self.queue.clear()
+        self._early.clear()
         if type_name not in (known := codec.type_names(self.topic.carries)):
             raise InputError(f"it carries {type_name}; publish {' or '.join(known)}")
         self.type_name = type_name
         self.subscription = self._subscribe(name, type_name, reliable)
         if type_name.startswith("audio_common_msgs/"):
-            self._info = self._subscribe(codec.info_topic(name), audio.AUDIO_INFO, reliable=False)
+            self._info = AudioInfoInlet(self._node, name)
+            self._info_due_s = time.monotonic() + _AUDIO_INFO_WAIT_S
 
     def _take(self, subscription: Any) -> Iterator[tuple[bytes, dict[str, Any]]]:
         for _ in range(DEPTHS[self.topic.flow] if subscription else 0):
@@ -92,8 +104,11 @@ class TopicInlet:
 
     def fill(self) -> None:
         """Moves what has arrived into `queue`, whose oldest messages give way."""
-        for data, _ in self._take(self._info):
-            self.decode(data, audio.AUDIO_INFO)
+        if self._info and self._awaits_info(self._info):
+            self._early += (data for data, _ in self._take(self.subscription))
+            return
+        self.queue += self._early
+        self._early.clear()
         waiting, taken, lost = len(self.queue), 0, 0
         for data, details in self._take(self.subscription):
             self.queue.append(data)
@@ -103,6 +118,12 @@ class TopicInlet:
             self._drop(self.topic, _TOO_SLOW if taken == DEPTHS[self.topic.flow] else _LOST, lost)
         if excess := waiting + taken - len(self.queue):
             self._drop(self.topic, _TOO_SLOW, excess)
+
+    def _awaits_info(self, info: AudioInfoInlet) -> bool:
+        if data := info.take():
+            self.decode(data, audio.AUDIO_INFO)
+            self._info_due_s = 0.0
+        return time.monotonic() < self._info_due_s
 
     def _lost_before(self, sequence: int | None) -> int:
         """Humble gives no sequence numbers, and a command is meant to replace the one before."""

@@ -22,6 +22,7 @@ _COMMAND_TOPIC = "weld/command"
 _POLL_S = 0.05
 _SETTLE_S = 1.0
 _DEPTH = 50
+_AUDIO_INFO_S = 6.0  # a driver that does not latch it repeats it every 5 s
 
 
 def _note(heard: Heard, type_name: str, data: bytes) -> None:
@@ -29,8 +30,8 @@ def _note(heard: Heard, type_name: str, data: bytes) -> None:
 
     arrival = time.time()
     try:
-        # One sample shows whether the monitor can read this driver. audio_common's needs a second
-        # topic for that.
+        # One sample shows whether the monitor can read this driver. That of audio_common is
+        # checked by its AudioInfo.
         if not heard.arrivals and not type_name.startswith("audio_common_msgs/"):
             codec.decode(type_name, data)
         header = getattr(cdr.deserialise(type_name, data), "header", None)
@@ -45,6 +46,7 @@ def _note(heard: Heard, type_name: str, data: bytes) -> None:
 class Probe:
     def __init__(self, node: Any, executor: Any) -> None:
         self._node, self._executor = node, executor
+        self._audio_common: list[Heard] = []
 
     def heartbeat_moves(self, seconds: float) -> bool:
         """Returns as soon as it has moved."""
@@ -81,7 +83,25 @@ class Probe:
                 deadline = min(deadline, time.monotonic() + span_s)
         for heard in records:
             heard.end = time.time()
+        while self._audio_common:
+            self._check_audio_info(self._audio_common.pop())
         return records
+
+    def _check_audio_info(self, heard: Heard) -> None:
+        from weld_monitor.messages import audio, cdr
+        from weld_monitor.ros.audio_info import AudioInfoInlet
+        from weld_monitor.samples import Header
+
+        inlet, stream = AudioInfoInlet(self._node, heard.source), audio.CapturedAudio()
+        deadline = time.monotonic() + _AUDIO_INFO_S
+        while not (data := inlet.take()) and inlet.is_offered and time.monotonic() < deadline:
+            time.sleep(_POLL_S)
+        inlet.close()
+        try:
+            stream.info = cdr.deserialise(audio.AUDIO_INFO, data) if data else None
+            stream.sound(Header(), b"")
+        except InputError as error:
+            heard.fault = str(error)
 
     def _look_for(self, sensor: ExpectedSensor, heard: Heard) -> None:
         from weld_monitor.messages.codec import type_names
@@ -110,6 +130,8 @@ class Probe:
         except InputError as error:
             heard.fault = str(error)
             return
+        if type_name.startswith("audio_common_msgs/"):
+            self._audio_common.append(heard)
         policy = (
             ReliabilityPolicy.RELIABLE if all(heard.reliable) else ReliabilityPolicy.BEST_EFFORT
         )
