@@ -30,3 +30,5 @@ float64 position_mm     # mm, of the torch from the start of the weld
 uint8 verdict           # on that weld, or on the round seam that was last inspected
 uint32 job              # whose recipe is in use; 0 if the recipe has no table of jobs
 std_msgs/Header frame   # of the newest frame that this command reflects
+string sender           # names one start of one supervisor. Stop while you hear two
+bool rehearsal          # it judges a simulated cell or a recording: no real weld may follow it

@@ -15,3 +15,4 @@ float64 stop_s      # s from the start of the weld to the stop, also in shadow m
 float64 stop_mm     # mm; NaN with no stop
 Finding[] findings
 string[] degraded   # the optional senses that were missing for part of the weld
+string sender       # as in the command; together with `weld` it names the weld

@@ -78,14 +78,14 @@ def test_a_stop_clears_only_on_an_acknowledgement_after_its_cause():
 
 def test_a_latch_survives_a_restart_even_if_its_file_is_damaged(tmp_path):
     path, cause = tmp_path / "latch.json", Cause("burn_through", "a hole")
-    LatchFile(path).save(cause)
-    rig = Rig(latch=LatchFile(path).saved).run(1)
+    LatchFile(path).save(cause, False, 0)
+    rig = Rig(latch=LatchFile(path).restored).run(1)
     assert (rig.command.permit, rig.command.reason) == (False, "a hole")
     path.write_bytes(b"")
     damaged = LatchFile(path)
-    assert damaged.saved
-    damaged.save(None)
-    assert LatchFile(path).saved is None
+    assert damaged.restored
+    damaged.save(None, False, 0)
+    assert LatchFile(path).restored is None
 
 
 def test_the_job_selects_the_recipe_between_welds():

@@ -70,6 +70,9 @@ class Bus:
     """Replay uses it as it is; the live nodes' bus also reaches DDS."""
 
     survives: type[Exception] = InputError
+    # Who speaks in this process's commands, and whether its cell is simulated or recorded.
+    sender = ""
+    rehearsal = False
 
     def __init__(self, epoch_ns: int = 0) -> None:
         self._epoch_ns = epoch_ns
@@ -92,6 +95,10 @@ class Bus:
     def is_watched(self, topic: Topic) -> bool:
         """Whether another process subscribes."""
         return False
+
+    def rival(self, now_s: float) -> str:
+        """Who else has lately sent commands to this cell, or nothing."""
+        return ""
 
     def call(self, service: str) -> None:
         """Asks for one of the services in a component's `calls`, without waiting for the answer."""

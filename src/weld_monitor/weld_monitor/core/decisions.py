@@ -55,6 +55,8 @@ class WeldCommand:
     verdict: Verdict = Verdict.NONE
     job: int = 0
     frame: Header = Header()
+    sender: str = ""
+    rehearsal: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,3 +104,4 @@ class WeldSummary:
     stop_mm: float = math.nan
     findings: tuple[Finding, ...] = ()
     degraded: tuple[str, ...] = ()
+    sender: str = ""

@@ -36,7 +36,7 @@ class SimCell(Component):
         if not set(names) <= set(SCENARIOS):
             raise InputError(f"scenarios is {names}: choose from {', '.join(SCENARIOS)}")
         self._welds = enumerate(itertools.cycle(names), seed)
-        self._watchdog = Watchdog(_HEARTBEAT_TIMEOUT_S)
+        self._watchdog = Watchdog(_HEARTBEAT_TIMEOUT_S, follows_rehearsal=True)
         self.inputs[COMMAND] = self._watchdog.hear
         self.outputs = sensors
         self._due_s = -math.inf

@@ -3,17 +3,18 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
-from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.text import printable
 from weld_monitor.core.topics import Playback, Topic
 from weld_monitor.supervisor.latch_file import LatchFile
-from weld_monitor.supervisor.machine import Supervisor
+from weld_monitor.supervisor.machine import Cause, Supervisor
 from weld_monitor.supervisor.plan import Plan
 
 # The senses may take this long to load before their silence is worth a line in the log.
@@ -34,8 +35,9 @@ class SupervisorComponent(Component):
         """Evidence on an `urgent` topic is decided on at once."""
         super().__init__(bus)
         self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
-        latch = self._latch_file.saved if self._latch_file else None
+        latch = self._latch_file.restored if self._latch_file else None
         self._supervisor = Supervisor(plans, shadow, latch)
+        self._is_cut_short = False
         self.urgent = urgent
         self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
         for sense in (name for plan in plans.in_use() for name in plan.senses):
@@ -78,22 +80,37 @@ class SupervisorComponent(Component):
         if now_s >= self._due_s:
             # A little early, so that a wake-up after exactly one period is never passed over.
             self._due_s = now_s + 0.9 * self.period_s
+            self._supervisor.withheld = self._reason_to_withhold(now_s)
             self._announce(*self._supervisor.decide(now_s, self.bus.header(now_s)), now_s)
 
+    def _reason_to_withhold(self, now_s: float) -> Cause | None:
+        if rival := self.bus.rival(now_s):
+            return Cause("two_senders", f"commands also come from {rival}; end that")
+        if self._latch_file is None:
+            return None
+        self._keep_state(now_s)  # so that not even the first command grants what cannot be kept
+        return self._latch_file.fault
+
+    def _keep_state(self, now_s: float) -> None:
+        if self._latch_file:
+            is_welding = self._is_cut_short or self.command.phase != Phase.IDLE
+            self._latch_file.save(self._supervisor.latch, is_welding, now_s)
+
     def close(self, now_s: float) -> None:
+        self._is_cut_short = self.command.phase in (Phase.IGNITION, Phase.MAIN)
         self._announce(*self._supervisor.shut_down(self.bus.header(now_s)), now_s)
 
     def _announce(
         self, summaries: Sequence[WeldSummary], command: WeldCommand, now_s: float
     ) -> None:
+        command = replace(command, sender=self.bus.sender, rehearsal=self.bus.rehearsal)
         self.command, self._decided_s = command, now_s
         self.bus.publish(topics.COMMAND, command, now_s)
         for summary in summaries:
-            self.bus.publish(topics.SUMMARY, summary, now_s)
+            self.bus.publish(topics.SUMMARY, replace(summary, sender=command.sender), now_s)
             if summary.finished:
                 _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
-        if self._latch_file:
-            self._latch_file.save(self._supervisor.latch)
+        self._keep_state(now_s)
         self._log_change(now_s)
 
     def _log_change(self, now_s: float) -> None:

@@ -28,8 +28,8 @@ _REQUESTS = {
 class Panel(ModbusBaseDeviceContext):
     """The registers. The permit is worked out as it is read, so that it is never stale."""
 
-    def __init__(self, timeout_s: float) -> None:
-        self.supervisor = Watchdog(timeout_s)
+    def __init__(self, timeout_s: float, rehearsal: bool) -> None:
+        self.supervisor = Watchdog(timeout_s, follows_rehearsal=rehearsal)
         self._timeout_s = timeout_s
         self._inputs = registers.blank_inputs()
         self._beat_s = -math.inf
@@ -81,7 +81,7 @@ class Gateway(Component):
     def __init__(self, bus: Bus, settings: GatewaySettings) -> None:
         super().__init__(bus)
         self._settings = settings
-        self._panel = Panel(settings.timeout_s)
+        self._panel = Panel(settings.timeout_s, bus.rehearsal)
         self.inputs[topics.COMMAND] = self._panel.supervisor.hear
         self.urgent = [topics.COMMAND]
         self.outputs = [topics.CELL_STATE] if settings.cell_state else []

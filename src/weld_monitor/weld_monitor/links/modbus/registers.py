@@ -37,6 +37,7 @@ def from_command(command: WeldCommand, controller_heartbeat: int) -> list[int]:
         *(round(100 * trim) for trim in astuple(command.trims)),
         command.job,
         controller_heartbeat,
+        command.rehearsal,
     ]
     cause = command.cause.encode("ascii", "replace")[: 2 * CAUSE_REGISTERS] + b"\0"
     values += [0] * (CAUSE_AT - len(values))
