@@ -34,7 +34,7 @@ def in_usual_place(recipe: Recipe, kind: str, name: str) -> Recipe:
     return Recipe.model_construct(**usual | changes).changed("supervisor", sense_holds_s=holds_s)
 
 
-def _alone(recipe: Recipe, name: str) -> Recipe:
+def alone(recipe: Recipe, name: str) -> Recipe:
     """The recipe of a cell that has only this sense."""
     for other in recipe.senses:
         recipe = recipe.changed(other, enabled=False)
@@ -46,7 +46,7 @@ def supervise(
 ) -> list[tuple[float, WeldSummary]]:
     """The supervisor's account of each weld in one sense's timed evidence, and when it began."""
     # In shadow, a stop does not hold up the welds after it.
-    run = RunSettings(RecipeBook(_alone(recipe, name)), shadow=True)
+    run = RunSettings(RecipeBook(alone(recipe, name)), shadow=True)
     monitor = OfflineMonitor(run, whole_weld=True, with_stages=False)
     for now_s, each in evidence:
         monitor.advance(now_s)

@@ -1,6 +1,6 @@
 """Tells what a path holds, and opens it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from weld_monitor.bags.reader import METADATA_FILE, is_bag
@@ -12,6 +12,7 @@ from weld_monitor.recordings.images import natural_order
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.recordings.weld_files import FileRecording
 
+Opener = Callable[[Path], Recording]
 MAX_FOLDER_DEPTH = 32
 _KINDS = "a bag, a video, a sound file, a log, a table of profiles, or one weld's folder of them"
 

@@ -34,6 +34,7 @@ class FileRecording:
     ) -> None:
         self.path = path
         found = WeldTracks(members, described)
+        self.logs = [file.log for file in found.logs]
         if not found.tracks:
             notes = [stream.note for stream in found.unread]
             raise InputError(notes[0] if notes else f"{path} has no file to read: add the weld's")

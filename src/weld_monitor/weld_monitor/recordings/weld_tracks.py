@@ -32,15 +32,13 @@ class WeldTracks:
         self.unread: list[Stream] = []
         self._members = members
         self._settings = defaultdict(FileSettings, described)
-        self._logs: list[LogFile] = []
+        self.logs: list[LogFile] = []
         self._tables = {p: ProfileTable(p, self._settings[p]) for p in self._of(FileKind.PROFILES)}
         self._add_media()
         self._read_logs()
         self._add_images([p for p in self._of(FileKind.IMAGES) if self._settings[p].rate_hz])
         self._ends_s = {t.stream.files[0]: t.offset_s + t.length_s() for t in self.tracks}
-        self._ends_s |= {
-            f.path: f.settings.offset_s + f.length_s for f in self._logs if f.log.timed
-        }
+        self._ends_s |= {f.path: f.settings.offset_s + f.length_s for f in self.logs if f.log.timed}
         self._warn_of_early_ends()
         self._weld_end_s = cache(self._end_of_timed_files_s)
         self._add_cells()
@@ -90,7 +88,7 @@ class WeldTracks:
         # Reading an unknown table as a log says which columns it lacks.
         for path in self._of(FileKind.LOG, FileKind.UNKNOWN_TABLE):
             with self._noting_faults(path):
-                self._logs.append(LogFile.read(path, self._settings[path]))
+                self.logs.append(LogFile.read(path, self._settings[path]))
 
     def _warn_of_early_ends(self) -> None:
         last_s = max(self._ends_s.values(), default=0.0)
@@ -109,7 +107,7 @@ class WeldTracks:
             with suppress(InputError, OSError):  # reading its track reports that
                 if length_s := table.own_length_s():
                     return self._settings[path].offset_s + length_s
-        return max((f.settings.offset_s + f.length_s for f in self._logs), default=None)
+        return max((f.settings.offset_s + f.length_s for f in self.logs), default=None)
 
     def _length_s(self, path: Path) -> float | None:
         """How long a file with no times lasts, if it ends with the others."""
@@ -126,7 +124,7 @@ class WeldTracks:
 
     def _add_cells(self) -> None:
         cells: dict[str, list[LogFile]] = defaultdict(list)
-        for file in self._logs:
+        for file in self.logs:
             timed = file if file.log.timed else file.spread_over(self._length_s(file.path))
             cells[file.settings.name].append(timed)
         for name, files in cells.items():

@@ -13,7 +13,7 @@ from weld_monitor.app.streams import SensorStreams
 from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.teaching import Taught, Teacher
-from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.opening import Opener, open_recording
 from weld_monitor.samples import CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
 
@@ -29,7 +29,8 @@ class _Course:
 
 
 class Classroom:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, opener: Opener = open_recording) -> None:
+        self._open = opener
         self._recipe, self._layout = recipe, Layout.of(recipe)
         self._welds = 0
         self._courses: dict[str, _Course] = {}
@@ -56,9 +57,7 @@ class Classroom:
                     attending[name].append((course, chain, len(course.welds)))
                     course.welds += numbers
         cell = CellState()
-        for now_s, sensor, sample in SensorStreams(
-            open_recording(survey.path), self._layout, streams
-        ):
+        for now_s, sensor, sample in SensorStreams(self._open(survey.path), self._layout, streams):
             if sensor is CELL:
                 cell = sample = sample.sane()
             moment = Moment(now_s, cell)

@@ -16,6 +16,7 @@ from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import progress
 from weld_monitor.core.specs import Sensor
 from weld_monitor.core.teaching import Taught
+from weld_monitor.recordings.opening import Opener, open_recording
 from weld_monitor.sensors.cell.sensor import CELL
 
 FEWEST_WELDS, MOST_WELDS = 3, 200
@@ -43,9 +44,15 @@ class Lessons:
         return [sense for sense, scores in self.oddness.items() if scores[weld] > 1]
 
 
-def learn(paths: Sequence[Path], start: Recipe, mapped: Mapping[str, str], folder: Path) -> Lessons:
+def learn(
+    paths: Sequence[Path],
+    start: Recipe,
+    mapped: Mapping[str, str],
+    folder: Path,
+    opener: Opener = open_recording,
+) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
-    surveyor = Surveyor(start, mapped)
+    surveyor = Surveyor(start, mapped, opener)
     surveys = [surveyor.survey(path) for path in progress(paths, "finding the welds")]
     welds = [weld for survey in surveys for weld in survey.welds]
     if not FEWEST_WELDS <= len(welds) <= MOST_WELDS:
@@ -61,7 +68,7 @@ def learn(paths: Sequence[Path], start: Recipe, mapped: Mapping[str, str], folde
         if lessons.section(name).get("enabled", True):
             lessons.take(name, scout.conclude())
     recipe = Recipe.model_validate(lessons.content)
-    classroom = Classroom(recipe)
+    classroom = Classroom(recipe, opener)
     for survey in progress(surveys, "learning"):
         classroom.study(survey)
     for name, taught in classroom.conclude(folder):

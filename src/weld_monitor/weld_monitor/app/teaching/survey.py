@@ -17,7 +17,7 @@ from weld_monitor.core.decisions import Phase, WeldCommand
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.teaching import Scout
 from weld_monitor.core.traits import ArcPerception
-from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.opening import Opener, open_recording
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.samples import Arc, Moment
 from weld_monitor.sensors.cell.sensor import CELL
@@ -54,14 +54,16 @@ class GoodWeld:
 class Surveyor:
     """Surveys recordings in turn, and shows their welds to the senses' scouts."""
 
-    def __init__(self, start: Recipe, mapped: Mapping[str, str]) -> None:
-        self._start, self._mapped = start, mapped
+    def __init__(
+        self, start: Recipe, mapped: Mapping[str, str], opener: Opener = open_recording
+    ) -> None:
+        self._start, self._mapped, self._open = start, mapped, opener
         self._layout = Layout.of(start)
         self._welds_before = 0
         self.scouts: dict[str, Scout] = {}
 
     def survey(self, path: Path) -> "Survey":
-        recording = open_recording(path)
+        recording = self._open(path)
         streams = SensorStreams(recording, self._layout, self._mapped)
         book = RecipeBook(self._arc_finder(recording, streams.names))
         monitor = OfflineMonitor(RunSettings(book, shadow=True), 0, recording.holds_whole_weld)

@@ -8,13 +8,12 @@ import numpy as np
 from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.procedure import Procedure
 from weld_monitor.samples import REPEATED, Arc, CellState
+from weld_monitor.senses.electrical.arc import is_arc_like
 from weld_monitor.senses.electrical.settings import ElectricalSettings
 
 WINDOW_S = 0.5
 INSTABILITY = "instability_percent"
 HEAT_INPUT = "heat_input_kj_mm"
-# Below this the wire is stuck to the work; above it the circuit is open.
-ARC_VOLTAGE_V = (5.0, 55.0)
 _IGNITION_S = 0.25  # left out of the means
 _FLICKER_S = 0.08  # a short circuit or a pulse's trough is over sooner
 _LEAST_READINGS, _MOST_READINGS = 4, 5000
@@ -64,9 +63,7 @@ class Meter:
         self.held = False
         if values == (None, None):
             return Arc.UNKNOWN
-        # Comparisons with NaN are false, so either reading alone can decide.
-        low_v, high_v = ARC_VOLTAGE_V
-        if current_a < self._settings.arc_current_a or voltage_v < low_v or voltage_v > high_v:
+        if not is_arc_like(current_a, voltage_v, self._settings.arc_current_a):
             return Arc.OFF
         self.held = now_s - self.changed_s > self._settings.hold_s
         if self.held:

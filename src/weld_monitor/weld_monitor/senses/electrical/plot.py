@@ -1,28 +1,38 @@
-"""The figure of `weld electrical`: a log's readings over its arc phases and findings."""
+"""The figure of `weld electrical`: a log's readings over its arcs and findings."""
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.figure import FigureBase
 
 from weld_monitor.recordings.logs import Log
-from weld_monitor.senses.electrical.phases import Phase
+
+if TYPE_CHECKING:
+    from matplotlib.figure import FigureBase
 
 HEIGHT_INCHES = 3.2
 _LABELS = {"current_a": "Current (A)", "voltage_v": "Voltage (V)", "wire_feed_m_min": "Wire feed"}
 
 
-def draw(figure: FigureBase, content: tuple[Log, list[Phase]]) -> None:
-    log, phases = content
+class Span(NamedTuple):
+    name: str
+    start_s: float
+    end_s: float
+
+
+def draw(figure: "FigureBase", content: tuple[Log, list[Span], list[Span]]) -> None:
+    log, arcs, findings = content
     x = log.times_s if log.timed else np.arange(1, len(log.times_s) + 1)
     shown = [name for name in _LABELS if name in log.readings]
     rows = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
     for axes, name in zip(rows, shown, strict=True):
         axes.plot(x, log.readings[name], lw=0.9)
         axes.set_ylabel(_LABELS[name], fontsize=8)
-        for phase in phases:
-            axes.axvspan(x[phase.first], x[phase.last], color="tab:green", alpha=0.15, label="arc")
-            for defect, *times_s in phase.findings():
-                span = np.interp(times_s, log.times_s, x)
-                axes.axvspan(*span, ymin=0.88, color="tab:red", alpha=0.6, label=defect)
+        for name, *times_s in arcs:
+            span = np.interp(times_s, log.times_s, x)
+            axes.axvspan(*span, color="tab:green", alpha=0.15, label=name)
+        for name, *times_s in findings:
+            span = np.interp(times_s, log.times_s, x)
+            axes.axvspan(*span, ymin=0.88, color="tab:red", alpha=0.6, label=name)
     rows[-1].set_xlabel("s" if log.timed else "Row")
     handles, labels = rows[0].get_legend_handles_labels()
     if unique := dict(zip(labels, handles, strict=True)):
