@@ -6,10 +6,14 @@ from enum import IntEnum
 
 import numpy as np
 
-_READINGS = ("current_a", "voltage_v", "wire_feed_m_min", "travel_speed_mm_s")
+_READINGS = ("current_a", "voltage_v", "wire_feed_m_min", "travel_speed_mm_s", "gas_flow_l_min")
 _LARGEST_READING = 1e4
 # The frame_id of a sample that only repeats a file's last still or row until the next is due.
 REPEATED = "repeated"
+# The frame_id of a waveform from a log, which has no buffers to get stuck in.
+LOGGED = "logged"
+# A logger that is set to 1 kHz may fall a little short of it.
+WAVEFORM_RATES_HZ = (900, 2_000_000)
 
 
 class Arc(IntEnum):
@@ -71,6 +75,20 @@ class Sound:
 
 
 @dataclass(frozen=True, slots=True)
+class Waveform:
+    """A chunk of evenly spaced readings. The arrays have the same length, or one is empty."""
+
+    header: Header
+    rate_hz: float
+    current_a: np.ndarray
+    voltage_v: np.ndarray
+
+    @property
+    def duration_s(self) -> float:
+        return max(len(self.current_a), len(self.voltage_v)) / self.rate_hz
+
+
+@dataclass(frozen=True, slots=True)
 class CellState:
     """What the cell reports. NaN stands for a value that it does not have."""
 
@@ -83,6 +101,11 @@ class CellState:
     voltage_v: float = math.nan
     wire_feed_m_min: float = math.nan
     travel_speed_mm_s: float = math.nan
+    gas_flow_l_min: float = math.nan
+
+    @property
+    def has_gas_flow(self) -> bool:
+        return math.isfinite(self.gas_flow_l_min)
 
     def sane(self) -> "CellState":
         """The same state, with NaN for any reading that no welding cell could give."""

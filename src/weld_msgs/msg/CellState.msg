@@ -14,3 +14,5 @@ float64 current_a          # A
 float64 voltage_v          # V
 float64 wire_feed_m_min    # m/min
 float64 travel_speed_mm_s  # mm/s
+float64 gas_flow_l_min     # l/min; zero is no reading, unless has_gas_flow is set
+bool has_gas_flow          # set it if the cell has a flow meter

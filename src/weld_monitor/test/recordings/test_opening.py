@@ -3,7 +3,7 @@ from made_files import write_any, write_log
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.opening import find_recordings, open_recording
-from weld_monitor.samples import CellState, Frame, Sound
+from weld_monitor.samples import CellState, Frame, Sound, Waveform
 
 
 def made(folder, names):
@@ -107,6 +107,6 @@ def test_real_folders_hold_their_welds(real_data, folder, count):
 def test_real_streams_end_together(real_data, folder, kinds):
     recording = open_recording(real_data / folder)
     last_s = {type(sample): time_s for time_s, _, sample in recording.read(recording.streams)}
-    assert set(last_s) == kinds
+    assert set(last_s) - {Waveform} == kinds
     assert max(last_s.values()) - min(last_s.values()) < 0.1
     assert recording.holds_whole_weld

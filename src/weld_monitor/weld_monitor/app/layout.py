@@ -30,6 +30,7 @@ class Step:
     stage: StageSpec[Any]
     takes: Topic
     results: tuple[Topic, ...]
+    also_takes: Topic | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Sense:
     sensor: Sensor
     steps: tuple[Step, ...]
     trigger: str  # the service that asks it to judge a part, if it is that kind of sense
+    second_sensor: Sensor | None = None
+
+    @property
+    def sensors(self) -> tuple[Sensor, ...]:
+        return (self.sensor, self.second_sensor) if self.second_sensor else (self.sensor,)
 
     @property
     def own_steps(self) -> tuple[Step, ...]:
@@ -68,7 +74,11 @@ class Layout:
         }
         enabled = {name for recipe in book.in_use() for name in recipe.senses}
         self.senses_in_use = [sense for sense in self.senses.values() if sense.name in enabled]
-        self.sensors = _distinct([*(sense.sensor for sense in self.senses_in_use), CELL])
+        first = [sense.sensor for sense in self.senses_in_use]
+        second = [sense.second_sensor for sense in self.senses_in_use if sense.second_sensor]
+        self.sensors = _distinct([*first, CELL, *second])
+        # A cell may well lack these.
+        self.second_sensors = {sensor.name for sensor in second}
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Layout":
@@ -77,13 +87,17 @@ class Layout:
     @property
     def every_sensor(self) -> list[Sensor]:
         """Those of disabled senses too, which a cell may record before it judges by them."""
-        others = {sense.sensor.topic.name: sense.sensor for sense in self.senses.values()}
+        others = {one.topic.name: one for sense in self.senses.values() for one in sense.sensors}
         used = {sensor.topic.name: sensor for sensor in self.sensors.values()}
         return list((others | used).values())
 
     def users(self, sensor: Sensor) -> list[Sense]:
         """The enabled senses that take its samples."""
-        return [sense for sense in self.senses_in_use if sense.sensor.topic == sensor.topic]
+        return [
+            sense
+            for sense in self.senses_in_use
+            if any(one.topic == sensor.topic for one in sense.sensors)
+        ]
 
     def _step(self, section: str, stage: StageSpec[Any], takes: Topic) -> Step:
         kind = self.sections[section].kind
@@ -100,7 +114,10 @@ class Layout:
         trigger = spec.trigger
         if trigger and name != self.sections[name].kind:
             trigger = f"{trigger}/{name}"
-        return Sense(name, spec, sensor, tuple(steps), trigger)
+        second = spec.second_input(name, self.sections[name]) if spec.second_input else None
+        if second:
+            steps[-1] = replace(steps[-1], also_takes=second.topic)
+        return Sense(name, spec, sensor, tuple(steps), trigger, second)
 
     def _shared_sensor(self, sense: str, spec: SenseSpec[Any], usual: str) -> tuple[Sensor, Step]:
         jobs = (recipe.senses[sense] for recipe in self._book.in_use() if sense in recipe.senses)

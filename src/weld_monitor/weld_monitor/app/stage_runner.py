@@ -36,6 +36,8 @@ class StageRunner(Component):
             self.inputs[COMMAND] = self._on_command
         if step.takes != CELL_STATE:
             self.inputs[step.takes] = self.on_sample
+        if step.also_takes:
+            self.inputs[step.also_takes] = self.on_sample
         if step.takes.flow == Flow.FRAMES:
             self.urgent = [step.takes]
         self.outputs = step.results

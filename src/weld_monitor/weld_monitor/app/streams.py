@@ -31,7 +31,8 @@ class SensorStreams:
                 if len(matches := rule(sensor)) == 1:
                     self.names[sensor.name] = matches[0]
         for sensor in self._unfound():
-            self._refuse_doubt(sensor, self._free(sensor))
+            if sensor.name not in layout.second_sensors or len(self._free(sensor)) > 1:
+                self._refuse_doubt(sensor, self._free(sensor))
         if not self.names:
             notes = [f"{s.name}: {s.note}" for s in recording.streams.values() if s.note]
             raise InputError(
@@ -64,7 +65,9 @@ class SensorStreams:
         return sorted(each.name for each in streams if each.sample_type is sensor.topic.carries)
 
     def _free(self, sensor: Sensor) -> list[str]:
-        return [name for name in self._fitting(sensor) if name not in self.names.values()]
+        taken, streams = self.names.values(), self._recording.streams
+        free = [name for name in self._fitting(sensor) if name not in taken]
+        return [name for name in free if streams[name].part_of in ("", *taken)]
 
     def _map(self, name: str, stream: str) -> None:
         known = {sensor.name: sensor for sensor in self._layout.every_sensor}

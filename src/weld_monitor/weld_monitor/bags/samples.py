@@ -11,13 +11,14 @@ from weld_monitor.bags.storage import Message
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.messages import audio, codec
-from weld_monitor.samples import CellState, Frame, Profile, Sound
+from weld_monitor.samples import CellState, Frame, Profile, Sound, Waveform
 
 DEFAULT_NAMES: dict[type, tuple[str, ...]] = {
     Frame: ("image_raw", "image_raw/compressed"),
     Profile: ("profile",),
     Sound: ("audio", "audio_stamped"),
     CellState: ("cell_state",),
+    Waveform: ("waveform",),
 }
 _log = logging.getLogger(__name__)
 

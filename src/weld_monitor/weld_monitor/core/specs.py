@@ -97,6 +97,10 @@ class SenseSpec(Generic[SenseSettings]):
     input: Callable[[str, SenseSettings], Sensor | str]
     stages: tuple[StageSpec[SenseSettings], ...]
     traits: Callable[[SenseSettings], Traits] = lambda _: Traits()
+    # A sensor whose samples a sense of one stage takes too, if the cell has it; and whether
+    # these settings need it. Its teacher gets them as well.
+    second_input: Callable[[str, SenseSettings], Sensor] | None = None
+    needs_second_input: Callable[[SenseSettings], bool] = lambda _: False
     # The service that asks a `per_part` sense to judge.
     trigger: str = ""
     # A scout sees the sense's input before teaching, and a teacher sees that of its last stage.

@@ -39,6 +39,15 @@ def _expected(book: RecipeBook, layout: Layout, sensor: Sensor) -> ExpectedSenso
     return ExpectedSensor(sensor.name, sensor.topic.name, sensor.topic.carries, timeout_s, required)
 
 
+def _is_needed(book: RecipeBook, layout: Layout, sensor: str) -> bool:
+    return sensor not in layout.second_sensors or any(
+        sense.spec.needs_second_input(recipe.senses[sense.name])
+        for sense in layout.users(layout.sensors[sensor])
+        for recipe in book.in_use()
+        if sense.name in recipe.senses
+    )
+
+
 def read_device(device: Device, seconds: float) -> Heard:
     # Not the source's own text, which may hold a camera's password.
     heard, stop = Heard("the recipe's source"), threading.Event()
@@ -65,7 +74,8 @@ def check_cell(book: RecipeBook, probe: Probe | None, seconds: float) -> Iterato
         yield Diagnosis("monitor", "ok", "running" if running else "not running")
         by_topic = [sensor for sensor, device in devices.items() if device is None]
         for sensor, heard in zip(by_topic, probe.listen(by_topic, seconds), strict=True):
-            yield from check_sensor(sensor, heard)
+            if heard.arrivals or heard.fault or _is_needed(book, layout, sensor.name):
+                yield from check_sensor(sensor, heard)
     for sensor, device in devices.items():
         if device and running:
             remedy = "read its state on /diagnostics, or stop the monitor to check it here"

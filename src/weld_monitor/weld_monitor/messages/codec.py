@@ -6,9 +6,9 @@ from typing import Any
 from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence
-from weld_monitor.messages import audio, cdr, clouds, images, results
+from weld_monitor.messages import audio, cdr, clouds, images, power, results
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.samples import CellState, Frame, Header, Profile, Regions, Sound
+from weld_monitor.samples import CellState, Frame, Header, Profile, Regions, Sound, Waveform
 
 _READERS: dict[str, results.Convert] = {
     images.IMAGE: images.frame_from_image,
@@ -16,6 +16,7 @@ _READERS: dict[str, results.Convert] = {
     images.REGIONS: images.regions_from_message,
     clouds.POINT_CLOUD: clouds.profile_from_cloud,
     audio.AUDIO_CHUNK: audio.sound_from_chunk,
+    power.WAVEFORM_CHUNK: power.waveform_from_chunk,
 }
 _WRITERS: dict[type, results.Convert] = {
     Frame: images.image_from_frame,
@@ -27,6 +28,7 @@ _TYPES: dict[type, tuple[str, ...]] = {
     Frame: (images.IMAGE, images.COMPRESSED_IMAGE),
     Profile: (clouds.POINT_CLOUD,),
     Sound: (audio.AUDIO_CHUNK, audio.AUDIO_DATA_STAMPED, audio.AUDIO_DATA),
+    Waveform: (power.WAVEFORM_CHUNK,),
 }
 
 
@@ -37,7 +39,15 @@ def type_names(kind: type) -> tuple[str, ...]:
 
 _KINDS = {
     name: kind
-    for kind in (*_WRITERS, CellState, Evidence, WeldCommand, WeldSummary, Acknowledgement)
+    for kind in (
+        *_WRITERS,
+        Waveform,
+        CellState,
+        Evidence,
+        WeldCommand,
+        WeldSummary,
+        Acknowledgement,
+    )
     for name in type_names(kind)
 }
 
@@ -58,7 +68,10 @@ def decode(type_name: str, data: Buffer, kind: type | None = None) -> Any:
     if kind is None or type_name != type_names(kind)[0]:
         raise InputError(f"{type_name} is not a message that can be read; choose another topic")
     try:
-        return results.from_message(type_name, kind)(cdr.deserialise(type_name, data))
+        convert = (
+            power.cell_from_message if kind is CellState else results.from_message(type_name, kind)
+        )
+        return convert(cdr.deserialise(type_name, data))
     except ValueError as error:
         raise InputError(f"in a {type_name} message, {error}; use its constants") from None
 

@@ -21,7 +21,7 @@ _SLOWEST_CELL_HZ = 20.0
 _STEPS_HELD = 3
 _SHORTEST_HOLD_S = 0.1
 # Their sign is the polarity, so alternating current would average to nothing.
-_MAGNITUDES = ("current_a", "voltage_v")
+MAGNITUDES = ("current_a", "voltage_v")
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def best_sources(files: Sequence[LogFile]) -> dict[str, LogFile]:
 def cell_track(name: str, sources: dict[str, LogFile]) -> Track:
     files = list({file.path: file for file in sources.values()}.values())
     # The others are read at the times of the fastest log that has the arc's readings.
-    leading = [sources[reading] for reading in _MAGNITUDES if reading in sources]
+    leading = [sources[reading] for reading in MAGNITUDES if reading in sources]
     lead = min(leading, key=lambda file: file.step_s)
     offset_s = lead.settings.offset_s
     ends_s = [file.settings.offset_s - offset_s + file.length_s for file in files]
@@ -169,10 +169,14 @@ def _block_means(log: Log) -> Log:
     means = {}
     for name, values in log.readings.items():
         known = np.isfinite(values)
-        values = np.where(known, np.abs(values) if name in _MAGNITUDES else values, 0.0)
+        values = np.where(known, np.abs(values) if name in MAGNITUDES else values, 0.0)
         with np.errstate(invalid="ignore", over="ignore"):
             means[name] = np.add.reduceat(values, firsts) / np.add.reduceat(
                 known, firsts, dtype=int
             )
+        # Rounding must not make a held value move.
+        highest = np.maximum.reduceat(values, firsts)
+        is_constant = (highest == np.minimum.reduceat(values, firsts)) & known[firsts]
+        means[name] = np.where(is_constant, highest, means[name])
     states = {name: values[lasts] for name, values in log.states.items()}
     return replace(log, times_s=log.times_s[lasts], readings=means, states=states)

@@ -21,6 +21,8 @@ class Stream:
     files: tuple[Path, ...] = ()
     # Whether its profiles are known to have z as distance. If not, the recipe says what z is.
     z_is_distance: bool = False
+    # The stream that it goes with, as a log's waveform goes with the same log's cell state.
+    part_of: str = ""
 
 
 class TimedSample(NamedTuple):

@@ -136,4 +136,6 @@ def _named_apart(streams: list[Stream]) -> list[Stream]:
         if name in named:
             name = f"{stream.files[0]} ({stream.format})"
         named[name] = replace(stream, name=name)
+        if stream.part_of:  # it follows the stream that it goes with
+            named[name] = replace(named[name], part_of=list(named)[-2])
     return list(named.values())

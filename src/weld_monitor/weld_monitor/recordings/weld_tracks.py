@@ -19,6 +19,7 @@ from weld_monitor.recordings.media_tracks import image_track, sound_track, video
 from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream
 from weld_monitor.recordings.track import END_SLACK_S, Track
+from weld_monitor.recordings.waveform_track import waveform_track
 
 MERGED_LOGS = "cell"
 _log = logging.getLogger(__name__)
@@ -129,15 +130,22 @@ class WeldTracks:
             cells[file.settings.name].append(timed)
         for name, files in cells.items():
             if not name and _look_like_separate_welds(files):
-                self.tracks += [cell_track(file.path.stem, best_sources([file])) for file in files]
+                for file in files:
+                    self._add_cell(file.path.stem, best_sources([file]))
                 continue
             sources = best_sources(files)
             unnamed = files[0].path.stem if len(files) == 1 else MERGED_LOGS
-            track = cell_track(name or unnamed, sources)
-            self.tracks.append(track)
+            track = self._add_cell(name or unnamed, sources)
             for file in files:
                 if file.path not in track.stream.files:
                     self._note(file.path, "other logs have its readings at a higher rate")
+
+    def _add_cell(self, name: str, sources: dict[str, LogFile]) -> Track:
+        cell = cell_track(name, sources)
+        self.tracks.append(cell)
+        if waveform := waveform_track(cell, sources):
+            self.tracks.append(waveform)
+        return cell
 
 
 def _look_like_separate_welds(files: list[LogFile]) -> bool:

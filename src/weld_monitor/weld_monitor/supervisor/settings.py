@@ -14,7 +14,7 @@ Seconds = Annotated[float, Field(gt=0, le=600)]
 
 BEAD_DRIFT = "bead_drift"
 # Signs that the process is off, which alone do not show that the weld is bad.
-SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "arc_instability", UNUSUAL)
+SYMPTOMS = ("heat_input", "current", "voltage", "wire_feed", "gas_flow", "arc_instability", UNUSUAL)
 _REACTIONS: dict[str, Reaction] = {BEAD_DRIFT: "adjust", **dict.fromkeys(SYMPTOMS, "warn")}
 _DEFECT_HOLDS_S = {"burn_through": 0.05}
 _KNOWN = (

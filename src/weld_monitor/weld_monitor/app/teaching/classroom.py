@@ -50,12 +50,14 @@ class Classroom:
         if not streams:
             return
         attending: dict[str, list[tuple[_Course, Chain, int]]] = {name: [] for name in streams}
-        for name in streams:
-            for sense in self._layout.users(self._layout.sensors[name]):
-                if course := self._courses.get(sense.name):
-                    chain = Chain(self._recipe, sense.steps[:-1])
-                    attending[name].append((course, chain, len(course.welds)))
-                    course.welds += numbers
+        for course in self._courses.values():
+            sensors = self._layout.sensors
+            names = [name for name in streams if course.sense in self._layout.users(sensors[name])]
+            for name in names:
+                chain = Chain(self._recipe, course.sense.steps[:-1])
+                attending[name].append((course, chain, len(course.welds)))
+            if names:
+                course.welds += numbers
         cell = CellState()
         for now_s, sensor, sample in SensorStreams(self._open(survey.path), self._layout, streams):
             if sensor is CELL:

@@ -90,9 +90,12 @@ def _describe_sensor(
     having = [survey for survey in surveys if sensor.name in survey.periods_s]
     senses = [sense.name for sense in layout.users(sensor)]
     count, total = sum(len(survey.welds) for survey in having), len(lessons.welds)
+    # A sense with two sensors can work with either.
+    served = {name: _welds_with(layout.senses[name].sensors, surveys) for name in senses}
     if count < FEWEST_WELDS:
         for name in senses:
-            lessons.section(name)["enabled"] = False
+            if served[name] < FEWEST_WELDS:
+                lessons.section(name)["enabled"] = False
         if count:
             lessons.notes[""].append(
                 f"Only {count} of the welds have the {sensor.name}, so it is not used: "
@@ -101,7 +104,8 @@ def _describe_sensor(
         return
     if count < total:
         for name in senses:
-            lessons.section(name).setdefault("required", False)
+            if served[name] < total:
+                lessons.section(name).setdefault("required", False)
         lessons.notes[""].append(
             f"Only {count} of the {total} welds have the {sensor.name}, so it is not required: "
             "a weld can be ok without it."
@@ -122,6 +126,11 @@ def _describe_sensor(
             section = lessons.section(layout.users(sensor)[0].steps[0].section)
             if is_mapped or "topic" not in section:
                 section["topic"] = found
+
+
+def _welds_with(sensors: Sequence[Sensor], surveys: Sequence[Survey]) -> int:
+    names = {sensor.name for sensor in sensors}
+    return sum(len(survey.welds) for survey in surveys if not names.isdisjoint(survey.periods_s))
 
 
 def _add_caveats(lessons: Lessons) -> None:

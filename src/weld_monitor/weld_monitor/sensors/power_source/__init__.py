@@ -1,0 +1,1 @@
+"""The fast current and voltage of a power source, as a sensor."""
