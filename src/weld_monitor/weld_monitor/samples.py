@@ -119,3 +119,5 @@ class Moment:
 
     now_s: float
     cell: CellState = CellState()
+    # By the supervisor, which also knows an arc that the cell does not signal.
+    arc: Arc = Arc.UNKNOWN

@@ -32,3 +32,5 @@ uint32 job              # whose recipe is in use; 0 if the recipe has no table o
 std_msgs/Header frame   # of the newest frame that this command reflects
 string sender           # names one start of one supervisor. Stop while you hear two
 bool rehearsal          # it judges a simulated cell or a recording: no real weld may follow it
+uint32 last_weld        # the latest weld that is finished, or 0; it stays while the next is welded
+uint8 last_verdict      # on that weld

@@ -52,10 +52,12 @@ def test_doubt_about_the_name_of_a_defect_still_stops():
     assert rig.command.cause == "humping"
 
 
-def test_ignition_and_crater_are_not_judged():
-    rig = Rig(procedure={"seam_length_mm": 20}).run(0.2).set(arc=Arc.ON)
-    rig.run(0.48, vision=BURN).run(1.6).run(0.4, vision=BURN)
-    assert rig.finish(vision=BURN).result == "ok"
+def test_ignition_and_crater_are_judged_for_gross_defects_alone():
+    def weld(ignition, crater):
+        rig = Rig(procedure={"seam_length_mm": 20}).run(0.2).set(arc=Arc.ON)
+        return rig.run(0.48, vision=ignition).run(1.6).run(0.4, vision=crater).finish().result
+
+    assert [weld(DIRT, DIRT), weld(BURN, {}), weld({}, BURN)] == ["ok", "not_ok", "not_ok"]
 
 
 @pytest.mark.parametrize(("lit_s", "cause"), [(0, "no_ignition"), (1, "arc_lost")])
@@ -88,7 +90,7 @@ def test_a_lone_camera_that_sees_something_strange_stops():
 def test_a_finding_of_the_profiler_is_placed_behind_the_torch():
     rig = Rig(bead={"lag_mm": 30}, supervisor={"reactions": {"undercut": "warn"}})
     rig.ignite().run(4).run(1, bead={"undercut": 1.0}).run(2)
-    (finding,) = rig.finish().findings
+    (finding,) = rig.set(arc=Arc.OFF).run(3.5).welds[-1].findings
     assert (finding.start_mm, finding.end_mm) == pytest.approx((20, 30), abs=0.5)
 
 

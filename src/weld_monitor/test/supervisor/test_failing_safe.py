@@ -124,10 +124,19 @@ def test_a_short_gap_in_the_arc_stops(speed):
     assert rig.run(0.4, **NO_ARC).run(0.1).command.cause == "arc_lost"
 
 
-@pytest.mark.parametrize("speed", [0.0, math.nan])
-def test_a_signal_that_outlasts_the_arc_is_no_fault(speed):
-    rig = Rig().ignite().run(1).set(travel_speed_mm_s=speed).run(1.2, **NO_ARC)
-    assert rig.finish(**NO_ARC).result == "ok"
+@pytest.mark.parametrize(
+    ("speed", "seam_mm", "result"),
+    [
+        (0.0, None, "ok"),
+        (math.nan, 20, "ok"),
+        (math.nan, None, "not_decidable"),
+        (math.nan, 32, "not_decidable"),
+        (10.0, None, "not_ok"),
+    ],
+)
+def test_a_signal_may_outlast_the_arc_only_if_no_seam_goes_by(speed, seam_mm, result):
+    rig = Rig(procedure={"seam_length_mm": seam_mm}).ignite().run(1)
+    assert rig.set(travel_speed_mm_s=speed).run(1.2, **NO_ARC).finish(**NO_ARC).result == result
 
 
 @pytest.mark.parametrize("said", [SILENT, {"status": Status.BROKEN}])

@@ -7,12 +7,12 @@ from typing import Any
 from weld_monitor.app.layout import Step
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.bus import Bus, Component
-from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.decisions import Phase, WeldCommand
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.settings import NamedSection
 from weld_monitor.core.specs import Describes, Stage
 from weld_monitor.core.topics import CELL_STATE, COMMAND, Flow
-from weld_monitor.samples import CellState, Moment
+from weld_monitor.samples import Arc, CellState, Moment
 
 # The section that the stage runs on under a job's recipe, or None if that job does not need it.
 SettingsOf = Callable[[Recipe], NamedSection | None]
@@ -28,12 +28,12 @@ class StageRunner(Component):
         self._step, self._settings_of = step, settings_of
         self._routes = {topic.carries: topic for topic in step.results}
         self._cell, self._cell_s = CellState(), -math.inf
+        self._arc = Arc.UNKNOWN
         self.is_in_use = any(map(settings_of, book.in_use()))
         if not self.is_in_use:
             return
         self.inputs[CELL_STATE] = self._on_cell
-        if book.by_job:
-            self.inputs[COMMAND] = self._on_command
+        self.inputs[COMMAND] = self._on_command
         if step.takes != CELL_STATE:
             self.inputs[step.takes] = self.on_sample
         if step.also_takes:
@@ -52,6 +52,7 @@ class StageRunner(Component):
             self.stage = self._step.stage.build(settings, recipe.context)
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
+        self._arc = Arc.ON if command.phase in (Phase.IGNITION, Phase.MAIN) else Arc.OFF
         if command.job != self.job:
             self.job = command.job
             self._load()
@@ -63,7 +64,7 @@ class StageRunner(Component):
 
     def moment(self, now_s: float) -> Moment:
         is_fresh = now_s - self._cell_s <= self.book.base.cell.timeout_s
-        return Moment(now_s, self._cell) if is_fresh else Moment(now_s)
+        return Moment(now_s, self._cell if is_fresh else CellState(), self._arc)
 
     def on_sample(self, sample: Any, now_s: float) -> None:
         if self.stage is not None:

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--files", action="store_true", help="write a weld folder of plain files, not a bag"
     )
     parser.add_argument("--seed", type=int, default=0, help="varies light, pose, noise and fault")
-    parser.add_argument("--seconds", type=float, default=8.0, help="length of the recording")
+    parser.add_argument("--seconds", type=float, default=8.0, help="its length, before the run-out")
     parser.add_argument("--full-size", action="store_true", help="write the reference load")
     parser.add_argument("--setup", type=int, default=0, help="another cell; `sim` fits only 0")
     parser.add_argument("--sensors", default=",".join(SENSORS), help="default: %(default)s")
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     row = {
         "bag": args.output,
         "scenario": args.scenario,
-        "duration_s": args.seconds,
+        "duration_s": process.end_s,
         "fault_onset_s": process.fault_onset_s,
     }
     print_rows([row], args.json)

@@ -1,7 +1,8 @@
 """What the supervisor publishes: the command, and its account of each weld."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from weld_monitor.samples import Header
@@ -55,6 +56,8 @@ class WeldCommand:
     verdict: Verdict = Verdict.NONE
     job: int = 0
     frame: Header = Header()
+    last_weld: int = 0
+    last_verdict: Verdict = Verdict.NONE
     sender: str = ""
     rehearsal: bool = False
 
@@ -71,6 +74,18 @@ class Finding:
     end_mm: float
     time_s: float
     detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class SeamStretch:
+    """A piece of a weld's map: what the torch did there, and which senses judged it in time."""
+
+    start_mm: float
+    end_mm: float
+    start_s: float
+    end_s: float
+    zone: str  # unwelded, ignition, main or crater
+    judged_by: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,4 +119,6 @@ class WeldSummary:
     stop_mm: float = math.nan
     findings: tuple[Finding, ...] = ()
     degraded: tuple[str, ...] = ()
+    seam_map: tuple[SeamStretch, ...] = ()
+    unseen_mm: Mapping[str, float] = field(default_factory=dict)
     sender: str = ""

@@ -37,6 +37,9 @@ class SenseSection(NamedSection):
     """Whether the cell has this sensor."""
     required: bool = True
     """Whether losing it stops the weld. Losing an optional sense only degrades the record."""
+    vouches: bool = True
+    """Whether its finding nothing counts towards ok. Teach-in clears it for a sense that caught
+    none of the faults that it was tried on."""
     timeout_s: float = Field(0.2, gt=0, le=60)
     """The longest silence that is not a sensor fault."""
     doubt_s: float = Field(1.0, gt=0, le=600)

@@ -24,6 +24,10 @@ class NominalBead:
 class Traits:
     # How far behind the torch it looks.
     lag_mm: float = 0.0
+    # How much of the seam's end it may miss, when the torch does not run out that far.
+    max_unseen_mm: float = 0.0
+    # How far back in time one of its samples reaches.
+    window_s: float = 0.0
     # The least time for which it must be sure of a defect, because its errors come in runs.
     hold_s: float = 0.0
     arc: ArcPerception = ArcPerception.NONE

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from weld_monitor.core.decisions import Finding, Trims
+from weld_monitor.core.decisions import Finding, SeamStretch, Trims
 from weld_monitor.core.errors import InputError, first_fault
 
 RECORD_FILE = "record.json"
@@ -86,6 +86,8 @@ class Record(BaseModel):
     z_down: bool  # of the profiles in the traces
     bag: str | None
     gaps: tuple[str, ...]  # what could not be kept
+    seam_map: tuple[SeamStretch, ...] = ()
+    unseen_mm: dict[str, float] = {}  # of the main phase, by sense
 
 
 class SenseStep(BaseModel):

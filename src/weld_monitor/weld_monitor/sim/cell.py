@@ -58,7 +58,7 @@ class SimulatedCell:
 
     @property
     def finished(self) -> bool:
-        return self.process.truth.time_s >= self.process.seconds - STEP_S / 2
+        return self.process.truth.time_s >= self.process.end_s - STEP_S / 2
 
     def step(
         self, stamp_ns: int, trims: Trims = Trims(), stop: bool = False, wait: bool = False
@@ -67,7 +67,7 @@ class SimulatedCell:
         if self._steps and not wait:
             self.process.step(STEP_S, trims, stop)
         truth = replace(self.process.truth, time_s=self.clock_s)
-        if truth.arc_on:
+        if truth.travel_speed_mm_s:
             self._behind_torch.append(truth)
         laser_mm = truth.position_mm - self.process.setup.profiler_lag_mm
         while self._behind_torch and self._behind_torch[0].position_mm <= laser_mm:
@@ -116,7 +116,7 @@ class SimulatedCell:
         amps, volts = self._power_source.read(truth)
         return CellState(
             header=header,
-            arc=Arc.ON if truth.travel_speed_mm_s else Arc.OFF,
+            arc=Arc.ON if truth.signal else Arc.OFF,
             job=1,
             part=self._part,
             seam="1",

@@ -10,6 +10,8 @@ from weld_monitor.sim.scenarios import DEFECTS
 
 LEAD_IN_S = 0.3
 LEAD_OUT_S = 0.3
+# After the arc, the torch carries the laser this far past the end of the bead.
+_RUN_OUT_SPARE_MM = 2.0
 DEFAULT_SECONDS = 8.0
 PLATE_THICKNESS_MM = 4.0
 WIRE_SECTION_MM2 = math.pi * 0.6**2
@@ -72,10 +74,14 @@ class Truth:
     standoff_mm: float = 0.0  # how much further from the plate the torch is than programmed
     defect: str = ""  # a value of DEFECTS
     severity: float = 0.0  # 0.4 to 1 with a defect, which shows from its first instant
+    signal: bool = False  # whether the program is welding, or trying to
 
 
 class WeldProcess:
-    """`trim_gain` scales how strongly the bead answers a trim, to test the control loop."""
+    """`trim_gain` scales how strongly the bead answers a trim, to test the control loop.
+
+    `seconds` ends a little after the arc. The torch then runs out, until `end_s`.
+    """
 
     def __init__(
         self,
@@ -87,6 +93,7 @@ class WeldProcess:
     ) -> None:
         self.scenario, self.seconds, self.setup = scenario, seconds, setup
         self._trim_gain = trim_gain
+        self.end_s = seconds + (setup.profiler_lag_mm + _RUN_OUT_SPARE_MM) / setup.travel_speed_mm_s
         rng = np.random.default_rng([seed, 2])
         onset = LEAD_IN_S + (seconds - LEAD_IN_S - LEAD_OUT_S) * rng.uniform(0.35, 0.5)
         special = {"good": None, "no_ignition": LEAD_IN_S, "bead_drift": min(onset, 2.0)}
@@ -105,15 +112,20 @@ class WeldProcess:
         if stop and not self._stopped:
             self._stopped = True
             self.seconds = min(self.seconds, now + LEAD_OUT_S)
-        if self._stopped or not LEAD_IN_S <= now < self.seconds - LEAD_OUT_S:
+            self.end_s = min(self.end_s, now + LEAD_OUT_S)
+        if self._stopped or not LEAD_IN_S <= now < self.end_s - LEAD_OUT_S:
             self.truth = Truth(now, self.truth.position_mm)
+            return self.truth
+        if now >= self.seconds - LEAD_OUT_S:
+            position = self.truth.position_mm + setup.travel_speed_mm_s * dt_s
+            self.truth = Truth(now, position, travel_speed_mm_s=setup.travel_speed_mm_s)
             return self.truth
         speed_ratio = 1 + trims.travel_speed_percent / 100
         feed_ratio = 1 + trims.wire_feed_percent / 100
         speed = setup.travel_speed_mm_s * speed_ratio
         position = self.truth.position_mm + speed * dt_s
         if self.scenario == "no_ignition":
-            self.truth = Truth(now, position, travel_speed_mm_s=speed, voltage_v=70.0)
+            self.truth = Truth(now, position, travel_speed_mm_s=speed, voltage_v=70.0, signal=True)
             return self.truth
 
         since_onset = -1.0 if self.fault_onset_s is None else now - self.fault_onset_s
@@ -137,6 +149,7 @@ class WeldProcess:
             time_s=now,
             position_mm=position,
             arc_on=True,
+            signal=True,
             arc_age_s=now - LEAD_IN_S,
             travel_speed_mm_s=speed,
             wire_feed_m_min=setup.wire_feed_m_min * feed_ratio,

@@ -12,6 +12,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from weld_monitor.core.evidence import ANOMALY
+from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.settings import SYMPTOMS
 
@@ -24,6 +25,8 @@ _MOST_STANDING_IN = 1.5
 _CEILING = 1.5
 _RELEASE = 0.3
 _MOST_SUPPORT = 0.5
+_LAPSE_S = 0.5
+_UNSETTLED, _UNSETTLED_WINDOWS = 0.25, 0.6
 # A sense below this has seen a flash or a spark, and is not named in a finding.
 _WITNESS_LEVEL = 0.2
 _SUPPORTING = frozenset((ANOMALY, *SYMPTOMS))
@@ -47,6 +50,7 @@ class _Cusum:
     defect: str
     probability: float
     reason: str = ""
+    samples: int = 0
 
     def words(self, sense: str) -> str:
         if self.reason:
@@ -68,18 +72,20 @@ class Fusion:
         self._plan, self._settings = plan, plan.supervisor
         self._rising: dict[str, dict[str, _Cusum]] = {}  # by defect, then by sense
         self._raised: set[str] = set()
+        self._judged_s: dict[str, float] = {}
 
     def add(
         self,
         sense: str,
         defects: Mapping[str, float],
-        period_s: float,
-        waited_s: float,
-        at_mm: float,
         reasons: Mapping[str, str],
+        health: SensorHealth,
+        at_mm: float,
+        now_s: float,
     ) -> None:
-        """Takes one sample's probabilities. It came `waited_s` after the one before."""
-        gain = min(max(waited_s / period_s, 1.0), _MOST_STANDING_IN) if period_s else 1.0
+        """Takes one sample's probabilities. `health` knows its sense's pace."""
+        self._judged_s[sense], period_s = now_s, health.period_s
+        gain = min(max(health.waited_s / period_s, 1.0), _MOST_STANDING_IN) if period_s else 1.0
         sample = _Sample(sense, period_s, gain, at_mm, reasons)
         suspects = {name: p for name, p in defects.items() if p > 1 - _SURE}
         for defect in suspects.keys() | self._rising.keys() - {_POOLED}:
@@ -97,6 +103,7 @@ class Fusion:
                 self._rising.setdefault(key, {})[sense] = cusum
             cusum.end_mm, cusum.defect, cusum.probability = at_mm, defect, min(probability, 1.0)
             cusum.reason = reasons.get(defect, "")
+            cusum.samples += 1
         elif cusum is None:
             return
         clipped = min(max(probability, 1 - _SURE), _SURE)
@@ -104,9 +111,30 @@ class Fusion:
         step = gain * min(period_s / self._plan.hold_s(sense, cusum.defect), _LARGEST_STEP)
         cusum.level = min(cusum.level + weight * step, _CEILING)
         if cusum.level <= 0:
-            del self._rising[key][sense]
-            if not self._rising[key]:
-                del self._rising[key]
+            self._forget(key, sense)
+
+    def _forget(self, key: str, sense: str) -> None:
+        self._rising[key].pop(sense, None)
+        if not self._rising[key]:
+            del self._rising[key]
+
+    def forget_silent(self, now_s: float) -> None:
+        """A sense that no longer judges cannot take its suspicion back, so it lapses."""
+        for sense, judged_s in list(self._judged_s.items()):
+            if now_s - judged_s > max(self._plan.senses[sense].settings.timeout_s, _LAPSE_S):
+                del self._judged_s[sense]
+                for key in list(self._rising):
+                    self._forget(key, sense)
+
+    def unsettled(self, before_mm: float) -> str:
+        """A suspicion of a defect that stops, which began before that place and still stands."""
+        for sense, cusum in self._rising.get(_POOLED, {}).items():
+            # The last windows of such a sense hold the arc's going out.
+            windowed = self._plan.senses[sense].traits.window_s > 0
+            stands = cusum.level >= (_UNSETTLED_WINDOWS if windowed else _UNSETTLED)
+            if stands and cusum.samples > 1 and cusum.start_mm < before_mm:
+                return cusum.words(sense)
+        return ""
 
     def _support(self, key: str) -> dict[str, _Cusum]:
         """For each other sense that finds the weld off and names no defect, its strongest sign."""

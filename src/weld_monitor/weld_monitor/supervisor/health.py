@@ -3,22 +3,28 @@
 import math
 
 from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.supervisor.lateness import Lateness
 
 _PERIOD_SAMPLES = 20
 # Doubt drains more slowly than it builds, so a sense that is mostly unsure still faults.
 _DOUBT_DRAIN = 0.5
+# A sample may always be this late, or as late as its sensor may be silent.
+_LATE_S = 0.5
 
 
 class SensorHealth:
-    """Goes by arrival times alone: a sensor's own stamps may be zero or off."""
+    """Silence goes by arrival times alone: a sensor's own stamps may be zero or off."""
 
     def __init__(self, name: str, required: bool, timeout_s: float, doubt_s: float) -> None:
         self.name, self.required = name, required
         self.timeout_s, self._doubt_limit_s = timeout_s, doubt_s
+        self.late_limit_s = max(timeout_s, _LATE_S)
+        self._lateness = Lateness(timeout_s)
         self._heard_s = -math.inf
         self._working_s = -math.inf
         self._intervals = 0
         self._doubt_s = 0.0
+        self._should_judge = False
         self._detail = ""
         self._newest: Evidence | None = None
         # The smoothed time between samples, which bursts and single gaps hardly move.
@@ -29,27 +35,41 @@ class SensorHealth:
     def ever_heard(self) -> bool:
         return self._heard_s > -math.inf
 
-    def hear(self, evidence: Evidence, now_s: float, judging: bool) -> None:
-        """`judging` says whether the sense should be able to judge the weld just now."""
+    @property
+    def late_s(self) -> float:
+        return self._lateness.late_s
+
+    @property
+    def is_in_time(self) -> bool:
+        return self.late_s <= self.late_limit_s
+
+    def hear(self, evidence: Evidence, now_s: float) -> None:
         if self.ever_heard:
             self._intervals = min(self._intervals + 1, _PERIOD_SAMPLES)
             self.waited_s = min(now_s - self._heard_s, self.timeout_s)
             self.period_s += (self.waited_s - self.period_s) / self._intervals
-        self._heard_s = now_s
+        self._heard_s, self._should_judge = now_s, False
+        self._lateness.hear(evidence.header.stamp_ns, now_s)
         if evidence.status != Status.BROKEN:
             self._working_s, self._newest = now_s, evidence
         if evidence.status != Status.OK:
             self._detail = evidence.detail or "no reason given"
-        if not judging:
-            self._doubt_s = 0.0
-        elif evidence.status == Status.OK:
+
+    def expect_judgement(self, evidence: Evidence) -> None:
+        """Says that the sample just heard shows the main phase. No other changes the doubt."""
+        self._should_judge = True
+        if evidence.status == Status.OK:
             self._doubt_s = max(self._doubt_s - _DOUBT_DRAIN * self.period_s, 0.0)
         else:
             self._doubt_s = min(self._doubt_s + self.period_s, 1.5 * self._doubt_limit_s)
 
+    def forget_doubt(self) -> None:
+        self._doubt_s = 0.0
+
     def newest(self, now_s: float) -> Evidence | None:
         """What it last said while it worked, unless that is stale."""
-        return self._newest if now_s - self._working_s <= self.timeout_s else None
+        is_fresh = now_s - self._working_s <= self.timeout_s and self.is_in_time
+        return self._newest if is_fresh else None
 
     def fault(self, now_s: float) -> str:
         """What is wrong, or nothing."""
@@ -57,6 +77,8 @@ class SensorHealth:
             return f"{self.name} is silent"
         if now_s - self._working_s > self.timeout_s:
             return f"{self.name} is broken ({self._detail})"
-        if self._doubt_s > self._doubt_limit_s:
+        if not self.is_in_time:
+            return f"{self.name} is {self.late_s:.1f} s behind, by its stamps"
+        if self._should_judge and self._doubt_s > self._doubt_limit_s:
             return f"{self.name} cannot judge the weld ({self._detail})"
         return ""

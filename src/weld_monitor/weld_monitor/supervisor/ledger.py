@@ -1,7 +1,6 @@
-"""The account of one weld: its findings, what each sense covered, and the result."""
+"""The account of one weld: its findings and the result."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,24 +12,15 @@ MAX_FINDINGS = 200
 
 
 class Ledger:
-    def __init__(self, number: int, cell: CellState, shadow: bool, min_coverage: float) -> None:
-        self._number, self._cell, self._shadow = number, cell, shadow
-        self._min_coverage = min_coverage
+    def __init__(self, number: int, cell: CellState, shadow: bool) -> None:
+        self._number, self.cell, self._shadow = number, cell, shadow
         self._findings: list[Finding] = []
         self._latest: dict[tuple[str, ...], int] = {}
         self._open: set[tuple[str, ...]] = set()
-        self._offered: Counter[str] = Counter()
-        self._judged: Counter[str] = Counter()
-        self._looked_for_defects = False
         self._stop_mm = math.nan
         self.stop: Finding | None = None
         self.doubt = ""
         self.changed = True
-
-    def count(self, sense: str, judged: bool, looked_for_defects: bool) -> None:
-        self._offered[sense] += 1
-        self._judged[sense] += judged
-        self._looked_for_defects |= judged and looked_for_defects
 
     def note(self, present: Sequence[Finding], torch_mm: float) -> None:
         """Takes all that is wrong just now; what was wrong at the last call too is stretched."""
@@ -54,7 +44,7 @@ class Ledger:
                 self.stop, self._stop_mm = finding, torch_mm
         self._open = still_open
 
-    def judge(self, required: Sequence[str]) -> tuple[Verdict, str]:
+    def judge(self) -> tuple[Verdict, str]:
         defects = [f for f in self._findings if not f.sensor_fault and f.reaction != "record"]
         if defects:
             if self.stop and self.stop.sensor_fault:
@@ -64,14 +54,6 @@ class Ledger:
             return Verdict.NOT_DECIDABLE, describe(self.stop)
         if self.doubt:
             return Verdict.NOT_DECIDABLE, self.doubt
-        if not self._offered:
-            return Verdict.NOT_DECIDABLE, "the weld was over before its ignition was"
-        for sense in required:
-            share = self._judged[sense] / max(self._offered[sense], 1)
-            if share < self._min_coverage:
-                return Verdict.NOT_DECIDABLE, f"{sense} could judge only {share:.0%} of the weld"
-        if not self._looked_for_defects:
-            return Verdict.NOT_DECIDABLE, "no sense has a model or limits: teach a recipe"
         missing = self._degraded()
         return Verdict.OK, f"judged without {', '.join(missing)} in part" if missing else ""
 
@@ -87,9 +69,9 @@ class Ledger:
         return WeldSummary(
             header=header,
             weld=self._number,
-            job=self._cell.job,
-            part=self._cell.part,
-            seam=self._cell.seam,
+            job=self.cell.job,
+            part=self.cell.part,
+            seam=self.cell.seam,
             shadow=self._shadow,
             finished=finished,
             result=(verdict if finished else Verdict.NOT_DECIDABLE).name.lower(),

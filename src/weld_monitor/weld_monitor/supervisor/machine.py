@@ -8,15 +8,19 @@ from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.traits import ArcPerception
 from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.supervisor.arc import ArcView
+from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
 from weld_monitor.supervisor.plan import Plan
-from weld_monitor.supervisor.sensors import CELL, ArcView, Sensors
+from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
-from weld_monitor.supervisor.weld import SENSOR_FAULT, Weld
+from weld_monitor.supervisor.weld import Weld
 
 # After this long with no heartbeat, a controller may have broken the weld off.
 _STALL_S = 0.25
+# An arc that the cell does not signal begins a weld once it has lasted this long.
+_FLASH_S = 0.06
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,8 @@ class Supervisor:
         self._inspections: list[Evidence] = []
         self._summaries: list[WeldSummary] = []
         self._heartbeat = self._welds = 0
-        self._verdict = Verdict.NONE
+        self._last_weld, self._last_verdict = 0, Verdict.NONE
+        self._obeyed_signal_s = -math.inf
         self._select(0)
 
     def _select(self, job: int) -> None:
@@ -64,7 +69,7 @@ class Supervisor:
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
         self._cell = cell.sane()
-        self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s, False)
+        self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s)
 
     def on_evidence(self, evidence: Evidence, now_s: float) -> None:
         if evidence.job != self._job:
@@ -74,11 +79,9 @@ class Supervisor:
         if sense and sense.traits.per_part:
             self._inspections.append(evidence)
         elif health := self._sensors.senses.get(evidence.sense):
-            weld = self._weld
-            judging = bool(weld and sense and weld.can_judge(evidence.sense))
-            health.hear(evidence, now_s, judging)
-            if weld and judging:
-                weld.weigh(evidence, health)
+            health.hear(evidence, now_s)
+            if sense and self._weld:
+                self._weld.weigh(evidence, health, now_s)
             if sense and sense.traits.arc == ArcPerception.SEES:
                 self._frame = evidence.header
 
@@ -94,7 +97,7 @@ class Supervisor:
         """Clears the latch if its cause has gone. A refused attempt is not remembered."""
         if self.latch is None:
             return True, "no stop is latched"
-        if self._weld is not None or self._sensors.arc(now_s).signal == Arc.ON:
+        if self._weld is not None or self._sensors.arc(now_s).welding == Arc.ON:
             return False, "the weld is not over: put the arc out first"
         if obstacle := self._obstacle(now_s):
             return False, obstacle.reason
@@ -104,8 +107,10 @@ class Supervisor:
     def decide(self, now_s: float, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
         if self._is_shut_down:
             return self.shut_down(header)
+        finished = self._last_weld
         self._follow_weld(now_s, header)
-        if self._inspections and self._weld is None:
+        # One verdict a decision, so that a command carries each.
+        if self._inspections and self._weld is None and self._last_weld == finished:
             self._inspect(self._inspections.pop(0), now_s, header)
         return self._conclude(header, self.latch or self._obstacle(now_s))
 
@@ -115,11 +120,10 @@ class Supervisor:
         """Ends the watch for good."""
         self._is_shut_down = True
         if self._weld:
-            if input_ended and self._expects_whole_weld:
-                self._weld.check_length()
-            elif self._weld.phase != Phase.CRATER:
+            is_whole = input_ended and self._expects_whole_weld
+            if self._weld.phase != Phase.CRATER and not is_whole:
                 self._weld.ledger.doubt = "monitoring ended before the weld did"
-            self._finish(self._weld, header, self._sensors.required)
+            self._finish(self._weld, self._weld.finish(header))
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
 
     def _obstacle(self, now_s: float) -> Cause | None:
@@ -142,37 +146,42 @@ class Supervisor:
         stalled_s, self._decided_s = now_s - self._decided_s, now_s
         if self._weld:
             self._doubt(self._weld, arc, stalled_s, now_s)
-            if self._weld.is_over(now_s, self._cell, arc.signal):
-                self._weld.check_length()
-                self._finish(self._weld, header, self._sensors.required)
-        self._has_seen_idle |= arc.signal == Arc.OFF
+            if self._weld.is_over(now_s, self._cell, arc):
+                self._finish(self._weld, self._weld.finish(header))
+        self._has_seen_idle |= arc.welding == Arc.OFF
+        if not arc.defies_signal:
+            self._obeyed_signal_s = now_s
         if self._weld is None:
             if (job := self._plans.key(self._cell.job)) != self._job:
                 self._select(job)
-            if arc.signal != Arc.ON or self._plans.untaught:
+            is_flash = arc.defies_signal and now_s - self._obeyed_signal_s < _FLASH_S
+            if arc.welding != Arc.ON or is_flash or self._plans.untaught:
                 return
             self._weld = self._begin(now_s)
             if not self._has_seen_idle or stalled_s > self.plan.supervisor.ignition_s + _STALL_S:
                 self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld
         obstacle = self._obstacle(now_s)
-        weld.advance(now_s, self._cell, arc, self._sensors.watched(), bool(self.latch or obstacle))
+        weld.advance(now_s, self._cell, arc, bool(self.latch or obstacle))
         if obstacle and obstacle.name != "starting" and weld.phase == Phase.MAIN:
             weld.abort(obstacle.name, obstacle.reason)
         self._latch_stop(weld)
         if weld.ledger.changed:
-            self._summarize(weld, header, Verdict.NONE, "")
+            self._summaries.append(weld.summary(header))
 
     def _doubt(self, weld: Weld, arc: ArcView, stalled_s: float, now_s: float) -> None:
         """A weld that seems to end may only have been lost from view, or broken off."""
         if stalled_s > _STALL_S:
             weld.ledger.doubt = f"the supervisor stalled for {stalled_s:.1f} s"
-        if arc.signal != Arc.ON and not arc.from_cell:
+        job = self._plans.key(self._cell.job)
+        if job != self._job and arc.burning and weld.is_on_its_seam(self._cell, arc):
+            weld.ledger.doubt = f"the job changed from {self._job} to {job} in mid-weld"
+        if arc.welding != Arc.ON and arc.signal == Arc.UNKNOWN and not weld.is_running_out:
             faults = self._sensors.faults(now_s)
             if faults and not self._sensors.are_starting():
                 weld.abort(SENSOR_FAULT, faults)
                 self._latch_stop(weld)
-            elif arc.signal == Arc.UNKNOWN:
+            elif arc.welding == Arc.UNKNOWN:
                 weld.ledger.doubt = "no sense could tell when the weld ended"
 
     def _latch_stop(self, weld: Weld) -> None:
@@ -181,27 +190,26 @@ class Supervisor:
 
     def _begin(self, now_s: float) -> Weld:
         self._welds += 1
-        self._verdict = Verdict.NONE
-        return Weld(self._welds, self.plan, self._cell, now_s, self._shadow)
+        return Weld(self._welds, self.plan, self._sensors, self._cell, now_s, self._shadow)
 
     def _inspect(self, evidence: Evidence, now_s: float, header: Header) -> None:
         """A round seam is a weld of its own, which begins and ends with one picture."""
         weld = self._begin(now_s)
-        self._summarize(weld, header, Verdict.NONE, "")
-        weld.inspect(evidence)
+        self._summaries.append(weld.summary(header))
+        summary = weld.inspect(evidence, header)
         self._latch_stop(weld)
-        self._finish(weld, header, [evidence.sense])
+        self._finish(weld, summary)
 
-    def _finish(self, weld: Weld, header: Header, required: list[str]) -> None:
-        self._verdict, reason = weld.ledger.judge(required)
-        self._summarize(weld, header, self._verdict, reason)
+    def _finish(self, weld: Weld, summary: WeldSummary) -> None:
+        self._summaries.append(summary)
         self._weld = None
+        self._last_weld, self._last_verdict = summary.weld, Verdict[summary.result.upper()]
+        if weld.ledger.stop:
+            # The stop has dealt with it. Any other doubt goes on into the next weld.
+            for sensor in self._sensors.watched():
+                sensor.forget_doubt()
         if self._shadow:
             self.latch = None
-
-    def _summarize(self, weld: Weld, header: Header, verdict: Verdict, reason: str) -> None:
-        summary = weld.ledger.summary(header, verdict, reason, weld.duration_s, weld.position_mm)
-        self._summaries.append(summary)
 
     def _conclude(
         self, header: Header, stop: Cause | None
@@ -228,9 +236,11 @@ class Supervisor:
             phase=weld.phase if weld else Phase.IDLE,
             weld=self._welds,
             position_mm=weld.position_mm if weld else 0.0,
-            verdict=self._verdict,
+            verdict=Verdict.NONE if weld else self._last_verdict,
             job=self._job,
             frame=self._frame,
+            last_weld=self._last_weld,
+            last_verdict=self._last_verdict,
         )
 
 

@@ -1,21 +1,12 @@
 """All of a cell's sensors: which are at fault, and what they say about the arc."""
 
-from dataclasses import dataclass
-
-from weld_monitor.core.evidence import Status
 from weld_monitor.core.traits import ArcPerception, standby_name
 from weld_monitor.samples import Arc
+from weld_monitor.supervisor.arc import ArcView, view_arc
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.plan import Plan
 
 CELL = "cell"
-
-
-@dataclass(frozen=True, slots=True)
-class ArcView:
-    signal: Arc  # whether the cell is welding
-    missing: bool = False  # whether the senses find no arc, whatever the cell says
-    from_cell: bool = False
 
 
 class Sensors:
@@ -31,12 +22,17 @@ class Sensors:
             )
             if not sense.traits.per_part:
                 self._perception[name] = sense.traits.arc
-        self.required = [name for name in self._perception if self.senses[name].required]
         self._cell, self._needs_cell = cell, plan.cell.required
+
+    def arc_senses(self) -> list[SensorHealth]:
+        """Those that follow a weld as it is made."""
+        return [self.senses[name] for name in self._perception]
 
     def watched(self) -> list[SensorHealth]:
         """A cell that has once spoken is relied on from then on."""
-        return [*self.senses.values(), *[self._cell] * (self._needs_cell or self._cell.ever_heard)]
+        if self._needs_cell or self._cell.ever_heard:
+            return [*self.senses.values(), self._cell]
+        return list(self.senses.values())
 
     def faults(self, now_s: float) -> str:
         """What is wrong with the required sensors, or nothing."""
@@ -48,24 +44,7 @@ class Sensors:
         return any(sensor.required and not sensor.ever_heard for sensor in self.watched())
 
     def arc(self, now_s: float) -> ArcView:
-        news = {name: e for name in self._perception if (e := self.senses[name].newest(now_s))}
-        votes = [evidence.arc for evidence in news.values()]
-        seen = [e.arc for name, e in news.items() if self._perception[name] == ArcPerception.SEES]
-        # One sense may be deaf or slow, but a camera that sees light is not outvoted.
-        missing = votes.count(Arc.OFF) > votes.count(Arc.ON) and set(seen) <= {Arc.OFF}
+        news = {each.name: e for each in self.arc_senses() if (e := each.newest(now_s))}
         cell = self._cell.newest(now_s)
-        if cell and cell.arc:
-            return ArcView(cell.arc, missing, from_cell=True)
-        if self._needs_cell and not cell:
-            return ArcView(Arc.UNKNOWN, missing)
-        if any(votes) or ArcPerception.HEARS in self._perception.values():
-            return ArcView(max(votes, default=Arc.UNKNOWN))
-        # With nothing that knows an arc, a lit picture or a bead has to pass for a weld.
-        if seen:
-            return ArcView(Arc.ON)
-        others = [
-            e.status for name, e in news.items() if self._perception[name] == ArcPerception.NONE
-        ]
-        if not others:
-            return ArcView(Arc.UNKNOWN)
-        return ArcView(Arc.ON if Status.OK in others else Arc.OFF)
+        signal = cell.arc if cell else Arc.UNKNOWN
+        return view_arc(signal, self._needs_cell and not cell, news, self._perception)

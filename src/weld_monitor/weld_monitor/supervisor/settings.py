@@ -52,18 +52,28 @@ class SupervisorSettings(Section):
     sense_holds_s: dict[SectionName, Seconds] = {}
     """The least hold of each named sense. Unless listed, it is 0.25 for the kind bead, 1.0 for
     sound and 0.5 for electrical."""
+    gross_defects: list[Defect] = Field(["burn_through"], max_length=100)
+    """The defects that are judged from the first lit sample to the last, in ignition and crater."""
     ignition_s: float = Field(0.5, ge=0, le=60)
-    """How long after the arc lights nothing is judged."""
+    """How long after the arc lights only gross defects are judged."""
+    ending_s: float = Field(0.0, ge=0, le=5)
+    """How long before the arc goes out a good weld may begin to look odd. Any other suspicion that
+    is still open at the end leaves the weld not decidable."""
     crater_s: float = Field(0.2, ge=0, le=60)
     """How long the arc must stay out for the weld to be over."""
     no_arc_s: Seconds = 1.5
-    """How long the cell may signal an arc that the senses do not find, at a weld's ends."""
+    """How long the cell's arc signal and the senses may disagree before that stops the weld."""
+    signal_slack_s: float = Field(0.5, ge=0, le=60)
+    """How long the signal may lead or outlast the arc in an ok weld, if the torch may be moving
+    and the recipe has no `procedure.seam_length_mm`."""
     arc_gap_s: Seconds = 0.2
-    """How long the arc may be out in the middle of a seam."""
+    """How long the arc may be out in any one second of the main phase."""
     crater_fill_s: Seconds = 2.0
-    """How long the arc may burn unjudged after `procedure.seam_length_mm`."""
+    """How long the arc may fill the crater, after `procedure.seam_length_mm` or the signal."""
+    run_out_wait_s: float = Field(2.0, ge=0, le=60)
+    """How long the verdict waits for a standing torch to carry a trailing sensor to the end."""
     min_coverage: float = Field(0.8, ge=0, le=1)
-    """The share of the main phase that each required sense must judge for the weld to be ok."""
+    """The share of every second of the main phase that each required sense must judge."""
 
     def reaction(self, defect: str) -> Reaction:
         return self.reactions.get(defect) or _REACTIONS.get(defect, self.default_reaction)

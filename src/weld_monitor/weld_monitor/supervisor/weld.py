@@ -1,155 +1,213 @@
-"""One weld in progress: its phase, its place along the seam, and what is wrong with it now."""
+"""One weld in progress: what each sample shows of it, and what is wrong with it now."""
 
 import math
-from collections.abc import Sequence
+from dataclasses import replace
 
-from weld_monitor.core.decisions import Finding, Phase
+from weld_monitor.core.decisions import Finding, Phase, Verdict, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
-from weld_monitor.samples import Arc, CellState
+from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.supervisor.arc import ArcView
+from weld_monitor.supervisor.arc_faults import SENSOR_FAULT, ArcWatch
+from weld_monitor.supervisor.camera_delays import CameraDelays
+from weld_monitor.supervisor.course import Zone
+from weld_monitor.supervisor.coverage import Coverage
 from weld_monitor.supervisor.fusion import Fusion
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import Ledger
 from weld_monitor.supervisor.plan import Plan
-from weld_monitor.supervisor.sensors import ArcView
+from weld_monitor.supervisor.sensors import CELL, Sensors
+from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import Trimmer
 
-SENSOR_FAULT = "sensor_fault"
-_LEAST_SHARE_OF_SEAM = 0.95
-_CRATER_MM = 5.0
 _SLOWEST = 3  # times slower than the procedure's travel speed
 
 
 class Weld:
     def __init__(
-        self, number: int, plan: Plan, cell: CellState, now_s: float, shadow: bool
+        self, number: int, plan: Plan, sensors: Sensors, cell: CellState, now_s: float, shadow: bool
     ) -> None:
         self._plan, self._settings, self._shadow = plan, plan.supervisor, shadow
-        self._started_s = self._last_s = self._signalled_s = self._perceived_s = now_s
-        self._identity = (cell.part, cell.seam)
-        self._lit_s: float | None = None
-        self._seam_ended_s = math.inf
-        self._arc_missing = False
-        self._main_from_mm: float | None = None
+        self._sensors, self._started_s = sensors, now_s
+        self._torch = Torch(plan)
+        self._course = self._torch.course
+        self._arc_watch = ArcWatch(plan, self._torch)
+        self._coverage = Coverage(plan, self._course)
+        self._delays = CameraDelays(plan)
         self._fusion = Fusion(plan)
+        self._signal = Arc.UNKNOWN
+        self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
         self.trimmer = Trimmer(plan)
-        self.ledger = Ledger(number, cell, shadow, plan.supervisor.min_coverage)
+        self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
-        self.position_mm = 0.0
         self.present: list[Finding] = []
 
     @property
-    def duration_s(self) -> float:
-        return self._signalled_s - self._started_s
+    def position_mm(self) -> float:
+        return self._course.position_mm
 
-    def _seen_mm(self, sense: str) -> float:
-        return self.position_mm - self._plan.senses[sense].traits.lag_mm
+    @property
+    def is_running_out(self) -> bool:
+        """Whether the arc is out for good, and the verdict only waits for a late sense."""
+        return self._course.now_s - self._torch.welding_s > self._settings.crater_s
 
-    def can_judge(self, sense: str) -> bool:
-        """Whether the sense is looking at a part of the seam that the main phase welded."""
-        start, burning = self._main_from_mm, self.phase == Phase.MAIN and not self._arc_missing
-        return burning and start is not None and self._seen_mm(sense) >= start
+    def is_on_its_seam(self, cell: CellState, arc: ArcView) -> bool:
+        """Whether the cell has not yet come to the crater, or to its next weld."""
+        is_ending = self.phase == Phase.CRATER or (arc.defies_signal and self._identity is not None)
+        return not (is_ending or self._is_next_seam(cell, arc))
 
-    def weigh(self, evidence: Evidence, health: SensorHealth) -> None:
-        judged = evidence.status == Status.OK
-        self.ledger.count(evidence.sense, judged, bool(evidence.defects))
-        if judged:
-            at_mm = self._seen_mm(evidence.sense)
-            self._fusion.add(
-                evidence.sense,
-                evidence.defects,
-                health.period_s,
-                health.waited_s,
-                at_mm,
-                evidence.reasons,
-            )
-            self.trimmer.observe(evidence.sense, evidence.measures, health.period_s)
+    def _is_next_seam(self, cell: CellState, arc: ArcView) -> bool:
+        has_risen = arc.signal == Arc.ON and self._signal != Arc.ON
+        return has_risen and self._identity not in (None, (cell.part, cell.seam))
 
-    def inspect(self, evidence: Evidence) -> None:
-        """Judges the whole weld on one picture, so that there is nothing to accumulate."""
-        judged = evidence.status == Status.OK
-        self.ledger.count(evidence.sense, judged, bool(evidence.defects))
-        if not judged:
-            self.ledger.doubt = evidence.detail or "the picture could not be judged"
+    def weigh(self, evidence: Evidence, health: SensorHealth, now_s: float) -> None:
+        """Takes the sample for the spot that it shows, which the torch may have left long ago."""
+        name, course = evidence.sense, self._course
+        lag_mm, time_s = self._plan.senses[name].traits.lag_mm, now_s - self._started_s
+        shown_s = time_s - health.late_s
+        if lag_mm:
+            if course.place_at(shown_s) <= lag_mm:
+                return
+            shown_s = course.time_at(course.place_at(shown_s) - lag_mm)
+        is_ok = evidence.status == Status.OK
+        judged = is_ok and evidence.arc != Arc.OFF and health.is_in_time
+        self._coverage.add(name, shown_s, judged, bool(evidence.defects))
+
+        shown_s = min(shown_s, time_s - self._delays.by_camera.get(name, 0.0))
+        zone, defects = course.zone_at(shown_s), evidence.defects
+        if zone == Zone.MAIN and self.phase != Phase.CRATER:
+            health.expect_judgement(evidence)
+        if not is_ok or (zone == Zone.UNWELDED and not self._may_be_lit(evidence, shown_s)):
             return
+        if zone != Zone.MAIN:
+            defects = {d: p for d, p in defects.items() if d in self._settings.gross_defects}
+        self._fusion.add(name, defects, evidence.reasons, health, course.place_at(shown_s), time_s)
+        if zone == Zone.MAIN:
+            self.trimmer.observe(name, evidence.measures, health.period_s)
+
+    def _may_be_lit(self, evidence: Evidence, shown_s: float) -> bool:
+        """Whether a sample may show an arc that the others have not yet agreed on."""
+        looks_at_torch = not self._plan.senses[evidence.sense].traits.lag_mm
+        is_near_arc = shown_s - self._torch.welding_s <= self._settings.crater_s
+        return looks_at_torch and is_near_arc and evidence.arc != Arc.OFF
+
+    def inspect(self, evidence: Evidence, header: Header) -> WeldSummary:
+        """Judges the whole weld on one picture, so that there is nothing to accumulate."""
+        if evidence.status != Status.OK:
+            self.ledger.doubt = evidence.detail or "the picture could not be judged"
+        elif not (evidence.defects and self._plan.senses[evidence.sense].settings.vouches):
+            self.ledger.doubt = f"{evidence.sense} has no model or limits that could find a fault"
         senses, reaction = (evidence.sense,), self._settings.reaction
         found = [
-            self.finding(name, f"{evidence.sense} sees {name} (p={p:.2f})", senses, reaction(name))
+            self._finding(name, f"{evidence.sense} sees {name} (p={p:.2f})", senses, reaction(name))
             for name, p in sorted(evidence.defects.items(), key=lambda item: -item[1])
-            if p >= 0.5
+            if p >= 0.5 and evidence.status == Status.OK
         ]
         self.ledger.note(found, self.position_mm)
+        return self.summary(header, *self.ledger.judge())
 
     def abort(self, cause: str, reason: str) -> None:
         """Stops the weld for a reason that says nothing about its quality."""
         if self.ledger.stop is None:
-            self.ledger.note([self.finding(cause, reason, (), "stop", True)], self.position_mm)
+            self.ledger.note([self._finding(cause, reason, (), "stop", True)], self.position_mm)
 
-    def is_over(self, now_s: float, cell: CellState, signal: Arc) -> bool:
-        if signal != Arc.ON:
-            return now_s - self._signalled_s > self._settings.crater_s
-        return self._signalled_s < self._last_s and (cell.part, cell.seam) != self._identity
-
-    def advance(
-        self,
-        now_s: float,
-        cell: CellState,
-        arc: ArcView,
-        sensors: Sequence[SensorHealth],
-        held: bool,
-    ) -> None:
+    def advance(self, now_s: float, cell: CellState, arc: ArcView, held: bool) -> None:
         """`held` says that the cell has been told not to weld."""
-        dt_s, self._last_s = now_s - self._last_s, now_s
-        speed = abs(cell.travel_speed_mm_s)
-        if arc.signal == Arc.ON:
-            self._signalled_s = now_s
-            self.position_mm += dt_s * (speed if speed >= 0 else self._programmed_speed())
-        self.phase = self._phase(now_s, arc, speed)
-        if self.phase == Phase.MAIN and self._main_from_mm is None:
-            self._main_from_mm = self.position_mm
+        time_s = now_s - self._started_s
+        elapsed_s = time_s - self._course.now_s
+        trim = self.trimmer.trims.travel_speed_percent
+        self._torch.follow(time_s, arc, abs(cell.travel_speed_mm_s), trim)
+        self._delays.follow(time_s, arc)
+        self._signal, self.phase = arc.signal, self._torch.phase(arc)
+        if self._identity is None and arc.signal == Arc.ON:
+            self._identity, self.ledger.cell = (cell.part, cell.seam), cell
 
-        self.present = self._defects(now_s)
+        self.present = self._defects(time_s)
+        if fault := self._arc_watch.check(arc):
+            of_signal = fault.cause == SENSOR_FAULT
+            senses = (CELL,) if of_signal else ()
+            self.present.append(self._finding(fault.cause, fault.detail, senses, "stop", of_signal))
         if self.phase != Phase.CRATER:
-            self.present += self._missing_arc(now_s, arc, speed)
-            self.present += self._sensor_faults(now_s, sensors)
-        if not arc.missing or self.phase == Phase.CRATER:
-            self._perceived_s = now_s
+            self.present += self._sensor_faults(now_s)
         self.ledger.note(self.present, self.position_mm)
 
         faulty = held or self.ledger.stop or any(f.sensor_fault for f in self.present)
         active = self.phase == Phase.MAIN and not (faulty or self._shadow)
         adjusted = (f.cause for f in self.present if f.reaction == "adjust")
-        self.trimmer.advance(dt_s, self.position_mm, cell, adjusted, active)
+        self.trimmer.advance(elapsed_s, self.position_mm, cell, adjusted, active)
 
-    def check_length(self) -> None:
-        wanted_mm = self._plan.procedure.seam_length_mm
-        if wanted_mm and self.position_mm < _LEAST_SHARE_OF_SEAM * wanted_mm:
-            self.ledger.doubt = f"the weld ended at {self.position_mm:.0f} of {wanted_mm:g} mm"
-
-    def _programmed_speed(self) -> float:
-        trim = self.trimmer.trims.travel_speed_percent
-        return self._plan.procedure.travel_speed_mm_s * (1 + trim / 100)
-
-    def _phase(self, now_s: float, arc: ArcView, speed: float) -> Phase:
-        if arc.signal != Arc.ON or self._is_filling_crater(now_s, speed):
-            return Phase.CRATER
-        if self._lit_s is None and not arc.missing:
-            self._lit_s = now_s
-        if self._lit_s is None or now_s - self._lit_s < self._settings.ignition_s:
-            return Phase.IGNITION
-        return Phase.MAIN
-
-    def _is_filling_crater(self, now_s: float, speed: float) -> bool:
-        wanted_mm = self._plan.procedure.seam_length_mm
-        if not wanted_mm or self.position_mm < wanted_mm:
+    def is_over(self, now_s: float, cell: CellState, arc: ArcView) -> bool:
+        time_s = now_s - self._started_s
+        out_s = time_s - self._torch.welding_s
+        if self._is_next_seam(cell, arc):
+            return True
+        if arc.welding == Arc.ON:
+            return self.is_running_out
+        if out_s <= self._settings.crater_s:
             return False
-        self._seam_ended_s = min(self._seam_ended_s, now_s)
-        moved_on = speed >= 0 and self.position_mm > wanted_mm / _LEAST_SHARE_OF_SEAM + _CRATER_MM
-        if moved_on or now_s - self._seam_ended_s > self._settings.crater_fill_s:
-            self.ledger.doubt = f"the arc burned on past the recipe's {wanted_mm:g} mm"
-            return False
-        return True
+        senses = self._sensors.arc_senses()
+        return bool(self.ledger.stop) or not any(self._is_awaited(each, now_s) for each in senses)
 
-    def finding(
+    def _is_awaited(self, health: SensorHealth, now_s: float) -> bool:
+        """Whether the sense has yet to see the end of the seam, and is going to."""
+        torch, time_s = self._torch, now_s - self._started_s
+        traits = self._plan.senses[health.name].traits
+        if health.fault(now_s):
+            return False
+        if not traits.lag_mm:
+            delay_s = max(health.late_s, self._delays.by_camera.get(health.name, 0.0))
+            return time_s - min(delay_s, health.late_limit_s) <= torch.arc_ended_s
+        if torch.is_moving is None or self._coverage.has_seen(health.name, torch.arc_ended_s):
+            return False
+        if not torch.is_moving and not (health.required and traits.lag_mm > traits.max_unseen_mm):
+            return False
+        stood_s = time_s - max(torch.moved_s, torch.welding_s)
+        travel_s = _SLOWEST * traits.lag_mm / self._plan.procedure.travel_speed_mm_s
+        patience_s = self._settings.run_out_wait_s
+        return stood_s <= patience_s and time_s - torch.welding_s <= patience_s + travel_s
+
+    def summary(
+        self, header: Header, verdict: Verdict = Verdict.NONE, reason: str = ""
+    ) -> WeldSummary:
+        duration_s = self._torch.welding_s
+        return self.ledger.summary(
+            header, verdict, reason, duration_s, self._course.place_at(duration_s)
+        )
+
+    def finish(self, header: Header) -> WeldSummary:
+        late = self._late_cameras()
+        for name in late:
+            self._coverage.disown(name)
+        seam = self._coverage.close(self._torch.welding_s)
+        doubts = (
+            self.ledger.doubt,
+            self._torch.doubt,
+            self._arc_watch.doubt(),
+            *(text for name, text in late.items() if self._plan.senses[name].settings.required),
+            self._unsettled(),
+            seam.doubt() if seam.has_main_phase else self._too_short(seam.burnt_s),
+        )
+        self.ledger.doubt = next(filter(None, doubts), "")
+        summary = self.summary(header, *self.ledger.judge())
+        return replace(summary, seam_map=seam.stretches(), unseen_mm=seam.unseen_mm())
+
+    def _late_cameras(self) -> dict[str, str]:
+        return {
+            name: f"{name} saw the ignition {delay_s:.1f} s after the other senses"
+            for name, delay_s in self._delays.by_camera.items()
+            if delay_s > self._sensors.senses[name].late_limit_s
+        }
+
+    def _unsettled(self) -> str:
+        """A defect at the very end has no time to last for its hold."""
+        ending_mm = self._course.place_at(self._torch.arc_ended_s - self._settings.ending_s)
+        suspicion = self._fusion.unsettled(ending_mm if self._settings.ending_s else math.inf)
+        return f"the weld ended under suspicion: {suspicion}" if suspicion else ""
+
+    def _too_short(self, burnt_s: float) -> str:
+        allowed_s = self._settings.ignition_s
+        return f"the arc burned {burnt_s:.1f} s, within the {allowed_s:g} s allowed for ignition"
+
+    def _finding(
         self,
         cause: str,
         detail: str,
@@ -158,11 +216,13 @@ class Weld:
         sensor_fault: bool = False,
     ) -> Finding:
         """A finding at the torch, now."""
-        at_mm, time_s = self.position_mm, self._last_s - self._started_s
+        at_mm, time_s = self.position_mm, self._course.now_s
         return Finding(cause, sensor_fault, senses, reaction, at_mm, at_mm, time_s, detail)
 
-    def _defects(self, now_s: float) -> list[Finding]:
-        time_s, reaction = now_s - self._started_s, self._settings.reaction
+    def _defects(self, time_s: float) -> list[Finding]:
+        if self.phase != Phase.CRATER:
+            self._fusion.forget_silent(time_s)
+        reaction = self._settings.reaction
         return [
             Finding(
                 a.defect,
@@ -177,37 +237,21 @@ class Weld:
             for a in self._fusion.alarms()
         ]
 
-    def _missing_arc(self, now_s: float, arc: ArcView, speed: float) -> list[Finding]:
-        """A cell's signal may outlast the arc a little, but not while seam goes by unwelded."""
-        out_s, lit = now_s - self._perceived_s, self._lit_s is not None
-        left_a_gap = self.phase == Phase.MAIN and (speed > 0 or not arc.missing)
-        limit_s = self._settings.arc_gap_s if left_a_gap else self._settings.no_arc_s
-        was_missing, self._arc_missing = self._arc_missing, arc.missing
-        if not was_missing or out_s <= limit_s:
-            return []
-        detail = "the cell signals an arc that the senses do not find"
-        return [self.finding("arc_lost" if lit else "no_ignition", detail, (), "stop")]
-
-    def _sensor_faults(self, now_s: float, sensors: Sequence[SensorHealth]) -> list[Finding]:
+    def _sensor_faults(self, now_s: float) -> list[Finding]:
         # A recording may begin with the arc, before a sense has had time for its first result.
         overdue_s = now_s - self._started_s - self._settings.ignition_s
         return [
-            self.finding(SENSOR_FAULT, fault, (s.name,), "stop" if s.required else "record", True)
-            for s in sensors
-            if (fault := s.fault(now_s) or self._never_arrives(s.name, now_s))
+            self._finding(SENSOR_FAULT, fault, (s.name,), "stop" if s.required else "record", True)
+            for s in self._sensors.watched()
+            if (fault := s.fault(now_s) or self._never_arrives(s.name))
             and (s.ever_heard or overdue_s > s.timeout_s)
         ]
 
-    def _never_arrives(self, sense: str, now_s: float) -> str:
-        watched = self._plan.senses.get(sense)
-        if (
-            not (watched and watched.traits.lag_mm)
-            or self._lit_s is None
-            or self._main_from_mm is None
-        ):
+    def _never_arrives(self, name: str) -> str:
+        sense = self._plan.senses.get(name)
+        if not sense or not 0 <= self.position_mm < sense.traits.lag_mm:
             return ""
-        lag_s = watched.traits.lag_mm / self._plan.procedure.travel_speed_mm_s
-        due_s = self._lit_s + self._settings.ignition_s + _SLOWEST * lag_s
-        if self._seen_mm(sense) < self._main_from_mm and now_s > due_s + watched.settings.doubt_s:
-            return "by the cell's travel speed, the bead never reaches the laser"
+        travel_s = _SLOWEST * sense.traits.lag_mm / self._plan.procedure.travel_speed_mm_s
+        if self._torch.burnt_s > self._settings.ignition_s + travel_s + sense.settings.doubt_s:
+            return f"by the cell's travel speed, the bead never reaches {name}"
         return ""

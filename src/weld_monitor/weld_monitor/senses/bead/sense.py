@@ -14,7 +14,7 @@ from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
 from weld_monitor.senses.bead.picture import draw_section
-from weld_monitor.senses.bead.seam import Odometer, SeamTracker
+from weld_monitor.senses.bead.seam import MAX_GAP_MM, Odometer, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
 
 SENSE = "bead"
@@ -24,6 +24,8 @@ _MEASURES = (
     *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
 )
 _FROZEN_REPEATS = 3
+# An arc that is back within this much travel goes on with the same bead.
+_FLICKER_MM = 2.0
 _SURE, _SURELY_NOT = 0.98, 0.02
 _TOE_SOFTNESS_DEG = 4.0
 # A hollow is a hole from this share of the thickness, or from this depth if that is not known.
@@ -43,6 +45,7 @@ class BeadSense:
         self._hidden = HiddenSection(settings, context) if settings.hidden_model else None
         self._tolerances = settings.tolerances()
         self._ignition_mm: float | None = None
+        self._arc_out_mm: float | None = None
         self._latest: tuple[Profile, BeadGeometry] | None = None
         self._repeats = RepeatWatch(_FROZEN_REPEATS)
 
@@ -51,12 +54,7 @@ class BeadSense:
             raise InputError(f"a profile of {len(sample.x)} points: publish one line a message")
         start_mm = self._odometer.position_mm
         end_mm = self._odometer.advance(moment)
-        if moment.cell.arc != Arc.ON:
-            self._ignition_mm = None
-        elif self._ignition_mm is None:
-            self._ignition_mm = end_mm
-            self._seam.reset()
-            self._screen.reset()
+        self._follow_arc(moment.arc or moment.cell.arc, end_mm)
         if len(sample.z) and self._repeats.is_frozen(sample.z.tobytes()):
             detail = "the profiler repeats its profiles"
             frozen = BeadGeometry(sample.header, reason=detail)
@@ -77,6 +75,25 @@ class BeadSense:
         status = Status.OK if bead.valid or defects else Status.UNKNOWN
         return [Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead]
 
+    def _follow_arc(self, arc: Arc, position_mm: float) -> None:
+        if arc != Arc.ON:
+            if self._ignition_mm is not None and self._arc_out_mm is None:
+                self._arc_out_mm = position_mm
+            if position_mm - (self._arc_out_mm or 0.0) > self._settings.lag_mm + MAX_GAP_MM:
+                self._ignition_mm = self._arc_out_mm = None
+        elif self._arc_out_mm is not None and 0 < position_mm - self._arc_out_mm < _FLICKER_MM:
+            self._arc_out_mm = None
+        elif self._ignition_mm is None or self._arc_out_mm is not None:
+            self._ignition_mm, self._arc_out_mm = position_mm, None
+            self._seam.reset()
+            self._screen.reset()
+
+    def _is_on_stop_ramp(self, position_mm: float) -> bool:
+        """Whether the laser is near where the arc went out, as the torch runs on."""
+        if self._arc_out_mm is None:
+            return False
+        return position_mm - self._settings.lag_mm > self._arc_out_mm - self._settings.ramp_mm
+
     def picture(self) -> np.ndarray | None:
         if self._latest is None:
             return None
@@ -96,7 +113,7 @@ class BeadSense:
         humping = self._seam.hump_mm is not None
         if not (bead.valid or sunk):
             return {"humping": _SURE} if humping and bead.bare else {}
-        settled = self._seam.settled(end_mm)
+        settled = self._seam.settled(end_mm) and not self._is_on_stop_ramp(end_mm)
         defects = {}
         for name, check in self._screen.check(bead, start_mm, end_mm).items():
             if settled or sunk or name in JUDGED_ON_RAMPS:
@@ -111,8 +128,9 @@ class BeadSense:
             defects["burn_through"] = hole = exceedance(depth, self._hole_mm, 0.15 * self._hole_mm)
             if hole > 0.5:
                 defects.pop("underfill", None)
-        if settled and bead.valid:
+        if self._seam.settled(end_mm) and bead.valid:
             defects["humping"] = _SURE if humping else _SURELY_NOT
+        if settled and bead.valid:
             defects["necking"] = _SURELY_NOT if self._seam.neck_from_mm is None else _SURE
             self._add_departures(bead, defects)
         return defects

@@ -27,6 +27,9 @@ class BeadSettings(SenseSection):
     """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall."""
     lag_mm: float = Field(0.0, ge=0, le=1000)
     """How far the laser is behind the torch."""
+    max_unseen_mm: float = Field(2.0, ge=0, le=1000)
+    """How much of the seam's end may stay unprofiled in an ok weld. The laser sees the last
+    `lag_mm` only if the torch runs on that far, and the cell reports its speed."""
     z_down: bool = True
     """Whether z is the distance from the sensor, as profiler drivers publish it."""
     window_min_mm: float | None = None

@@ -23,7 +23,7 @@ def _profiler(name: str, settings: BeadSettings) -> Sensor:
 
 def _traits(settings: BeadSettings) -> Traits:
     nominal = NominalBead(settings.area_mm2, settings.offset_mm, settings.standoff_mm)
-    return Traits(settings.lag_mm, _HOLD_S, nominal_bead=nominal)
+    return Traits(settings.lag_mm, settings.max_unseen_mm, hold_s=_HOLD_S, nominal_bead=nominal)
 
 
 def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:

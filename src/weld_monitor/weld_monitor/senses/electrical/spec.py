@@ -32,6 +32,6 @@ ELECTRICAL = SenseSpec(
             _stage,
         ),
     ),
-    traits=lambda _: Traits(hold_s=_HOLD_S, arc=ArcPerception.MEASURES),
+    traits=lambda _: Traits(window_s=0.5, hold_s=_HOLD_S, arc=ArcPerception.MEASURES),
     teacher=_teacher,
 )

@@ -47,7 +47,7 @@ SOUND = SenseSpec(
             (ARC_SOUND,),
         ),
     ),
-    traits=lambda _: Traits(hold_s=_HOLD_S, arc=ArcPerception.HEARS),
+    traits=lambda _: Traits(window_s=0.5, hold_s=_HOLD_S, arc=ArcPerception.HEARS),
     teacher=_teacher,
     models=lambda settings: [settings.model],
     has_view=True,
