@@ -11,6 +11,8 @@ from itertools import pairwise
 import numpy as np
 
 from weld_monitor.app.closed_loop import weld_under_control
+from weld_monitor.app.layout import Layout
+from weld_monitor.app.plans import supervisor_plan
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
@@ -23,9 +25,10 @@ from weld_monitor.sim.process import WeldProcess
 from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES
 from weld_monitor.supervisor.fusion import Fusion
 from weld_monitor.supervisor.health import SensorHealth
-from weld_monitor.supervisor.sensors import ARC_SENSES
 
 BOOK = RecipeBook.load("sim")
+PLAN = supervisor_plan(Layout(BOOK), BOOK.base)
+ARC_SENSES = tuple(PLAN.senses)
 FAULTS = (*DEFECTS, *SENSOR_LOSSES, "camera_freeze", "no_ignition")
 SECONDS, DRIFT_SECONDS = 7.0, 30.0
 VOTES = (10, 25)
@@ -47,7 +50,7 @@ class Rivals:
 
     def __init__(self, monitor, trial):
         self.monitor, self.peaks, self.settings = monitor, trial.peaks, BOOK.base.supervisor
-        self.fusions = {name: Fusion(self.settings) for name in ("fusion", *ARC_SENSES[:3])}
+        self.fusions = {name: Fusion(PLAN) for name in ("fusion", *ARC_SENSES[:3])}
         self.votes = defaultdict(partial(deque, maxlen=max(VOTES)))
         self.health = {sense: SensorHealth(sense, True, 1.0, 1.0) for sense in ARC_SENSES}
         self.main_mm = math.inf
@@ -55,14 +58,14 @@ class Rivals:
     def hear(self, evidence, now_s):
         sense, command = evidence.sense, self.monitor.command
         health = self.health[sense]
-        health.hear(evidence, now_s, judging=False)
+        health.hear(evidence, now_s)
         if command.phase != Phase.MAIN or evidence.status != Status.OK:
             return
         self.main_mm = min(self.main_mm, command.position_mm)
         if sense == "bead" and command.position_mm < self.main_mm + BOOK.base.bead.lag_mm:
             return
         for name in {"fusion", sense} & self.fusions.keys():
-            self.fusions[name].add(sense, evidence.defects, health.period_s, health.waited_s, 0.0)
+            self.fusions[name].add(sense, evidence.defects, {}, health, 0.0, now_s)
             self.note(
                 name if name == "fusion" else f"{name} alone", self.fusions[name].suspicion(), now_s
             )
@@ -82,7 +85,7 @@ def open_loop(scenario, seed):
     trial, monitor = Trial(scenario, process.fault_onset_s), OfflineMonitor(RunSettings(BOOK))
     rivals = Rivals(monitor, trial)
     for sense in ARC_SENSES:
-        monitor.listen(topics.EVIDENCE[sense], rivals.hear)
+        monitor.listen(topics.evidence_topic(sense), rivals.hear)
     for now_s, sample in SimulatedCell(process, seed).open_loop():
         monitor.feed_alike(now_s, sample)
     monitor.finish()

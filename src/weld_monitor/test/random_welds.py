@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from scripted_cell import END_S, START_S, Script
+from scripted_cell import END_S, SPEED_MM_S, START_S, Script
 
 from weld_monitor.samples import Arc
 
@@ -167,6 +167,9 @@ def trial(seed):
     for fault in faults:
         fault(script, rng)
     truth = "unseen" if set(faults) & set(HIDING) else "open" if set(faults) & set(OPEN) else "good"
+    if arc_dies_early in faults and script.signal_off:
+        # With its signal gone too, only its length can tell it from a shorter seam.
+        script.sections = {"procedure": {"seam_length_mm": (END_S - START_S) * SPEED_MM_S}}
     if rng.random() < 0.4:
         add_defect(script, rng)
         truth = "bad"

@@ -23,7 +23,7 @@ _MAP_LEFT, _MAP_RIGHT = 90, 1000
 _CHARACTER_PX = 8
 _SECTIONS = 4
 # In rising order of what must stay visible where a long seam is drawn small.
-_STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect")
+_STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect", "unwelded")
 # A sense with ten results a second may miss a step. That is no gap.
 _HOLD_S = 2.5 * STEP_S
 
@@ -115,12 +115,28 @@ class _Page:
             counts = in_main & (self._x(sense) >= main_from)
             states = np.where(counts | np.isnan(states), states, _STATES.index("blanked"))
             pixels = np.nan_to_num(self._at_each_pixel(sense, states, self.map_axis)).astype(int)
+            self._lay_map_over(sense, pixels)
             lanes[sense], left = [], _MAP_LEFT
             for state, run in itertools.groupby(pixels.tolist()):
                 width = len(list(run))
                 lanes[sense].append((left, width, _STATES[state]))
                 left += width
         return lanes
+
+    def _lay_map_over(self, sense: str, pixels: np.ndarray) -> None:
+        """The traces tell what a sense said, and the supervisor's map whether that counted."""
+        for stretch in self._record.seam_map:
+            span = (
+                (stretch.start_mm, stretch.end_mm)
+                if self.along_seam
+                else (stretch.start_s, stretch.end_s)
+            )
+            left, right = (round(self.map_axis(edge)) - _MAP_LEFT for edge in span)
+            shown = pixels[left:right]
+            if stretch.zone == "unwelded":
+                shown[:] = _STATES.index("unwelded")
+            elif stretch.zone == "main" and sense not in stretch.judged_by:
+                shown[shown != _STATES.index("suspect")] = _STATES.index("unjudged")
 
     def finding_numbers(self) -> dict[float, str]:
         """By their place on the seam map. Those that would overlap are listed together."""

@@ -23,10 +23,11 @@ class ArcFault:
 class ArcWatch:
     def __init__(self, plan: Plan, torch: Torch) -> None:
         self._plan, self._settings, self._torch = plan, plan.supervisor, torch
-        self._checked_s = self._defied_s = 0.0
+        self._checked_s = 0.0
+        self._defied_s = dict.fromkeys(Zone, 0.0)
         # How long the cell has welded with no arc while its torch moved, or may have.
         self._dry_start_s = self._dry_end_s = 0.0
-        self._is_start_sure = True
+        self._surely_dry_s = 0.0  # at the start, with a camera as witness
 
     def check(self, arc: ArcView) -> ArcFault | None:
         """Call it each time that the torch has been followed. A fault stops the weld."""
@@ -38,7 +39,7 @@ class ArcWatch:
             return self._missing_arc(arc, elapsed_s)
         self._dry_end_s = 0.0
         if arc.defies_signal:
-            self._defied_s += elapsed_s
+            self._defied_s[course.zone] += elapsed_s
         return self._wrong_signal(arc) or self._gaps()
 
     def _missing_arc(self, arc: ArcView, elapsed_s: float) -> ArcFault | None:
@@ -52,16 +53,19 @@ class ArcWatch:
                 limit_s = self._settings.arc_gap_s
         elif torch.is_moving is not False:
             self._dry_start_s += elapsed_s
-            self._is_start_sure &= bool(torch.is_moving) and arc.seen == Arc.OFF
+            if torch.is_moving and arc.seen == Arc.OFF and Arc.ON not in arc.votes.values():
+                self._surely_dry_s += elapsed_s
         if out_s <= limit_s:
             return None
         detail = f"the cell signals an arc, but the senses have found none for {out_s:.1f} s"
         return ArcFault("arc_lost" if torch.has_lit else "no_ignition", detail)
 
     def _wrong_signal(self, arc: ArcView) -> ArcFault | None:
-        is_filling = self._torch.course.zone == Zone.CRATER
-        limit_s = self._settings.crater_fill_s if is_filling else self._settings.no_arc_s
-        if not arc.defies_signal or self._defied_s <= limit_s:
+        defied_s, limit_s = self._defied_s[Zone.CRATER], self._settings.crater_fill_s
+        if self._torch.course.zone != Zone.CRATER:
+            defied_s = self._defied_s[Zone.IGNITION] + self._defied_s[Zone.MAIN]
+            limit_s = self._settings.no_arc_s
+        if not arc.defies_signal or defied_s <= limit_s:
             return None
         senses = " and ".join(name for name, vote in arc.votes.items() if vote == Arc.ON)
         detail = f"the cell's arc signal has been off for {limit_s:g} s of an arc found by {senses}"
@@ -87,7 +91,7 @@ class ArcWatch:
         if self._plan.procedure.seam_length_mm:
             return self._torch.shortfall()
         slack_s = self._settings.signal_slack_s
-        if self._dry_start_s > (self._settings.arc_gap_s if self._is_start_sure else slack_s):
+        if self._dry_start_s > slack_s or self._surely_dry_s > self._settings.arc_gap_s:
             return f"the arc lit {self._dry_start_s:.1f} s late, and the torch may have moved on"
         if self._dry_end_s > slack_s:
             return (

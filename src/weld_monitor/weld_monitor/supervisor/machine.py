@@ -149,7 +149,8 @@ class Supervisor:
             if self._weld.is_over(now_s, self._cell, arc):
                 self._finish(self._weld, self._weld.finish(header))
         self._has_seen_idle |= arc.welding == Arc.OFF
-        if not arc.defies_signal:
+        # A sense that has not yet spoken may be the one that contradicts the others.
+        if not arc.defies_signal or self._sensors.are_starting():
             self._obeyed_signal_s = now_s
         if self._weld is None:
             if (job := self._plans.key(self._cell.job)) != self._job:

@@ -180,9 +180,9 @@ class Weld:
         seam = self._coverage.close(self._torch.welding_s)
         doubts = (
             self.ledger.doubt,
+            *(text for name, text in late.items() if self._plan.senses[name].settings.required),
             self._torch.doubt,
             self._arc_watch.doubt(),
-            *(text for name, text in late.items() if self._plan.senses[name].settings.required),
             self._unsettled(),
             seam.doubt() if seam.has_main_phase else self._too_short(seam.burnt_s),
         )

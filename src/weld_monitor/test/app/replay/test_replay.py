@@ -16,6 +16,7 @@ from weld_monitor.samples import Frame, Header
 from weld_monitor.sim.bag import TOPICS
 
 SECONDS = 5
+LAP_S = SECONDS + 1.2  # with the run-out
 SCENARIOS = ("burn_through", "camera_loss", "good")
 SIM = ("--recipe", "sim", "--json", "--workers", 1)
 
@@ -39,7 +40,7 @@ def rewrite(source, target, laps=1, stamp=None, spoil=None, rename=None):
                 if spoil and isinstance(sample, Frame) and index % spoil == 1:
                     data = data[:100]
                 for topic in (rename or {}).get(type(sample), [TOPICS[type(sample)].lstrip("/")]):
-                    bag.write(f"/{topic}", type_name, round((lap * SECONDS + at_s) * 1e9), data)
+                    bag.write(f"/{topic}", type_name, round((lap * LAP_S + at_s) * 1e9), data)
     return target
 
 
@@ -89,7 +90,7 @@ def test_wrong_stamps_cause_no_stop(weld, bags, tmp_path, stamp):
 def test_a_bag_that_loops_gives_the_same_verdict_each_time(weld, bags, tmp_path):
     rows = weld("replay", rewrite(bags / "burn_through", tmp_path / "bag", laps=3), *SIM).rows
     assert [row["result"] for row in rows] == ["not_ok"] * 3
-    stops = [row["stop_s"] - lap * SECONDS for lap, row in enumerate(rows)]
+    stops = [row["stop_s"] - lap * LAP_S for lap, row in enumerate(rows)]
     assert stops == pytest.approx([stops[0]] * 3, abs=0.001)
 
 

@@ -38,6 +38,8 @@ def from_command(command: WeldCommand, controller_heartbeat: int) -> list[int]:
         command.job,
         controller_heartbeat,
         command.rehearsal,
+        command.last_weld,
+        command.last_verdict,
     ]
     cause = command.cause.encode("ascii", "replace")[: 2 * CAUSE_REGISTERS] + b"\0"
     values += [0] * (CAUSE_AT - len(values))

@@ -1,0 +1,224 @@
+"""A weld is ok only where it was welded, and seen in time."""
+
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_welds import trial
+from rig import SILENT, Rig
+from scripted_cell import END_S, START_S, Script
+
+from weld_monitor.core.decisions import Verdict
+from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.samples import Arc, Header
+
+BURN = {"burn_through": 1.0}
+FOGGED = {"status": Status.BLINDED, "detail": "fogged", "arc": Arc.UNKNOWN}
+
+
+def played(sense="vision", sensor=None, **script):
+    """The only weld of a script, and the last command."""
+    script = Script(**script)
+    vars(script.sensors[sense]).update(sensor or {})
+    rig = script.play()
+    (weld,) = rig.welds
+    return weld, rig.command
+
+
+def zones(weld):
+    return [stretch.zone for stretch in weld.seam_map]
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 100_000))
+def test_no_mix_of_faults_passes_a_bad_or_unseen_weld_or_fails_a_good_one(seed):
+    assert not trial(seed).is_wrong
+
+
+def test_the_map_covers_the_seam_without_a_gap():
+    weld, _ = played()
+    edges = [(stretch.start_mm, stretch.end_mm) for stretch in weld.seam_map]
+    assert [start for start, _ in edges[1:]] == [end for _, end in edges[:-1]]
+    assert (edges[0][0], edges[-1][1]) == pytest.approx((0, weld.length_mm), abs=0.1)
+    main = [stretch for stretch in weld.seam_map if stretch.zone == "main"]
+    assert {stretch.judged_by for stretch in main} == {("vision", "bead", "sound", "electrical")}
+    assert (weld.result, max(weld.unseen_mm.values()) < 1) == ("ok", True)
+
+
+@pytest.mark.parametrize("off", [(0, END_S), (3.0, END_S), (2.0, 2.17)])
+def test_an_arc_that_the_senses_find_is_judged_whatever_the_signal_says(off):
+    start_s = max(off[0], 1.0) + 0.02
+    weld, command = played(
+        signal_off=[off], defect=("burn_through", "vision", start_s, start_s + 0.12)
+    )
+    assert (weld.result, command.cause) == ("not_ok", "burn_through")
+
+
+def test_a_signal_that_stays_off_is_a_fault():
+    weld, command = played(signal_off=[(0, END_S)])
+    assert (weld.result, command.latched) == ("not_decidable", True)
+    assert "arc signal has been off" in command.reason
+
+
+def test_a_signal_may_fall_for_the_crater_fill():
+    weld, _ = played(
+        signal_off=[(END_S - 1.8, END_S)],
+        standing=[(END_S - 1.8, END_S)],
+        sections={"bead": {"enabled": False}},
+    )
+    assert (weld.result, "crater" in zones(weld)) == ("ok", True)
+
+
+@pytest.mark.parametrize("mistaken", ["vision", "electrical", "sound"])
+def test_one_mistaken_sense_begins_no_weld(mistaken):
+    """A lit but idle cell, a source's held value, and a neighbour's arc."""
+    rig = Rig().run(5, **{mistaken: {"arc": Arc.ON}})
+    assert (rig.command.weld, rig.command.permit) == (0, True)
+
+
+def test_an_arc_that_is_only_heard_does_not_overrule_the_signal():
+    off = {"enabled": False}
+    assert Rig(vision=off, electrical=off).run(5, sound={"arc": Arc.ON}).command.weld == 0
+
+
+@pytest.mark.parametrize(
+    ("defect", "result"),
+    [
+        (("burn_through", "vision", START_S, START_S + 0.1), "not_ok"),
+        (("burn_through", "vision", END_S - 0.06, END_S), "not_ok"),
+        (("contamination", "vision", END_S - 0.15, END_S), "not_decidable"),
+        (("contamination", "vision", END_S - 0.02, END_S), "ok"),
+        (("undercut", "bead", END_S - 0.6, END_S), "not_ok"),
+    ],
+)
+def test_defects_at_the_ends(defect, result):
+    assert played(defect=defect)[0].result == result
+
+
+def test_a_recipe_may_excuse_an_odd_ending():
+    defect = ("anomaly", "vision", END_S - 0.15, END_S)
+    assert played(defect=defect, sections={"supervisor": {"ending_s": 0.2}})[0].result == "ok"
+
+
+@pytest.mark.parametrize(("allowed_mm", "result"), [(2, "not_decidable"), (11, "ok")])
+def test_an_end_that_the_laser_never_reaches_is_stated(allowed_mm, result):
+    weld, command = played(runs_out=False, sections={"bead": {"max_unseen_mm": allowed_mm}})
+    assert (weld.result, command.permit) == (result, True)
+    assert weld.unseen_mm["bead"] == pytest.approx(10, abs=0.5)
+    assert "bead" not in [s for s in weld.seam_map if s.zone == "main"][-1].judged_by
+
+
+def test_the_verdict_waits_for_a_torch_that_pauses_before_it_runs_out():
+    rig = Rig(bead={"lag_mm": 10}).ignite().run(2).set(arc=Arc.OFF, travel_speed_mm_s=0.0).run(1)
+    assert not rig.welds
+    assert rig.set(travel_speed_mm_s=10.0).run(1.2).welds[0].result == "ok"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"arc_out": [(START_S, START_S + 1.4)]},
+        {"arc_out": [(START_S, START_S + 1.4)], "reports_speed": False},
+        {"arc_out": [(1.5 + n / 2, 1.66 + n / 2) for n in range(6)]},
+        {"arc_out": [(END_S - 1.4, END_S)], "reports_speed": False},
+    ],
+)
+def test_unwelded_seam_does_not_count_as_welded(script):
+    for procedure in {}, {"seam_length_mm": 40}:
+        weld, _ = played(**script, sections={"bead": {"max_unseen_mm": 11}, "procedure": procedure})
+        assert (weld.result != "ok", "unwelded" in zones(weld)) == (True, True)
+
+
+def test_a_torch_that_waits_for_a_late_arc_loses_nothing():
+    waiting = [(START_S, START_S + 1.2)]
+    assert played(arc_out=waiting, standing=waiting)[0].result == "ok"
+
+
+@pytest.mark.parametrize(
+    ("sensor", "words"),
+    [
+        ({"delay_s": 1.2}, "saw the ignition"),
+        ({"delay_s": 1.2, "stamps": "zero"}, "saw the ignition"),
+        ({"falling_behind": 0.2}, "behind, by its stamps"),
+        ({"slow": (0, math.inf)}, "vision judged only"),
+        ({"slow": (3.0, math.inf)}, "vision judged only"),
+        ({"blinded": (2.0, 2.4)}, "vision judged only"),
+    ],
+)
+def test_a_camera_that_is_late_or_slow_has_not_seen_the_seam(sensor, words):
+    weld, _ = played(sensor=sensor)
+    assert (weld.result, words in weld.reason) == ("not_decidable", True), weld.reason
+
+
+def test_a_camera_that_is_a_little_late_is_waited_for():
+    late = {"delay_s": 0.4}
+    assert played(sensor=late)[0].result == "ok"
+    defect = ("contamination", "vision", END_S - 0.45, END_S)
+    assert played(sensor=late, defect=defect)[0].result == "not_ok"
+
+
+@pytest.mark.parametrize("stamps", ["zero", "offset", "step_back", "step_on"])
+@pytest.mark.parametrize("sense", ["vision", "bead", "sound"])
+def test_wrong_stamps_are_harmless(sense, stamps):
+    assert played(sense, {"stamps": stamps})[0].result == "ok"
+
+
+def test_a_required_source_that_measures_no_arc_has_judged_nothing():
+    rig = Rig(electrical={"required": True}).run(0.2).set(arc=Arc.ON)
+    weld = rig.run(3, electrical={"arc": Arc.OFF}).finish()
+    assert (weld.result, weld.reason.startswith("electrical judged only 0%")) == (
+        "not_decidable",
+        True,
+    )
+
+
+def test_a_sense_that_can_find_no_fault_does_not_make_a_weld_ok():
+    off = {"enabled": False}
+    rig = Rig(vision={"vouches": False}, bead=off, sound={"required": False}, electrical=off)
+    assert rig.ignite().run(2).finish().result == "ok"
+    assert rig.ignite().run(2, sound=SILENT).finish().result == "not_decidable"
+
+
+def test_a_flickering_signal_does_not_reset_the_doubt_of_a_fogged_lens():
+    off = {"enabled": False}
+    rig = Rig(bead=off, sound=off, electrical=off).run(0.2)
+    for _ in range(3):
+        rig.set(arc=Arc.ON).run(0.88, vision=FOGGED).set(arc=Arc.OFF).run(0.02, vision=FOGGED)
+    assert (rig.command.cause, rig.command.latched) == ("sensor_fault", True)
+
+
+def test_doubt_adds_up_over_short_welds_and_a_stop_clears_it():
+    rig = Rig().run(0.2)
+    for _ in range(3):
+        rig.set(arc=Arc.ON).run(0.9, vision=FOGGED).finish(vision=FOGGED)
+    assert rig.command.latched
+    assert rig.acknowledge()
+    assert rig.ignite().run(1).finish().result == "ok"
+
+
+def test_a_job_that_changes_in_mid_weld_is_not_ok():
+    weld, _ = played(job_changes_s=2.0)
+    assert (weld.result, weld.reason) == (
+        "not_decidable",
+        "the job changed from 1 to 2 in mid-weld",
+    )
+
+
+def test_the_suspicion_of_a_silent_sense_lapses():
+    rig = Rig(bead={"required": False}).ignite().run(0.2, bead=BURN)
+    assert rig.run(2, bead=SILENT).run(0.02, bead=SILENT, vision=BURN).command.permit
+
+
+def test_the_last_verdict_outlasts_the_start_of_the_next_weld():
+    rig = Rig(supervisor={"default_reaction": "warn"}).set(seam="1").ignite().run(1, vision=BURN)
+    rig.run(0.5).set(arc=Arc.OFF).run(0.06).set(arc=Arc.ON, seam="2").run(1)
+    assert (rig.command.weld, rig.command.verdict) == (2, Verdict.NONE)
+    assert (rig.command.last_weld, rig.command.last_verdict) == (1, Verdict.NOT_OK)
+
+
+def test_a_command_carries_each_verdict_when_a_ring_follows_a_weld():
+    rig = Rig(ring={"enabled": True, "required": False}).ignite().run(1).set(arc=Arc.OFF)
+    rig.supervisor.on_evidence(Evidence(Header(), "ring", Status.OK, "", {"gap": 1.0}), rig.now_s)
+    carried = {(each.last_weld, each.last_verdict) for each in rig.run(1).commands}
+    assert carried == {(0, Verdict.NONE), (1, Verdict.OK), (2, Verdict.NOT_OK)}
