@@ -13,7 +13,7 @@ from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
 
 START_S, END_S, SPEED_MM_S, LAG_MM = 0.5, 4.5, 10.0, 10.0
-LAST_S = END_S + 3.6
+LAST_S = END_S + 5.0
 STEPS_A_SAMPLE = {"vision": 1, "bead": 1, "sound": 5, "electrical": 2}
 # How long each takes to notice that the arc has lit or gone out.
 NOTICE_S = {"vision": 0.0, "sound": 0.25, "electrical": 0.06}

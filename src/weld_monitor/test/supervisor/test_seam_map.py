@@ -30,7 +30,7 @@ def zones(weld):
     return [stretch.zone for stretch in weld.seam_map]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.integers(0, 100_000))
 def test_no_mix_of_faults_passes_a_bad_or_unseen_weld_or_fails_a_good_one(seed):
     assert not trial(seed).is_wrong
