@@ -1,9 +1,9 @@
 """What a sense provides so that `weld teach` can learn it from good welds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.samples import Moment
@@ -31,6 +31,8 @@ class Taught:
     oddness: Sequence[float] = ()
     notes: Sequence[str] = ()
     sensitivities: Sequence[Sensitivity] = ()
+    # For `supervisor.defect_holds_s`: the holds that the sense's limits were set for.
+    defect_holds_s: Mapping[str, float] = field(default_factory=dict)
 
 
 class Scout(Protocol):
@@ -50,3 +52,10 @@ class Teacher(Protocol):
 
     def conclude(self, folder: Path) -> Taught:
         """Sets thresholds on welds left out in turn, and writes any files into `folder`."""
+
+
+@runtime_checkable
+class StudiesIdle(Protocol):
+    """A teacher that also learns how the cell is between welds."""
+
+    def study_idle(self, sample: Any, moment: Moment, /) -> None: ...

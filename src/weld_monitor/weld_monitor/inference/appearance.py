@@ -1,16 +1,13 @@
 """What some frames look like, as a memory of their features, and how far others are from it."""
 
-import io
-import zipfile
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from weld_monitor.core.errors import InputError
-from weld_monitor.core.paths import write_atomically
+from weld_monitor.inference.array_files import load_arrays, save_arrays
 
 FORMAT_VERSION = 1
 _WORST_SHARE = 0.05
@@ -96,20 +93,11 @@ class AppearanceModel:
         return np.array([self.frame_score(self.heat(frame)) for frame in features])
 
     def save(self, path: Path) -> None:
-        content = io.BytesIO()
-        np.savez_compressed(content, format_version=FORMAT_VERSION, **asdict(self))
-        write_atomically(path, content.getvalue())
+        save_arrays(self, path, FORMAT_VERSION)
 
     @classmethod
     def load(cls, path: Path | str) -> "AppearanceModel":
-        try:
-            with np.load(path, allow_pickle=False) as file:
-                values = {key: value if value.ndim else value.item() for key, value in file.items()}
-            if values.pop("format_version") != FORMAT_VERSION:
-                raise ValueError("another format version")
-            return cls(**values)
-        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-            raise InputError(f"cannot read {path} ({error}): teach or train again") from None
+        return load_arrays(cls, path, FORMAT_VERSION)
 
 
 def thinned(items: np.ndarray, most: int) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
@@ -17,8 +18,10 @@ from weld_monitor.inference.model import Model, load_model
 from weld_monitor.inference.preprocessing import Preprocessing
 
 TASK = "vision"
+FEATURES_TASK = "vision_features"
 GOOD_LOOK_FILE = "good.npz"
 KNOWN_LOOK_FILE = "known.npz"
+_Part = TypeVar("_Part", bound=BaseModel)
 
 
 class Thresholds(BaseModel, frozen=True):
@@ -41,8 +44,9 @@ class Judgement:
     anomaly: float
     novelty: float
     heat: np.ndarray | None  # (rows, columns)
-    class_maps: np.ndarray  # (rows, columns, classes): their means are the logits
-    patches: np.ndarray  # (rows, columns, depth)
+    # (rows, columns, classes): their means are the logits
+    class_maps: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0)))
+    reason: str = ""  # what the anomaly score stands for, where a taught look can say
 
     @property
     def doubt(self) -> str:
@@ -71,35 +75,48 @@ def choose_label(
     return classes[best] if novelty <= 1 and probabilities[best] >= least else UNKNOWN
 
 
-class ImageModel:
+def _read_card(model: Model, schema: type[_Part], content: dict[str, Any]) -> _Part:
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        raise InputError(
+            f"the card in {model.folder}: {first_fault(error)}; train the model again"
+        ) from None
+
+
+class FeatureModel:
+    """Describes each patch of an image, and judges nothing."""
+
+    def __init__(
+        self, model: Model, inference: InferenceSettings | None = None, batch: int = 1
+    ) -> None:
+        self.model = model
+        self.preprocessing = _read_card(model, Preprocessing, model.card.preprocessing)
+        self.engine = open_engine(model, inference, batch)
+
+    def _run(self, images: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        return self.engine.run(np.stack([self.preprocessing.prepare(image) for image in images]))
+
+    def patches(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        """The features that a look is learnt from: (images, rows, columns, depth)."""
+        return self._run(images)["patches"]
+
+
+class ImageModel(FeatureModel):
     def __init__(
         self,
         model: Model | str | Path,
         inference: InferenceSettings | None = None,
         batch: int = 1,
     ) -> None:
-        self.model = model if isinstance(model, Model) else load_model(model, TASK)
-        card, folder = self.model.card, self.model.folder
-        try:
-            self.preprocessing = Preprocessing.model_validate(card.preprocessing)
-            self._thresholds = Thresholds.model_validate(card.thresholds)
-        except ValidationError as error:
-            raise InputError(
-                f"the card in {folder}: {first_fault(error)}; train the model again"
-            ) from None
-        self.classes = card.classes
-        self.engine = open_engine(self.model, inference, batch)
+        model = model if isinstance(model, Model) else load_model(model, TASK)
+        super().__init__(model, inference, batch)
+        self._thresholds = _read_card(model, Thresholds, model.card.thresholds)
+        self.classes, folder = model.card.classes, model.folder
         self._known_look = AppearanceModel.load(folder / KNOWN_LOOK_FILE)
         self._good_look = (
             AppearanceModel.load(folder / GOOD_LOOK_FILE) if GOOD in self.classes else None
         )
-
-    def _run(self, images: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        return self.engine.run(np.stack([self.preprocessing.prepare(image) for image in images]))
-
-    def patches(self, images: Sequence[np.ndarray]) -> np.ndarray:
-        """The features that a `AppearanceModel` is learnt from: (images, rows, columns, depth)."""
-        return self._run(images)["patches"]
 
     def judge(
         self, images: Sequence[np.ndarray], looks: Sequence[AppearanceModel | None] | None = None
@@ -127,9 +144,9 @@ class ImageModel:
             anomaly = look.frame_score(heat)
         if taught:
             label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
-            return Judgement(label, {}, anomaly, math.nan, heat, maps, patches)
+            return Judgement(label, {}, anomaly, math.nan, heat, maps)
         probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
         novelty = float(self._known_look.scores(pooled(patches[None]))[0])
         label = choose_label(self.classes, probabilities, novelty, self._thresholds)
         by_class = dict(zip(self.classes, probabilities.tolist(), strict=True))
-        return Judgement(label, by_class, anomaly, novelty, heat, maps, patches)
+        return Judgement(label, by_class, anomaly, novelty, heat, maps)

@@ -42,11 +42,11 @@ def test_a_taught_look_passes_good_welds_and_finds_a_hole(good_welds, tmp_path):
     def anomaly(scenario, seed):
         frames = weld_frames(scenario, seed, SETUP, 3)
         evidence = [classifier.process(whole(pixels), Moment(0))[0] for pixels in frames]
-        assert all(e.status == Status.OK and list(e.defects) == ["anomaly"] for e in evidence)
+        assert all(e.status == Status.OK and list(e.defects) == ["anomaly", "unusual"] for e in evidence)
         return np.median([e.defects["anomaly"] for e in evidence])
 
     assert max(anomaly("good", seed) for seed in range(10, 16)) < 0.5 < anomaly("burn_through", 20)
-    other = recipe.vision.model_copy(update={"model": "sim-vision"})
+    other = recipe.vision.model_copy(update={"models": {"frame": "sim-vision"}})
     with pytest.raises(InputError, match="another model"):
         DefectClassifier(*told(recipe.model_copy(update={"vision": other}), "vision"))
 
@@ -62,7 +62,7 @@ def test_faulty_and_unseen_welds_are_odd(good_welds, tmp_path):
 
 def test_a_named_model_keeps_its_classes_only_where_it_fits(good_welds, tmp_path):
     known = [weld_frames("good", seed) for seed in range(5001, 5004)]
-    assert teach(known, tmp_path, model="sim-vision").settings == {"looks": {}}
+    assert teach(known, tmp_path, model="sim-vision").settings["looks"] == {}
     taught = teach(good_welds[:3], tmp_path, model="tig-ss304")
     assert list(taught.settings["looks"]) == ["frame"]
     assert "did not find these welds good" in taught.notes[0]
@@ -79,4 +79,4 @@ def test_a_region_inside_another_is_left_to_that_one(good_welds, tmp_path):
             moment = Moment(0.2 * index)
             teacher.study(weld, splitter.process(Frame(Header(), pixels), moment)[0], moment)
     settings = teacher.conclude(tmp_path).settings
-    assert (list(settings["looks"]), settings["models"]) == (["all", "wire"], {"arc": ""})
+    assert (list(settings["looks"]), settings["models"]["arc"]) == (["all", "wire"], "")

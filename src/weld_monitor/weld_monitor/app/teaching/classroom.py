@@ -12,9 +12,9 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.teaching import Taught, Teacher
+from weld_monitor.core.teaching import StudiesIdle, Taught, Teacher
 from weld_monitor.recordings.opening import Opener, open_recording
-from weld_monitor.samples import CellState, Moment
+from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
 
 
@@ -63,8 +63,11 @@ class Classroom:
             if sensor is CELL:
                 cell = sample = sample.sane()
             moment = Moment(now_s, cell)
+            is_idle = cell.arc == Arc.OFF and not any(w.is_near(now_s) for w in survey.welds)
             for course, chain, first in attending[sensor.name]:
                 for item in chain.process(sample, moment):
+                    if is_idle and isinstance(course.teacher, StudiesIdle):
+                        course.teacher.study_idle(item, moment)
                     for number, weld in enumerate(survey.welds, first):
                         if weld.shows(now_s, course.lag_mm):
                             course.teacher.study(number, item, moment)

@@ -39,6 +39,9 @@ class Lessons:
     def take(self, name: str, taught: Taught) -> None:
         self.section(name).update(taught.settings)
         self.notes[name] += taught.notes
+        for defect, hold_s in taught.defect_holds_s.items():
+            if "hold_s" not in (supervisor := self.section("supervisor")):
+                supervisor.setdefault("defect_holds_s", {}).setdefault(defect, hold_s)
 
     def odd_senses(self, weld: int) -> list[str]:
         return [sense for sense, scores in self.oddness.items() if scores[weld] > 1]

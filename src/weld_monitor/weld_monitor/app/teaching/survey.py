@@ -25,6 +25,8 @@ from weld_monitor.sensors.cell.sensor import CELL
 # The senses notice late that the arc is out, so the end of the main phase is not learnt from.
 _TAIL_S = 0.25
 _SHORTEST_MAIN_S = 1.0
+# Ignition and afterglow, on either side of the main phase.
+_ENDS_S = 0.75
 
 
 @dataclass
@@ -45,6 +47,9 @@ class GoodWeld:
     @property
     def speed_mm_s(self) -> float:
         return (self.end_mm - self.start_mm) / (self.end_s - self.start_s)
+
+    def is_near(self, now_s: float) -> bool:
+        return self.start_s - _ENDS_S <= now_s <= self.end_s + _ENDS_S
 
     def shows(self, now_s: float, lag_mm: float = 0.0) -> bool:
         """Whether a sensor this far behind the torch is looking at the main phase."""

@@ -6,18 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import ANOMALY, GOOD, Evidence, Status, exceedance
+from weld_monitor.core.evidence import ANOMALY, GOOD, UNUSUAL, Evidence, Status, exceedance
 from weld_monitor.core.specs import Context
 from weld_monitor.inference.image_model import ImageModel, Judgement
-from weld_monitor.samples import Arc, Header, Moment, Region, Regions
+from weld_monitor.samples import REPEATED, Arc, Header, Moment, Region, Regions
+from weld_monitor.senses.vision.arc_light import ArcLight, ArcWatch
+from weld_monitor.senses.vision.look import UNUSUAL_FROM
 from weld_monitor.senses.vision.overlay import draw_judged
 from weld_monitor.senses.vision.panel import Panel
+from weld_monitor.senses.vision.regions import widest_view
 from weld_monitor.senses.vision.results import DefectClassification
-from weld_monitor.senses.vision.settings import VisionSettings
+from weld_monitor.senses.vision.settings import WHOLE_FRAME, VisionSettings
 from weld_monitor.sensors.camera.health import View
 
 SENSE = "vision"
-_ANOMALY_SOFTNESS = 0.2
+_ANOMALY_SOFTNESS, _TAUGHT_SOFTNESS = 0.2, 0.1
+_NO_ARC = "the image shows no arc"
 
 
 class DefectClassifier:
@@ -25,7 +29,9 @@ class DefectClassifier:
         self._settings = settings
         self._panel = panel = Panel(settings, context.inference)
         self._newest: tuple[Regions, list[tuple[Region, Judgement]], str] | None = None
-        _check_classes(self._settings, [m for n, m in panel.models.items() if n not in panel.looks])
+        self._arc = ArcWatch(ArcLight.load(settings.arc_light) if settings.arc_light else None)
+        classified = (model for name, model in panel.models.items() if name not in settings.looks)
+        _check_classes(settings, [model for model in classified if isinstance(model, ImageModel)])
 
     def process(self, sample: Regions, moment: Moment) -> list[Evidence | DefectClassification]:
         if absent := self._panel.models.keys() - {region.name for region in sample.regions}:
@@ -33,11 +39,17 @@ class DefectClassifier:
         view = self._panel.check_view(sample)
         judged = self._panel.judge(sample) if view is View.CLEAR else []
         self._newest = sample, judged, view.fault
+        pixels = widest_view(sample, self._settings.regions)
         if not judged:
-            arc = Arc.OFF if view is View.BLACK else Arc.UNKNOWN
+            arc = self._arc.see_unclear(pixels, view)
             return [Evidence(sample.header, SENSE, view.status, view.fault, arc=arc)]
-        results = [self._classification(sample.header, *pair) for pair in judged]
-        return [self._evidence(sample.header, judged), *results]
+        is_recognised = any(_is_recognised(judgement) for _, judgement in judged)
+        is_still = sample.header.frame_id == REPEATED
+        arc = self._arc.see(pixels, is_recognised, is_still, moment.now_s)
+        evidence = self._evidence(sample.header, judged, arc)
+        if arc == Arc.OFF and evidence.status == Status.OK:
+            evidence = Evidence(sample.header, SENSE, Status.BLINDED, _NO_ARC, arc=arc)
+        return [evidence, *(self._classification(sample.header, *pair) for pair in judged)]
 
     def _classification(
         self, header: Header, region: Region, judgement: Judgement
@@ -52,9 +64,12 @@ class DefectClassifier:
             novelty=judgement.novelty,
         )
 
-    def _evidence(self, header: Header, judged: Sequence[tuple[Region, Judgement]]) -> Evidence:
+    def _evidence(
+        self, header: Header, judged: Sequence[tuple[Region, Judgement]], arc: Arc
+    ) -> Evidence:
         """The worst of the regions. A defect in one outweighs doubt in another."""
         defects: dict[str, float] = {}
+        reasons: dict[str, str] = {}
         doubt, suspected = "", False
         for region, judgement in judged:
             if judgement.doubt:
@@ -62,16 +77,17 @@ class DefectClassifier:
             # A familiar frame can be clearly bad, even if it is not clear which defect it shows.
             if not judgement.doubt or judgement.novelty <= 1:
                 own = self._defects(judgement)
-                named = sum(p for name, p in own.items() if name != ANOMALY)
+                named = sum(p for name, p in own.items() if name not in (ANOMALY, UNUSUAL))
                 suspected |= max(named, own.get(ANOMALY, 0.0)) >= 0.5
-                defects |= {name: max(p, defects.get(name, 0.0)) for name, p in own.items()}
+                for name, probability in own.items():
+                    if probability >= max(defects.get(name, 0.0), 0.5):
+                        reasons[name] = _reason(name, probability, region, judgement)
+                    defects[name] = max(probability, defects.get(name, 0.0))
         scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
         measures = {"anomaly_score": max(scores)} if scores else {}
         if doubt and not suspected:
-            return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures)
-        # A picture unlike any good weld may be a lit cell with no arc.
-        arc = Arc.ON if defects.get(ANOMALY, 0.0) < 0.5 else Arc.UNKNOWN
-        return Evidence(header, SENSE, Status.OK, "", defects, measures, arc)
+            return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures, arc=arc)
+        return Evidence(header, SENSE, Status.OK, "", defects, measures, arc, reasons=reasons)
 
     def _defects(self, judgement: Judgement) -> dict[str, float]:
         defects: dict[str, float] = {}
@@ -79,7 +95,10 @@ class DefectClassifier:
             name = self._settings.defects.get(label, label)
             defects[name] = defects.get(name, 0.0) + probability
         defects.pop(GOOD, None)
-        if math.isfinite(judgement.anomaly):
+        if judgement.reason:
+            defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _TAUGHT_SOFTNESS)
+            defects[UNUSUAL] = exceedance(judgement.anomaly, UNUSUAL_FROM, _TAUGHT_SOFTNESS)
+        elif math.isfinite(judgement.anomaly):
             defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _ANOMALY_SOFTNESS)
         return defects
 
@@ -92,6 +111,21 @@ class DefectClassifier:
             "model": ", ".join(model.model.card.name for model in models),
             "backend": ", ".join(dict.fromkeys(model.engine.name for model in models)),
         }
+
+
+def _is_recognised(judgement: Judgement) -> bool:
+    """Whether the frame is known for a weld. One unlike all good welds may be a lit, idle cell."""
+    if judgement.reason:
+        return judgement.novelty <= 1
+    return not (judgement.novelty > 1 or judgement.anomaly > 1)
+
+
+def _reason(defect: str, probability: float, region: Region, judgement: Judgement) -> str:
+    if defect not in (ANOMALY, UNUSUAL):
+        words = f"{defect} is {probability:.0%} likely, above its limit of 50%"
+    else:
+        words = judgement.reason or f"anomaly score {judgement.anomaly:.2f}, above its limit of 1"
+    return words if region.name == WHOLE_FRAME else f"in the region '{region.name}', {words}"
 
 
 def _check_classes(settings: VisionSettings, models: Sequence[ImageModel]) -> None:

@@ -1,10 +1,15 @@
 """The recipe's models, each judging its regions, and the check that the camera can see."""
 
+from collections import Counter
+
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.appearance import AppearanceModel
-from weld_monitor.inference.image_model import ImageModel, Judgement
+from weld_monitor.inference.image_model import FEATURES_TASK, FeatureModel, ImageModel, Judgement
+from weld_monitor.inference.model import load_model
 from weld_monitor.samples import Region, Regions
+from weld_monitor.senses.vision.look import LookJudge, TaughtLook, reduced
+from weld_monitor.senses.vision.regions import widest_view
 from weld_monitor.senses.vision.settings import WHOLE_FRAME, VisionSettings
 from weld_monitor.sensors.camera.health import View, ViewCheck
 
@@ -13,46 +18,67 @@ class Panel:
     """`models` has each judged region's model. Regions that name the same one share a batch."""
 
     def __init__(self, settings: VisionSettings, inference: InferenceSettings) -> None:
-        names, self.models = _model_names(settings), {}
+        self._settings = settings
+        self.models: dict[str, FeatureModel] = {}
+        names = model_names(settings)
         for name in dict.fromkeys(names.values()):
             users = [region for region in names if names[region] == name]
-            crops = [
-                settings.regions[user].squares or 1 for user in users if user in settings.regions
-            ]
-            model = ImageModel(name, inference, sum(crops) or 1)
-            self.models.update(dict.fromkeys(users, model))
-        self.looks = {name: AppearanceModel.load(path) for name, path in settings.looks.items()}
-        for name, look in self.looks.items():
-            if name not in self.models or look.model != self.models[name].model.sha256():
-                raise InputError(f"the look of '{name}' was taught with another model: teach again")
-        self._traced = {name for name, region in settings.regions.items() if region.contours}
+            self.models.update(dict.fromkeys(users, self._open(name, users, inference)))
+        self._taught: dict[str, TaughtLook] = {}
+        # Looks in the features of a classifier, as release 0.1.0 taught them.
+        self._appearances: dict[str, AppearanceModel] = {}
+        for name, path in settings.looks.items():
+            self._load_look(name, path)
         self.restart()
+
+    def _open(self, name: str, users: list[str], inference: InferenceSettings) -> FeatureModel:
+        model, table = load_model(name), self._settings.regions
+        if model.card.task != FEATURES_TASK:
+            crops = sum(table[user].squares or 1 for user in users if user in table)
+            return ImageModel(name, inference, crops or 1)
+        if untaught := set(users) - self._settings.looks.keys():
+            raise InputError(
+                f"'{name}' has no classes, and '{min(untaught)}' has no look: run 'weld teach'"
+            )
+        return FeatureModel(model, inference)
+
+    def _load_look(self, name: str, path: str) -> None:
+        look: AppearanceModel | TaughtLook
+        model = self.models.get(name)
+        if isinstance(model, ImageModel):
+            look = self._appearances[name] = AppearanceModel.load(path)
+        else:
+            look = self._taught[name] = TaughtLook.load(path)
+        if model is None or look.model != model.model.sha256():
+            raise InputError(f"the look of '{name}' was taught with another model: teach again")
 
     def restart(self) -> None:
         """The next frame does not follow the last, so it may equal it without being frozen."""
         self._view = ViewCheck()
+        self._judges: dict[tuple[str, int], LookJudge] = {}
 
     def check_view(self, sample: Regions) -> View:
-        """By the largest region that shows pixels, not contours."""
-        widest = max(sample.regions, key=lambda r: (r.name not in self._traced, r.pixels.size))
-        return self._view.check(widest.pixels, sample.header)
-
-    def _batches(self, sample: Regions) -> dict[ImageModel, list[Region]]:
-        batches: dict[ImageModel, list[Region]] = {}
-        for region in sample.regions:
-            if region.name in self.models:
-                batches.setdefault(self.models[region.name], []).append(region)
-        return batches
+        return self._view.check(widest_view(sample, self._settings.regions), sample.header)
 
     def judge(self, sample: Regions) -> list[tuple[Region, Judgement]]:
         judged: list[tuple[Region, Judgement]] = []
-        for model, own in self._batches(sample).items():
-            looks = [self.looks.get(region.name) for region in own]
+        batches: dict[ImageModel, list[Region]] = {}
+        crops: Counter[str] = Counter()
+        for region in sample.regions:
+            if isinstance(model := self.models.get(region.name), ImageModel):
+                batches.setdefault(model, []).append(region)
+            elif model:
+                crops[region.name] += 1
+                if (crop := (region.name, crops[region.name])) not in self._judges:
+                    self._judges[crop] = LookJudge(self._taught[region.name], model)
+                judged.append((region, self._judges[crop].judge(reduced(region.pixels, model))))
+        for model, own in batches.items():
+            looks = [self._appearances.get(region.name) for region in own]
             judged += zip(own, model.judge([region.pixels for region in own], looks), strict=True)
         return judged
 
 
-def _model_names(settings: VisionSettings) -> dict[str, str]:
+def model_names(settings: VisionSettings) -> dict[str, str]:
     regions = list(settings.regions) or [WHOLE_FRAME]
     for name in (*settings.models, *settings.looks):
         if name not in regions:

@@ -7,7 +7,7 @@ import numpy as np
 
 from weld_monitor.core.pixels import grey, grid
 from weld_monitor.inference.preprocessing import shrink
-from weld_monitor.samples import Region
+from weld_monitor.samples import Region, Regions
 from weld_monitor.senses.vision.settings import WHOLE_TABLE, RegionSettings
 
 _ARC_GRID = 96
@@ -51,6 +51,12 @@ def cut_regions(pixels: np.ndarray, table: Mapping[str, RegionSettings]) -> tupl
     table = table or WHOLE_TABLE
     arc = find_arc(pixels) if any(region.follow_arc for region in table.values()) else (0.0, 0.0)
     return tuple(crop for name in table for crop in _cut(pixels, name, table[name], arc))
+
+
+def widest_view(sample: Regions, table: Mapping[str, RegionSettings]) -> np.ndarray:
+    """The largest region that shows pixels, not contours."""
+    traced = {name for name, region in table.items() if region.contours}
+    return max(sample.regions, key=lambda r: (r.name not in traced, r.pixels.size)).pixels
 
 
 def _cut(

@@ -1,4 +1,7 @@
-"""Proposes regions before teaching, if the starting recipe has none."""
+"""Proposes regions before teaching, if the starting recipe has none.
+
+A classifier that it names gets the region that it was trained for.
+"""
 
 from collections import defaultdict
 
@@ -7,7 +10,8 @@ from weld_monitor.core.pixels import grid
 from weld_monitor.core.teaching import Taught
 from weld_monitor.samples import Frame
 from weld_monitor.senses.vision.propose import propose_regions
-from weld_monitor.senses.vision.settings import VisionSettings
+from weld_monitor.senses.vision.settings import WHOLE_TABLE, VisionSettings
+from weld_monitor.senses.vision.trained_regions import regions_trained_for
 
 _SPACING_S = 0.5
 _FRAMES_A_WELD, _SIDE_PX = 20, 256
@@ -15,7 +19,8 @@ _FRAMES_A_WELD, _SIDE_PX = 20, 256
 
 class RegionScout:
     def __init__(self, settings: VisionSettings) -> None:
-        self._is_needed = not settings.regions
+        self._trained_for = {} if settings.regions else regions_trained_for(settings)
+        self._is_needed = not (settings.regions or "model" in settings.model_fields_set)
         self._frames: dict[int, list[Frame]] = defaultdict(list)
         self._due_s = 0.0
 
@@ -27,9 +32,12 @@ class RegionScout:
             kept.append(Frame(frame.header, grid(frame.pixels, _SIDE_PX)))
 
     def conclude(self) -> Taught:
-        if not self._is_needed:
+        table = self._trained_for
+        if self._is_needed:
+            frames = (frame for kept in self._frames.values() for frame in kept)
+            table = WHOLE_TABLE | propose_regions(frames) | table
+        if table.keys() <= WHOLE_TABLE.keys():
             return Taught({})
-        proposed = propose_regions(frame for kept in self._frames.values() for frame in kept)
-        regions = {name: box.model_dump(exclude_defaults=True) for name, box in proposed.items()}
+        regions = {name: box.model_dump(exclude_defaults=True) for name, box in table.items()}
         note = "The regions are fractions of the frame. Check them with 'weld preview'."
         return Taught({"regions": regions}, notes=[note])

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from weld_monitor.core.settings import Resource, Section, SectionName, SenseSection
 
 DEFAULT_MODEL = "tig-ss304"
+FEATURE_MODEL = "look-features"
 WHOLE_FRAME = "frame"
 _ROUNDING = 1e-6
 _Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
@@ -60,6 +61,8 @@ class VisionSettings(SenseSection):
     """A model for each named region. An empty name leaves that region unjudged."""
     looks: dict[_Name, Resource] = Field({}, max_length=16)
     """The taught look of each named region, which is then judged by that alone, not by classes."""
+    arc_light: Resource = ""
+    """What was taught of how the arc shines, and of how the cell looks without one."""
     defects: dict[_Name, _Name] = Field({}, max_length=100)
     """The defect that each named class stands for, or `good`. Other classes keep their names."""
 

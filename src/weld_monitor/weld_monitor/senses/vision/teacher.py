@@ -2,163 +2,179 @@
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import GOOD
+from weld_monitor.core.evidence import ANOMALY, GOOD
 from weld_monitor.core.specs import Context
-from weld_monitor.core.teaching import Taught
-from weld_monitor.inference.appearance import AppearanceModel, held_out_scores
+from weld_monitor.core.teaching import Sensitivity, Taught
+from weld_monitor.inference.image_model import FEATURES_TASK, FeatureModel
+from weld_monitor.inference.model import load_model
 from weld_monitor.samples import Moment, Regions
-from weld_monitor.senses.vision.panel import Panel
+from weld_monitor.senses.vision.arc_light import ArcLight, Light, add_if_new
+from weld_monitor.senses.vision.bursts import Bursts
+from weld_monitor.senses.vision.faults import sensitivities
+from weld_monitor.senses.vision.look import reduced
+from weld_monitor.senses.vision.look_fitting import LookFit
+from weld_monitor.senses.vision.panel import Panel, model_names
+from weld_monitor.senses.vision.regions import widest_view
 from weld_monitor.senses.vision.settings import (
+    FEATURE_MODEL,
     WHOLE_TABLE,
     RegionSettings,
     VisionSettings,
 )
-from weld_monitor.sensors.camera.health import View
+from weld_monitor.sensors.camera.health import View, ViewCheck
 
 MIN_WELDS = 3
-_FIRST_SPACING_S = 0.08
-_FRAMES_A_WELD = 64
-# A weld's level is what its worst stretch scores: one spark or flash does not count.
-_STRETCH_FRAMES = 5
-# Welds differ from each other more than frames of one weld do, and a handful understates by how
-# much. So the limit keeps clear of both the worst level and the usual one.
-_OVER_WORST, _OVER_USUAL = 1.1, 1.3
-_ODD_OVER_USUAL = 1.5
-_CONVINCING_SHARE = 0.95
+# The first welds are studied closely. Of many, each needs less.
+_CLOSE_WELDS, _CLOSE_BURSTS, _FEW_BURSTS = 10, 24, 6
+_LIGHT_SPACING_S, _LIGHTS_A_WELD = 0.25, 40
+# The limits pass what lasts a few frames, so the supervisor need not wait long.
+_HOLD_S = 0.2
+_CONVINCING_SHARE = 0.8
 _SLACK = 0.01  # of the frame
-
-
-class _Weld:
-    """Features of evenly spread frames. A long weld keeps fewer a second."""
-
-    def __init__(self) -> None:
-        self.frames: list[dict[str, np.ndarray]] = []
-        self.due_s, self._spacing_s = -math.inf, _FIRST_SPACING_S
-
-    def add(self, features: dict[str, np.ndarray], now_s: float) -> None:
-        self.frames.append(features)
-        if len(self.frames) > _FRAMES_A_WELD:
-            self.frames, self._spacing_s = self.frames[::2], 2 * self._spacing_s
-        self.due_s = now_s + self._spacing_s
-
-    def features(self, region: str) -> np.ndarray:
-        """(frames, crops, rows, columns, depth)"""
-        return np.stack([frame[region] for frame in self.frames])
+_ARC_LIGHT_FILE = "arc-light.npz"
 
 
 class VisionTeacher:
-    """A model that the starting recipe names keeps its classes, if it finds the welds good."""
+    """A classifier that the starting recipe names is kept, unless it finds these welds bad."""
 
     def __init__(self, given: VisionSettings, context: Context = Context()) -> None:
-        regions = given.regions or WHOLE_TABLE
-        everywhere = "model" in given.model_fields_set
-        self._named = {name for name in regions if everywhere or name in given.models}
-        judged = [region for name, region in regions.items() if given.models.get(name) != ""]
+        self._given, regions = given, given.regions or WHOLE_TABLE
+        chosen = model_names(given)
+        self._classifiers = _named_classifiers(given)
         # A small crop changes much when the camera shifts a little, and would stop good welds.
         self._covered = [
             name
-            for name, region in regions.items()
-            if name not in self._named and any(_covers(other, region) for other in judged)
+            for name in chosen
+            if name not in self._classifiers
+            and name not in given.models
+            and any(_covers(regions[other], regions[name]) for other in chosen)
         ]
-        models = given.models | dict.fromkeys(self._covered, "")
-        self._settings = given.model_copy(update={"looks": {}, "models": models})
-        self._panel = Panel(self._settings, context.inference)
-        self._welds: defaultdict[int, _Weld] = defaultdict(_Weld)
+        self._judged = [name for name in chosen if name not in self._covered]
+        self._features = FeatureModel(load_model(FEATURE_MODEL), context.inference)
+        self._panel = None
+        if self._classifiers:
+            models = {name: self._classifiers.get(name, "") for name in regions}
+            only_named = given.model_copy(update={"looks": {}, "models": models})
+            self._panel = Panel(only_named, context.inference)
+        self._view = ViewCheck()
+        self._welds: dict[int, Bursts] = {}
+        self._lights: defaultdict[int, list[Light]] = defaultdict(list)
+        self._idle: list[Light] = []
+        self._light_s = -math.inf
         self._verdicts: Counter[tuple[str, bool]] = Counter()
 
     def study(self, weld: int, sample: Regions, moment: Moment) -> None:
-        if (
-            moment.now_s < self._welds[weld].due_s
-            or self._panel.check_view(sample) is not View.CLEAR
-        ):
+        if weld not in self._welds:
+            self._welds[weld] = Bursts(_CLOSE_BURSTS if weld < _CLOSE_WELDS else _FEW_BURSTS)
+            self._light_s = -math.inf
+        view = widest_view(sample, self._given.regions)
+        is_clear = self._view.check(view, sample.header) is View.CLEAR
+        if not (is_clear and self._welds[weld].wants(moment.now_s)):
             return
         crops = defaultdict(list)
-        for region, judgement in self._panel.judge(sample):
-            crops[region.name].append(judgement.patches)
-            good = self._settings.defects.get(judgement.label, judgement.label) == GOOD
+        for region in sample.regions:
+            if region.name in self._judged:
+                crops[region.name].append(reduced(region.pixels, self._features))
+        self._welds[weld].add(crops, moment.now_s)
+        if len(self._lights[weld]) < _LIGHTS_A_WELD and self._is_light_due(moment.now_s):
+            self._lights[weld].append(Light(view))
+        for region, judgement in self._panel.judge(sample) if self._panel else ():
+            good = self._given.defects.get(judgement.label, judgement.label) == GOOD
             self._verdicts[region.name, good and not judgement.anomaly > 1] += 1
-        features = {name: np.array(own, np.float16) for name, own in crops.items()}
-        self._welds[weld].add(features, moment.now_s)
 
-    def conclude(self, folder: Path) -> Taught:
+    def study_idle(self, sample: Regions, moment: Moment) -> None:
+        if self._is_light_due(moment.now_s):
+            view = widest_view(sample, self._given.regions)
+            if ViewCheck().check(view) is View.CLEAR:
+                add_if_new(Light(view), self._idle)
+
+    def _is_light_due(self, now_s: float) -> bool:
+        # Each recording's time starts again.
+        if abs(now_s - self._light_s) < _LIGHT_SPACING_S:
+            return False
+        self._light_s = now_s
+        return True
+
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         """A weld that the camera could not see has an infinite oddness."""
-        names = [name for name in self._panel.models if not self._convincing(name)]
+        names = [name for name in self._judged if self._good_share(name) < _CONVINCING_SHARE]
         oddness = np.full(max(self._welds, default=-1) + 1, math.inf)
-        seen = [n for n, weld in self._welds.items() if len(weld.frames) >= _STRETCH_FRAMES]
-        oddness[seen] = 0.0
-        seen = _usual(oddness)
-        levels = {name: self._levels(name, seen) for name in names}
-        for own in levels.values():
-            oddness[seen] = np.maximum(oddness[seen], own / (_ODD_OVER_USUAL * np.median(own)))
-        usual = _usual(oddness)
+        seen = _enough([number for number, bursts in self._welds.items() if bursts])
+        fits = {name: self._fit(name, seen) for name in names}
+        oddness[seen] = np.max([np.zeros(len(seen)), *(f.oddness() for f in fits.values())], axis=0)
+        usual = seen if keep_all else _enough([weld for weld in seen if oddness[weld] <= 1])
         looks = {name: f"vision-{name}.npz" for name in names}
+        found: list[Sensitivity] = []
         for name, file in looks.items():
-            own = levels[name] if usual == seen else self._levels(name, usual)
-            limit = max(_OVER_WORST * own.max(), _OVER_USUAL * np.median(own))
-            features = np.concatenate([self._welds[weld].features(name) for weld in usual])
-            look = _learn(features).with_limit(float(limit))
-            replace(look, model=self._panel.models[name].model.sha256()).save(folder / file)
-        settings = {"looks": looks, **({"models": self._settings.models} if self._covered else {})}
-        return Taught(settings, oddness.tolist(), self._notes(names, len(usual)))
+            fit = fits[name] if usual == seen else self._fit(name, usual)
+            fit.look.save(folder / file)
+            welds = [self._welds[weld].of(name) for weld in usual]
+            found += sensitivities(name, welds, fit.left_out, self._features)
+        lights = [light for weld in usual for light in self._lights[weld]]
+        ArcLight.learn(lights, self._idle).save(folder / _ARC_LIGHT_FILE)
+        settings: dict[str, Any] = {"looks": looks, "arc_light": _ARC_LIGHT_FILE}
+        if models := dict.fromkeys(self._covered, "") | dict.fromkeys(names, FEATURE_MODEL):
+            settings["models"] = self._given.models | models
+        holds_s = {ANOMALY: _HOLD_S} if names else {}
+        return Taught(settings, oddness.tolist(), self._notes(names, len(usual)), found, holds_s)
 
-    def _convincing(self, region: str) -> bool:
+    def _fit(self, region: str, welds: list[int]) -> LookFit:
+        return LookFit([self._welds[weld].of(region) for weld in welds], self._features)
+
+    def _good_share(self, region: str) -> float:
         good, other = self._verdicts[region, True], self._verdicts[region, False]
-        return region in self._named and good >= _CONVINCING_SHARE * (good + other)
-
-    def _levels(self, region: str, welds: list[int]) -> np.ndarray:
-        """Each weld's level, by a look that was learnt without it."""
-        features = [self._welds[weld].features(region) for weld in welds]
-        crops = np.concatenate([np.concatenate(own) for own in features])
-        owners = np.repeat(welds, [own.shape[0] * own.shape[1] for own in features])
-        scores, levels = held_out_scores(crops, owners, _learn), []
-        for weld, own in zip(welds, features, strict=True):
-            worst_crops = scores[owners == weld].reshape(own.shape[:2]).max(axis=1)
-            stretches = np.lib.stride_tricks.sliding_window_view(worst_crops, _STRETCH_FRAMES)
-            levels.append(np.median(stretches, axis=1).max())
-        return np.maximum(levels, 1e-6)
+        return good / max(good + other, 1)
 
     def _notes(self, taught: list[str], welds: int) -> list[str]:
         notes = [
-            f"The model of '{name}' did not find these welds good, so its classes are not used."
+            f"The model of '{name}' did not find these welds good: it passed "
+            f"{self._good_share(name):.0%} of their frames, of {_CONVINCING_SHARE:.0%} needed. "
+            "A look replaces it; train it on this set-up to keep its classes."
             for name in taught
-            if name in self._named
+            if name in self._classifiers
         ]
         if taught:
             notes.append(
-                f"The look of {', '.join(taught)} was learnt from {welds} welds. It finds gross "
-                "changes and names none; label defects and run 'weld train vision' for more."
+                f"The look of {', '.join(taught)} was learnt from {welds} welds. It names no "
+                "defect; label some and run 'weld train vision' for that."
             )
         if self._covered:
             notes.append(f"Judged only as part of a larger region: {', '.join(self._covered)}.")
         return notes
 
 
-def _learn(features: np.ndarray) -> AppearanceModel:
-    # A patch of a deep backbone sees most of the region, so all of them are evidence.
-    return AppearanceModel.learn(features, share=1.0)
+def _named_classifiers(given: VisionSettings) -> dict[str, str]:
+    """By region. The default model does not count."""
+    everywhere = "model" in given.model_fields_set
+    return {
+        name: model
+        for name, model in given.model_of_regions().items()
+        if (everywhere or name in given.models) and load_model(model).card.task != FEATURES_TASK
+    }
 
 
 def _covers(outer: RegionSettings, inner: RegionSettings) -> bool:
-    if outer.contours or outer.squares or inner.contours or outer.follow_arc != inner.follow_arc:
+    if outer.contours or outer.squares or inner.contours:
         return False
-    return (
-        outer.width * outer.height > inner.width * inner.height
+    if outer.width * outer.height <= inner.width * inner.height:
+        return False
+    return outer.width == outer.height == 1 or (
+        outer.follow_arc == inner.follow_arc
         and outer.x <= inner.x <= outer.x + outer.width - inner.width + _SLACK
         and outer.y <= inner.y <= outer.y + outer.height - inner.height + _SLACK
     )
 
 
-def _usual(oddness: np.ndarray) -> list[int]:
-    usual: list[int] = np.flatnonzero(oddness <= 1).tolist()
-    if len(usual) < MIN_WELDS:
+def _enough(welds: list[int]) -> list[int]:
+    if len(welds) < MIN_WELDS:
         raise InputError(
-            f"the camera saw only {len(usual)} alike welds clearly: give at least {MIN_WELDS}, "
+            f"the camera saw only {len(welds)} alike welds clearly: give at least {MIN_WELDS}, "
             "and check the view with 'weld preview'"
         )
-    return usual
+    return welds

@@ -3,6 +3,7 @@
 import io
 import warnings
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,14 +16,16 @@ from weld_monitor.inference.model import Card, Model
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
 from weld_monitor.inference.preprocessing import Preprocessing
 from weld_monitor.inference.store import save_model
-from weld_monitor.training.vision.networks import Network
 from weld_monitor.training.vision.trainer import Trained
 
 _TOLERANCE = 1e-3
 
 
-def to_onnx(network: Network, sample: np.ndarray) -> bytes:
-    """The graph, which gives the same outputs as the network on `sample`."""
+def to_onnx(network: Any, sample: np.ndarray) -> bytes:
+    """The graph, which gives the same outputs as the network on `sample`.
+
+    The network is a torch module that has `output_names`.
+    """
     graph, names = io.BytesIO(), network.output_names
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but writes opset 17

@@ -180,17 +180,17 @@ class Backbone(nn.Module):
         maps = {"top": top}
         if isinstance(self.stem, BasicStem):
             # Its top has learnt the classes and little else.
-            maps["patches"] = _smoothed(earlier[-1])
+            maps["patches"] = smoothed(earlier[-1])
         else:
             # Which features answer tells more than how strongly: Hellinger's distance.
             active = top.relu()
             maps["patches"] = (active / (active.mean(dim=1, keepdim=True) + 1e-3) + 0.01).sqrt()
         if self._hybrid:
-            maps["texture"] = _smoothed(earlier[-2])
+            maps["texture"] = smoothed(earlier[-2])
         return {name: values.permute(0, 2, 3, 1) for name, values in maps.items()}
 
 
-def _smoothed(values: Tensor) -> Tensor:
+def smoothed(values: Tensor) -> Tensor:
     return nn.functional.avg_pool2d(values, 3, 1, 1, count_include_pad=False)
 
 

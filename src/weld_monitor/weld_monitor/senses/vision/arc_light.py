@@ -1,0 +1,135 @@
+"""Tells a burning arc from a lit, idle cell and from a cooling bead, whatever the weld is like."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from weld_monitor.core.pixels import grey, grid
+from weld_monitor.inference.array_files import load_arrays, save_arrays
+from weld_monitor.inference.preprocessing import shrink
+from weld_monitor.samples import Arc
+from weld_monitor.sensors.camera.health import View
+
+_FORMAT_VERSION = 1
+_COLUMNS, _ROWS = 64, 40
+_Y, _X = np.mgrid[:_ROWS, :_COLUMNS]
+# Real arcs peak at 160 or more, and at 3 to 25 times the frame's median.
+_LEAST_PEAK, _LEAST_CONTRAST = 100.0, 2.5
+_OF_TAUGHT = 0.5
+# An arc lights its surroundings, which a glint does not. Distances are in cells.
+_NEAR, _FAR, _GLOW = (6, 13), 22, 1.6
+_FLICKER, _FLICKER_S = 0.08, 0.3
+_STILL_BURNING = 0.75
+_SAME_SCENE = 0.12  # the RMS difference of log brightness, apart from exposure
+_MAX_IDLE_SCENES = 32
+
+
+class Light:
+    """How one frame is lit."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        coarse = shrink(grey(grid(pixels, 4 * _COLUMNS)), _COLUMNS, _ROWS)
+        self._view = view = cv2.medianBlur(coarse, 3)
+        darkest, self.peak, _, _ = cv2.minMaxLoc(view)
+        self.contrast = self.peak / max(float(np.median(view)), 1.0)
+        self.amount = float(view.mean()) - darkest
+
+    def glows(self) -> bool:
+        x, y = cv2.minMaxLoc(cv2.blur(self._view, (5, 5)))[3]
+        away = np.hypot(_X - x, _Y - y)
+        near = self._view[(away > _NEAR[0]) & (away < _NEAR[1])]
+        return bool(np.median(near) > _GLOW * max(np.median(self._view[away > _FAR]), 1.0))
+
+    def scene(self) -> np.ndarray:
+        logs = np.log(shrink(self._view, _COLUMNS // 2, _ROWS // 2).astype(np.float32) + 8)
+        return (logs - logs.mean()).ravel()
+
+
+def _is_among(scene: np.ndarray, scenes: np.ndarray | Sequence[np.ndarray]) -> bool:
+    return len(scenes) > 0 and bool((scenes - scene).std(axis=1).min() < _SAME_SCENE)
+
+
+@dataclass(frozen=True)
+class ArcLight:
+    """The least that an arc shines in one cell, and the lit scenes that had none."""
+
+    least_peak: float = _LEAST_PEAK
+    least_contrast: float = _LEAST_CONTRAST
+    idle_scenes: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @classmethod
+    def learn(cls, welding: Sequence[Light], idle: Sequence[Light]) -> "ArcLight":
+        peak, contrast = np.median([(light.peak, light.contrast) for light in welding], axis=0)
+        # A camera may see the arc's light but little of the arc.
+        least_contrast = min(_LEAST_CONTRAST, 1 + _OF_TAUGHT * (contrast - 1))
+        arcs = np.array([light.scene() for light in welding])
+        scenes = [light.scene() for light in idle if not _is_among(light.scene(), arcs)]
+        return cls(_OF_TAUGHT * peak, least_contrast, np.array(scenes))
+
+    def save(self, path: Path) -> None:
+        save_arrays(self, path, _FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, path: Path | str) -> "ArcLight":
+        return load_arrays(cls, path, _FORMAT_VERSION)
+
+    def rules_out(self, light: Light) -> bool:
+        if light.peak < self.least_peak or light.contrast < self.least_contrast:
+            return True
+        return self.idle_scenes.size > 0 and _is_among(light.scene(), self.idle_scenes)
+
+
+def add_if_new(light: Light, idle: list[Light]) -> None:
+    if len(idle) < _MAX_IDLE_SCENES and not _is_among(light.scene(), [i.scene() for i in idle]):
+        idle.append(light)
+
+
+class ArcWatch:
+    """Give it the frames of one camera, in order."""
+
+    def __init__(self, taught: ArcLight | None = None) -> None:
+        self._is_taught, self._known = taught is not None, taught or ArcLight()
+        self._restart()
+
+    def _restart(self) -> None:
+        self._last_amount = self._burning_amount = math.nan
+        self._lit_s = math.inf
+        self._rose_s = self._fell_s = -math.inf
+
+    def see(self, pixels: np.ndarray, is_recognised: bool, is_still: bool, now_s: float) -> Arc:
+        """`is_recognised` says that a model knows the frame for a weld. A still cannot flicker."""
+        light = Light(pixels)
+        if self._known.rules_out(light) and (self._is_taught or not is_recognised):
+            self._restart()
+            return Arc.OFF
+        self._lit_s = min(self._lit_s, now_s)
+        if self._flickers(light.amount, now_s) or is_recognised or light.glows():
+            known = self._burning_amount
+            self._burning_amount = 0.9 * known + 0.1 * light.amount if known > 0 else light.amount
+            return Arc.ON
+        # A steady arc that turns strange goes on shining, where a bead cools.
+        if light.amount > _STILL_BURNING * self._burning_amount:
+            return Arc.ON
+        return Arc.UNKNOWN if is_still or now_s - self._lit_s < _FLICKER_S else Arc.OFF
+
+    def see_unclear(self, pixels: np.ndarray, view: View) -> Arc:
+        """A lit, idle cell can pass for fogged or still, but so can smoke during a weld."""
+        if view is View.BLACK:
+            self._restart()
+            return Arc.OFF
+        was_burning = self._burning_amount > 0
+        if view in (View.FOGGED, View.STILL) and not was_burning:
+            return Arc.OFF if self._known.rules_out(Light(pixels)) else Arc.UNKNOWN
+        return Arc.UNKNOWN
+
+    def _flickers(self, amount: float, now_s: float) -> bool:
+        if amount > (1 + _FLICKER) * self._last_amount:
+            self._rose_s = now_s
+        elif amount < (1 - _FLICKER) * self._last_amount:
+            self._fell_s = now_s
+        self._last_amount = amount
+        return now_s - min(self._rose_s, self._fell_s) < _FLICKER_S

@@ -1,0 +1,127 @@
+"""The taught look of one region, and how far a frame departs from it."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from weld_monitor.core.evidence import ANOMALY, GOOD, UNKNOWN, UNUSUAL
+from weld_monitor.core.pixels import grey
+from weld_monitor.inference.array_files import load_arrays, save_arrays
+from weld_monitor.inference.image_model import FeatureModel, Judgement
+from weld_monitor.inference.preprocessing import shrink
+from weld_monitor.senses.vision import hollows
+
+_FORMAT_VERSION = 2
+# Of the limit for an anomaly.
+UNUSUAL_FROM = 0.85
+# A spark or a flash lasts a frame or two.
+STEADY_FRAMES = 3
+# What enters a region's rim when the camera shifts was never taught, so the rim is not judged.
+RIM = 0.04
+_SPOT_PATCHES = 8
+
+
+class Departures(NamedTuple):
+    """The three ways in which a frame can differ from the good ones."""
+
+    scene: float  # all patches' distance from good ones; places that vary little count most
+    spot: float  # that of the few most distant patches
+    hollow: float  # the log of how many times darker than its sides the deepest new hollow is
+
+
+@dataclass(frozen=True)
+class TaughtLook:
+    """`typical` and `limits` hold `Departures`: those of a usual good frame, and an anomaly's."""
+
+    model: str  # the hash of the feature model
+    memory: np.ndarray  # (patches, depth), of unit length
+    weights: np.ndarray  # of each place in the scene's departure
+    lit: np.ndarray
+    usual_hollows: np.ndarray
+    typical: np.ndarray
+    limits: np.ndarray
+
+    def save(self, path: Path) -> None:
+        save_arrays(self, path, _FORMAT_VERSION)
+
+    @classmethod
+    def load(cls, path: Path | str) -> "TaughtLook":
+        return load_arrays(cls, path, _FORMAT_VERSION)
+
+
+def reduced(pixels: np.ndarray, model: FeatureModel) -> np.ndarray:
+    """A grey copy of the region, of the size whose `inner` part the model takes."""
+    sides = model.preprocessing.width, model.preprocessing.height
+    return grey(shrink(pixels, *(side + 2 * round(side * RIM / (1 - 2 * RIM)) for side in sides)))
+
+
+def inner(pixels: np.ndarray) -> np.ndarray:
+    rows, columns = (round(side * RIM) for side in pixels.shape)
+    return pixels[rows:-rows, columns:-columns]
+
+
+def distances(patches: np.ndarray, memory: np.ndarray) -> np.ndarray:
+    """Each patch's cosine distance from the nearest one remembered."""
+    likeness = memory @ patches.reshape(-1, patches.shape[-1]).T
+    return (1 - likeness.max(axis=0)).clip(0).reshape(patches.shape[:-1])
+
+
+class LookJudge:
+    """Give it the reduced frames of one crop, in order."""
+
+    def __init__(self, look: TaughtLook, model: FeatureModel) -> None:
+        self._look, self._model = look, model
+        self._distances: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
+        self._brightness: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
+
+    def _maps(self, pixels: np.ndarray) -> tuple[Departures, list[np.ndarray]]:
+        look, view = self._look, inner(pixels)
+        far = distances(self._model.patches([view])[0], look.memory)
+        self._distances.append(far)
+        self._brightness.append(hollows.brightness(view))
+        lasting = np.min(self._distances, axis=0)
+        steady = np.sort(self._brightness, axis=0)[len(self._brightness) // 2]
+        deep = hollows.new_hollows(steady, look.lit, look.usual_hollows)
+        spot = np.sort(lasting, axis=None)[-_SPOT_PATCHES:].mean()
+        found = Departures(float((far * look.weights).sum()), float(spot), float(deep.max()))
+        return found, [far * np.sqrt(look.weights), lasting, deep]
+
+    def measure(self, pixels: np.ndarray) -> Departures:
+        return self._maps(pixels)[0]
+
+    def judge(self, pixels: np.ndarray) -> Judgement:
+        """`novelty` is the scene's share of its limit: up to 1, this is the taught process."""
+        found, maps = self._maps(pixels)
+        shares = np.array(found) / self._look.limits
+        if not np.isfinite(shares).all():
+            return Judgement(UNKNOWN, {}, math.nan, math.nan, None)
+        worst = int(shares.argmax())
+        score = float(shares[worst])
+        label = ANOMALY if score > 1 else UNUSUAL if score > UNUSUAL_FROM else GOOD
+        heat = _with_rim(maps[worst] * (score / max(float(maps[worst].max()), 1e-9)))
+        reason = self._words(found, worst, 1.0 if score > 1 else UNUSUAL_FROM)
+        return Judgement(label, {}, score, float(shares[0]), heat, reason=reason)
+
+    def _words(self, found: Departures, worst: int, share: float) -> str:
+        value, limit = found[worst], share * self._look.limits[worst]
+        if Departures._fields[worst] == "hollow":
+            return (
+                f"a patch is {math.exp(value):.1f} times darker than its sides, "
+                f"above its limit of {math.exp(limit):.1f}"
+            )
+        typical, what = self._look.typical[worst], ("the picture", "one spot")[worst]
+        return (
+            f"{what} differs from the taught welds {value / typical:.1f} times as much as a good "
+            f"weld does, above its limit of {limit / typical:.1f}"
+        )
+
+
+def _with_rim(heat: np.ndarray) -> np.ndarray:
+    fine = cv2.resize(heat, (92, 46))
+    rows, columns = (round(side * RIM / (1 - 2 * RIM)) for side in fine.shape)
+    return cv2.copyMakeBorder(fine, rows, rows, columns, columns, cv2.BORDER_CONSTANT)
