@@ -59,7 +59,7 @@ def sensitivities(
 ) -> Iterator[Sensitivity]:
     """Each weld is judged by the look that left it out. A grade must stop nine trials of ten."""
     rng, trials = np.random.default_rng(0), []
-    for weld in np.resize(rng.permutation(len(welds)), _TRIALS):
+    for weld in np.resize(rng.permutation(len(welds)), _TRIALS).tolist():
         burst = welds[weld][rng.integers(len(welds[weld]))][:STEADY_FRAMES]
         usual = cv2.blur(np.median(burst, axis=0), (9, 9))
         row, column = rng.choice(np.argwhere(usual >= np.quantile(usual, 1 - _POOL_SHARE)))

@@ -86,7 +86,7 @@ class LookFit:
     def _remember(self, bursts: Sequence[Burst], most: int) -> np.ndarray:
         """Patches of the frames in random poses and exposures."""
         patches = []
-        for index in np.resize(self._rng.permutation(len(bursts)), _VIEWS_A_FOLD):
+        for index in np.resize(self._rng.permutation(len(bursts)), _VIEWS_A_FOLD).tolist():
             right, down, gain, turn, zoom, noise = self._rng.uniform(-1, 1, 6)
             pixels = self._rng.choice(bursts[index])
             pose = _SHIFT * right, _SHIFT * down, 1 + _GAIN * gain, _TURN_DEGREES * turn
