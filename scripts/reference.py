@@ -14,6 +14,7 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import SHARED_PARAMETERS, all_nodes
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.schema import descriptions, keys
+from weld_monitor.core.seams import SeamSettings
 from weld_monitor.core.topics import TRANSFORMS, Topic
 from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.messages.codec import type_names
@@ -76,7 +77,11 @@ def recipe_keys() -> Iterator[str]:
     for name, value, description in keys(Recipe()):
         section, _, key = name.rpartition(".")
         sections.setdefault(section or "Top level", []).append((key, value, description))
-    for section, schema in ("vision.regions.NAME", RegionSettings), ("ring.parts.NAME", PartType):
+    for section, schema in (
+        ("vision.regions.NAME", RegionSettings),
+        ("ring.parts.NAME", PartType),
+        ("An entry of seams", SeamSettings),
+    ):
         sections[section] = [
             (key, "required" if f.is_required() else f.default, descriptions(schema)[key])
             for key, f in schema.model_fields.items()

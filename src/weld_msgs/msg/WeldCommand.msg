@@ -34,3 +34,6 @@ string sender           # names one start of one supervisor. Stop while you hear
 bool rehearsal          # it judges a simulated cell or a recording: no real weld may follow it
 uint32 last_weld        # the latest weld that is finished, or 0; it stays while the next is welded
 uint8 last_verdict      # on that weld
+string last_part        # the serial number of the latest part that got a verdict
+uint8 last_part_verdict # on that part; VERDICT_NONE while it is welded again
+uint32 part_verdicts    # counts the verdicts on parts, revised ones too

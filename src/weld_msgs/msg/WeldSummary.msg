@@ -18,3 +18,4 @@ string[] degraded   # the optional senses that were missing for part of the weld
 string sender       # as in the command; together with `weld` it names the weld
 SeamStretch[] seam_map  # the whole seam in order, once it is finished
 NamedValue[] unseen_mm  # mm of the main phase that each sense did not judge, once it is finished
+uint32 repairs          # the number of the weld that this one reworks, or 0; once it is finished

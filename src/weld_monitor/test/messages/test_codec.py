@@ -10,6 +10,8 @@ from weld_monitor.core.decisions import (
     Acknowledgement,
     Action,
     Finding,
+    PartSummary,
+    PartWeld,
     Trims,
     WeldCommand,
     WeldSummary,
@@ -32,6 +34,9 @@ SAMPLES = [
     Evidence(HEADER, "bead", Status.OK, "", {"humping": 0.25, "a": 1.0}, {"width_mm": 8.0}),
     WeldCommand(HEADER, 2**32 - 1, Action.ADJUST, True, trims=Trims(voltage_v=-1.5)),
     WeldSummary(HEADER, 1, 2, "p", "s", False, True, "not_ok", "r", 1.0, 2.0, findings=(FINDING,)),
+    PartSummary(
+        HEADER, "007", 1, False, True, "ok", "", (PartWeld(2, "s", "ok", "", 1),), ("m",), ()
+    ),
     Acknowledgement(HEADER, "service", True, "", 4),
 ]
 each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: type(sample).__name__)

@@ -5,6 +5,7 @@ from functools import partial
 from weld_monitor.app.layout import Layout, result_topic
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core import topics
+from weld_monitor.core.seams import due_welds
 from weld_monitor.records.plan import RecordedSense, RecordPlan, Trace
 from weld_monitor.supervisor.plan import Plan, WatchedSense
 
@@ -14,7 +15,15 @@ def supervisor_plan(layout: Layout, recipe: Recipe) -> Plan:
         name: WatchedSense(settings, layout.senses[name].spec.traits(settings))
         for name, settings in recipe.senses.items()
     }
-    return Plan(recipe.name, recipe.procedure, recipe.supervisor, recipe.trims, recipe.cell, senses)
+    return Plan(
+        recipe.name,
+        recipe.procedure,
+        recipe.supervisor,
+        recipe.trims,
+        recipe.cell,
+        senses,
+        due_welds(recipe.seams),
+    )
 
 
 def record_plan(layout: Layout, recipe: Recipe) -> RecordPlan:

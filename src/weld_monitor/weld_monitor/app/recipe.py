@@ -17,6 +17,7 @@ from pydantic import (
 from weld_monitor.app.registry import KINDS
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.core.procedure import Procedure
+from weld_monitor.core.seams import MAX_WELDS_A_PART, SeamSettings
 from weld_monitor.core.settings import NamedSection, Resource, Section, SenseSection
 from weld_monitor.core.specs import Context
 from weld_monitor.links.modbus.settings import GatewaySettings
@@ -71,6 +72,8 @@ class Recipe(Section):
     gateway: GatewaySettings = GatewaySettings()
     jobs: dict[NonNegativeInt, Resource] = Field(default={}, max_length=1000)
     """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
+    seams: list[SeamSettings] = Field(default=[], max_length=MAX_WELDS_A_PART)
+    """The seams that a part needs, each as a name or with keys of its own."""
 
     @property
     def sections(self) -> dict[str, NamedSection]:
@@ -115,6 +118,8 @@ class Recipe(Section):
         for defect, reaction in self.supervisor.reactions.items():
             if reaction == "adjust" and defect not in (BEAD_DRIFT, *self.trims.remedies):
                 raise ValueError(f"'{defect}' is to be adjusted: say how in trims.remedies")
+        if (welds := sum(seam.welds for seam in self.seams)) > MAX_WELDS_A_PART:
+            raise SectionError(f"add up to {welds} welds: keep to {MAX_WELDS_A_PART}", "seams")
         senses = [name for name, each in self.sections.items() if isinstance(each, SenseSection)]
         for name in self.supervisor.sense_holds_s.keys() - senses:
             raise SectionError(

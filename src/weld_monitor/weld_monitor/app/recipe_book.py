@@ -16,5 +16,14 @@ class RecipeBook(JobTable[Recipe]):
     def load(cls, name: str | Path, overrides: Mapping[str, Any] | None = None) -> "RecipeBook":
         """Checks every job's recipe now, not in the middle of a shift. No name means no recipe."""
         base = load_recipe(name, overrides)
-        by_job = {job: load_recipe(path, overrides) for job, path in base.jobs.items()}
+        by_job = {
+            job: _with_seams(load_recipe(path, overrides), job, base)
+            for job, path in base.jobs.items()
+        }
         return cls(base, by_job, untaught=not name)
+
+
+def _with_seams(recipe: Recipe, job: int, base: Recipe) -> Recipe:
+    """A job has seams of its own, or else shares those of a part that takes several jobs."""
+    own = [seam.model_copy(update={"job": job}) for seam in recipe.seams]
+    return recipe.model_copy(update={"seams": own or base.seams})

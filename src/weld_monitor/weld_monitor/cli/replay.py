@@ -34,6 +34,7 @@ from weld_monitor.recordings.labels import (
 from weld_monitor.recordings.opening import find_recordings
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
+_PART_COLUMNS = ("bag", "part", "result", "welds", "reason")
 _log = logging.getLogger(__name__)
 
 
@@ -45,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="records and reports")
     parser.add_argument("--compare", metavar="NAME_OR_FILE", help="a second recipe")
     parser.add_argument("--score", action="store_true", help="print misses and false stops instead")
+    parser.add_argument("--parts", action="store_true", help="print a line for each part instead")
     parser.add_argument("--labels", type=Path, metavar="CSV", help=f"default: each {LABEL_FILE}")
     parser.add_argument("--export", type=Path, metavar="DIR", help="labelled frames and sound")
     parser.add_argument("--workers", type=int, default=batch.usable_cores(), metavar="N")
@@ -70,8 +72,9 @@ def run(args: argparse.Namespace) -> int:
     if scoring:
         _print_scores(outcomes, books, spans, args.json)
     else:
-        rows = (row for item in outcomes for row in _rows(*item))
-        print_rows(rows, args.json, ("recipe",) * (len(books) > 1) + _COLUMNS)
+        rows_of, columns = (_part_rows, _PART_COLUMNS) if args.parts else (_rows, _COLUMNS)
+        rows = (row for item in outcomes for row in rows_of(*item))
+        print_rows(rows, args.json, ("recipe", *columns) if len(books) > 1 else columns)
     if args.export:
         from weld_monitor.app.replay.export import export
 
@@ -152,8 +155,9 @@ def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
         "dropped": outcome.dropped,
         "error": outcome.error or None,
     }
+    parts = {weld.weld: part for part in outcome.parts for weld in part.welds}
     for weld in outcome.welds:
-        summary = weld.summary
+        summary, part = weld.summary, parts.get(weld.summary.weld)
         yield common | {
             "weld": summary.weld,
             "part": summary.part,
@@ -167,6 +171,9 @@ def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
             "length_mm": summary.length_mm,
             "reason": summary.reason,
             "findings": [finding.cause for finding in summary.findings],
+            "repairs": summary.repairs or None,
+            "part_result": part.result if part else None,
+            "part_reason": part.reason if part else None,
         }
     if not outcome.welds:
         reason = outcome.error or f"no weld was found. {outcome.obstacle}".strip()
@@ -176,6 +183,23 @@ def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
             "stop_s": math.nan,
             "reason": reason,
         }
+
+
+def _part_rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
+    common = {"bag": bag, "recipe": recipe, "error": outcome.error or None}
+    for part in outcome.parts:
+        yield common | {
+            "part": part.part,
+            "job": part.job,
+            "result": part.result,
+            "reason": part.reason,
+            "welds": [weld.weld for weld in part.welds],
+            "missing": part.missing,
+            "repeated": part.repeated,
+        }
+    if not outcome.parts:
+        reason = outcome.error or "no weld names its part, and the recipe lists no seams"
+        yield common | {"part": None, "result": "not_decidable", "reason": reason}
 
 
 def _print_scores(

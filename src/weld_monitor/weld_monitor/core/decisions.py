@@ -60,6 +60,9 @@ class WeldCommand:
     last_verdict: Verdict = Verdict.NONE
     sender: str = ""
     rehearsal: bool = False
+    last_part: str = ""
+    last_part_verdict: Verdict = Verdict.NONE
+    part_verdicts: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,4 +124,33 @@ class WeldSummary:
     degraded: tuple[str, ...] = ()
     seam_map: tuple[SeamStretch, ...] = ()
     unseen_mm: Mapping[str, float] = field(default_factory=dict)
+    sender: str = ""
+    repairs: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class PartWeld:
+    """One weld of a part. `repairs` is the number of the weld that it reworks, or 0."""
+
+    weld: int
+    seam: str
+    result: str
+    reason: str
+    repairs: int
+
+
+@dataclass(frozen=True, slots=True)
+class PartSummary:
+    """Sent after each weld of a part, and when the cell leaves a part that lacks a seam."""
+
+    header: Header
+    part: str
+    job: int
+    shadow: bool
+    finished: bool
+    result: str  # ok, not_ok or not_decidable
+    reason: str
+    welds: tuple[PartWeld, ...]
+    missing: tuple[str, ...]
+    repeated: tuple[str, ...]
     sender: str = ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Acknowledgement, PartSummary, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence, EvidencePicture
 from weld_monitor.samples import CellState, Frame, Header
 
@@ -44,6 +44,7 @@ class Playback:
 CELL_STATE = Topic("weld/cell_state", CellState, foreign=True)
 COMMAND = Topic("weld/command", WeldCommand, Flow.STATE)
 SUMMARY = Topic("weld/summary", WeldSummary)
+PART = Topic("weld/part", PartSummary)
 ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", Acknowledgement)
 PLAYBACK = Topic("weld/playback", Playback, Flow.STATE)
 SEAM_VIEW = Topic("weld/view/seam", Message, ros_type="visualization_msgs/msg/MarkerArray")

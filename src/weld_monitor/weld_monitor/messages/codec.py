@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from weld_monitor.core.decisions import Acknowledgement, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Acknowledgement, PartSummary, WeldCommand, WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence
 from weld_monitor.messages import audio, cdr, clouds, images, power, results
@@ -46,6 +46,7 @@ _KINDS = {
         Evidence,
         WeldCommand,
         WeldSummary,
+        PartSummary,
         Acknowledgement,
     )
     for name in type_names(kind)

@@ -39,6 +39,7 @@ class RecorderComponent(Component):
                 self.inputs[sense.trace.topic] = partial(recorder.trace, sense.trace.topic)
             self.inputs[topics.evidence_topic(name)] = recorder.observe
         self.inputs[topics.SUMMARY] = self.inputs[topics.ACKNOWLEDGEMENTS] = recorder.observe
+        self.inputs[topics.PART] = recorder.observe
         self.inputs[topics.COMMAND] = self._on_command
         if recorder.records_bags:
             bus.recorded = {*sensors, topics.COMMAND, topics.SUMMARY}

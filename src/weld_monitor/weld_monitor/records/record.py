@@ -5,7 +5,7 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any, Literal
 
@@ -88,6 +88,7 @@ class Record(BaseModel):
     gaps: tuple[str, ...]  # what could not be kept
     seam_map: tuple[SeamStretch, ...] = ()
     unseen_mm: dict[str, float] = {}  # of the main phase, by sense
+    repairs: int = 0  # the number of the weld that this one reworks
 
 
 class SenseStep(BaseModel):
@@ -120,10 +121,17 @@ class Step(BaseModel):
         return line
 
 
-def folder_name(started: datetime, weld: int, part: str) -> str:
+def utc(stamp_ns: int) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=timezone.utc) + timedelta(microseconds=stamp_ns // 1000)
+
+
+def file_label(part: str) -> str:
     """Safe on any file system, whatever the part is called."""
-    label = re.sub(r"[^A-Za-z0-9]+", "-", part[:200]).strip("-")[:40]
-    return f"{started:%Y%m%dT%H%M%S}Z_weld{weld:04d}_{label}".rstrip("_")
+    return re.sub(r"[^A-Za-z0-9]+", "-", part[:200]).strip("-")[:40]
+
+
+def folder_name(started: datetime, weld: int, part: str) -> str:
+    return f"{started:%Y%m%dT%H%M%S}Z_weld{weld:04d}_{file_label(part)}".rstrip("_")
 
 
 def make_new_folder(wanted: Path) -> Path:

@@ -2,19 +2,26 @@
 
 import math
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import (
+    Acknowledgement,
+    PartSummary,
+    Phase,
+    WeldCommand,
+    WeldSummary,
+)
 from weld_monitor.core.evidence import Evidence, EvidencePicture
 from weld_monitor.core.topics import Topic
 from weld_monitor.messages.cdr import Buffer
 from weld_monitor.records.album import Occasion
 from weld_monitor.records.journal import Journal
+from weld_monitor.records.parts import PartStore
 from weld_monitor.records.plan import RecordPlan, Trace
-from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name
+from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name, utc
 from weld_monitor.records.recording import Recording
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.records.store import Store, WeldFolder
@@ -30,7 +37,6 @@ _SUPERVISOR_SILENCE_S = 5.0
 # A stopped weld's record takes the commands that follow its end or an acknowledgement so soon.
 _RECORD_AFTER_VERDICT_S = 0.5
 _FRESH_PICTURE_S = 1.5
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 class Recorder:
@@ -53,6 +59,7 @@ class Recorder:
         self._live = not synchronous
         self._warnings = Warnings()
         self._store = Store(self.folder, settings.min_free_gb, self._warnings, self._live)
+        self._parts = PartStore(self.folder)
         self.written = self._store.written
         self._worker = Worker("records", _QUEUE_LIMIT_BYTES, self._warnings, synchronous)
         self._recording = None
@@ -64,6 +71,7 @@ class Recorder:
             EvidencePicture: self._on_picture,
             WeldCommand: self._on_command,
             WeldSummary: self._on_summary,
+            PartSummary: self._on_part,
             Acknowledgement: self._on_acknowledgement,
         }
         self._journal: Journal | None = None
@@ -166,6 +174,9 @@ class Recorder:
             self._listening_until_s = now_s + _RECORD_AFTER_VERDICT_S
             self._save(journal, now_s)
 
+    def _on_part(self, part: PartSummary, now_s: float) -> None:
+        self._worker.submit(partial(self._parts.save, part), essential=True)
+
     def _on_summary(self, summary: WeldSummary, now_s: float) -> None:
         journal = self._journal
         if journal is None or not journal.is_continued_by(summary):
@@ -195,7 +206,7 @@ class Recorder:
 
     def _begin(self, summary: WeldSummary, now_s: float) -> Journal:
         stamp_ns = summary.header.stamp_ns
-        started = _EPOCH + timedelta(microseconds=stamp_ns // 1000, seconds=-summary.duration_s)
+        started = utc(stamp_ns) - timedelta(seconds=summary.duration_s)
         name = folder_name(started, summary.weld, summary.part)
         take = None
         if self._recording:
@@ -258,3 +269,4 @@ class Recorder:
         if self._evidence:
             self._add_step(journal, now_s)
         self._save(journal, now_s)
+        self._worker.submit(partial(self._parts.note_weld, journal.summary, journal.folder))

@@ -14,6 +14,7 @@ from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.records.charts import Chart, Point, chart, title_of
+from weld_monitor.records.parts import part_files, read_part
 from weld_monitor.records.record import RECORD_FILE, Record, read_record
 from weld_monitor.records.weld_page import render_weld
 
@@ -21,6 +22,7 @@ REPORT_FILE = "report.html"
 INDEX_FILE = "index.html"
 WELDS_FILE = "welds.csv"
 FINDINGS_FILE = "findings.csv"
+PARTS_FILE = "parts.csv"
 _TEMPLATE = Path(__file__).with_name("index.html")
 _MARK = "<!-- weld report -->"
 _RESULTS = ("ok", "not_decidable", "not_ok")
@@ -69,6 +71,7 @@ def _row(record: Record, report: str) -> Row:
         "length_mm",
         "stop_s",
         "stop_mm",
+        "repairs",
     )
     means = record.means.items()
     return {
@@ -81,6 +84,34 @@ def _row(record: Record, report: str) -> Row:
         "recipe_sha256": record.recipe.sha256,
         **{f"{sense}.{name}": x for sense, measures in means for name, x in measures.items()},
     }
+
+
+def _part_row(root: Path, path: Path) -> Row:
+    part = read_part(path)
+    beside = path.parents[1].relative_to(root)
+    return {
+        "updated_utc": f"{part.updated:%Y-%m-%d %H:%M:%S}",
+        **part.model_dump(include={"part", "job", "result", "reason", "finished", "shadow"}),
+        "welds": " ".join(str(weld.weld) for weld in part.welds),
+        "missing": "; ".join(part.missing),
+        "repeated": "; ".join(part.repeated),
+        "record": path.relative_to(root).as_posix(),
+        "reports": [
+            (weld, weld.record and (beside / weld.record / REPORT_FILE).as_posix())
+            for weld in part.welds
+        ],
+    }
+
+
+def _part_rows(root: Path, unreadable: list[str]) -> list[Row]:
+    rows = []
+    for path in part_files(root):
+        try:
+            rows.append(_part_row(root, path))
+        except (InputError, OSError) as error:
+            _log.warning("%s", printable(str(error)))
+            unreadable.append(str(error))
+    return sorted(rows, key=lambda row: row["updated_utc"])
 
 
 def _tally(rows: Sequence[Row]) -> Row:
@@ -108,7 +139,7 @@ def _trends(rows: Sequence[Row]) -> dict[str, list[Chart]]:
     return trends
 
 
-def _render_index(rows: Sequence[Row], unreadable: Sequence[str]) -> str:
+def _render_index(rows: Sequence[Row], parts: Sequence[Row], unreadable: Sequence[str]) -> str:
     by_day = defaultdict(list)
     for row in rows:
         by_day[row["started_utc"][:10]].append(row)
@@ -125,6 +156,8 @@ def _render_index(rows: Sequence[Row], unreadable: Sequence[str]) -> str:
         shows_folders=any(
             row["report"].split("/")[:-2] not in ([], [row["started_utc"][:10]]) for row in rows
         ),
+        parts=parts[: -_LISTED_WELDS - 1 : -1],
+        part_results=Counter(part["result"] for part in parts),
         unreadable=unreadable,
     )
 
@@ -133,7 +166,7 @@ def _refuse_to_overwrite(root: Path) -> None:
     index = root / INDEX_FILE
     if index.exists() and _MARK.encode() in index.read_bytes():
         return
-    for path in (index, root / WELDS_FILE, root / FINDINGS_FILE):
+    for path in (index, root / WELDS_FILE, root / FINDINGS_FILE, root / PARTS_FILE):
         if path.exists():
             raise InputError(f"{path} was not written by 'weld report'; move it away")
 
@@ -162,7 +195,11 @@ def write_reports(folder: str | Path) -> Path:
             senses = " ".join(finding.senses)
             findings.append({**_identity(record, report), **asdict(finding), "senses": senses})
     rows.sort(key=lambda row: row["started_utc"])
-    paths.write_atomically(root / INDEX_FILE, _render_index(rows, unreadable).encode())
+    parts = _part_rows(root, unreadable)
+    paths.write_atomically(root / INDEX_FILE, _render_index(rows, parts, unreadable).encode())
+    if parts:
+        without_links = ({k: v for k, v in part.items() if k != "reports"} for part in parts)
+        write_csv(root / PARTS_FILE, without_links)
     write_csv(root / WELDS_FILE, rows)
     write_csv(root / FINDINGS_FILE, sorted(findings, key=lambda row: row["started_utc"]))
     return root / INDEX_FILE

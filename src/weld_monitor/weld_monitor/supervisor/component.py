@@ -16,6 +16,7 @@ from weld_monitor.core.topics import Playback, Topic
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Cause, Supervisor
 from weld_monitor.supervisor.plan import Plan
+from weld_monitor.supervisor.serials_file import SerialsFile
 
 # The senses may take this long to load before their silence is worth a line in the log.
 _QUIET_START_S = 2.0
@@ -36,7 +37,9 @@ class SupervisorComponent(Component):
         super().__init__(bus)
         self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
         latch = self._latch_file.restored if self._latch_file else None
-        self._supervisor = Supervisor(plans, shadow, latch)
+        self._serials = SerialsFile(Path(f"{latch_path}.parts")) if latch_path else None
+        earlier_parts = self._serials.restored if self._serials else ()
+        self._supervisor = Supervisor(plans, shadow, latch, earlier_parts)
         self._is_cut_short = False
         self.urgent = urgent
         self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
@@ -47,7 +50,7 @@ class SupervisorComponent(Component):
             )
         if rehearsal:
             self.inputs[topics.PLAYBACK] = self._on_playback
-        self.outputs = (topics.COMMAND, topics.SUMMARY, topics.ACKNOWLEDGEMENTS)
+        self.outputs = (topics.COMMAND, topics.SUMMARY, topics.PART, topics.ACKNOWLEDGEMENTS)
         self.services[topics.ACKNOWLEDGE_SERVICE] = self._acknowledge
         self._due_s = self._decided_s = -math.inf
         self._first_s = math.inf
@@ -110,6 +113,10 @@ class SupervisorComponent(Component):
             self.bus.publish(topics.SUMMARY, replace(summary, sender=command.sender), now_s)
             if summary.finished:
                 _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
+        for part in self._supervisor.parts.take_summaries():
+            self.bus.publish(topics.PART, replace(part, sender=command.sender), now_s)
+        if self._serials:
+            self._serials.save(self._supervisor.parts.serials)
         self._keep_state(now_s)
         self._log_change(now_s)
 

@@ -1,6 +1,7 @@
 """The supervisor: a deterministic state machine over time-stamped evidence."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
@@ -12,6 +13,7 @@ from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
+from weld_monitor.supervisor.parts import Parts
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
@@ -43,8 +45,13 @@ class Supervisor:
     """Give it inputs as they arrive, and call `decide` for each command. Times never go back."""
 
     def __init__(
-        self, plans: JobTable[Plan], shadow: bool = False, latch: Cause | None = None
+        self,
+        plans: JobTable[Plan],
+        shadow: bool = False,
+        latch: Cause | None = None,
+        earlier_parts: Sequence[str] | None = (),
     ) -> None:
+        self.parts = Parts(earlier_parts)
         self.latch = latch
         self.withheld: Cause | None = None  # a reason from outside to give no permit
         self._plans, self._shadow = plans, shadow
@@ -92,6 +99,7 @@ class Supervisor:
     def expect_whole_weld(self) -> None:
         """The input holds all of its weld, even if it begins and ends with the arc burning."""
         self._has_seen_idle = self._expects_whole_weld = True
+        self.parts.expect_whole_part()
 
     def acknowledge(self, now_s: float) -> tuple[bool, str]:
         """Clears the latch if its cause has gone. A refused attempt is not remembered."""
@@ -102,6 +110,7 @@ class Supervisor:
         if obstacle := self._obstacle(now_s):
             return False, obstacle.reason
         cleared, self.latch = self.latch, None
+        self.parts.redo_last_weld()
         return True, f"cleared {cleared.reason}"
 
     def decide(self, now_s: float, header: Header) -> tuple[list[WeldSummary], WeldCommand]:
@@ -112,6 +121,10 @@ class Supervisor:
         # One verdict a decision, so that a command carries each.
         if self._inspections and self._weld is None and self._last_weld == finished:
             self._inspect(self._inspections.pop(0), now_s, header)
+        if self._weld:
+            self.parts.note_welding(self._weld.ledger.cell.part)
+        elif self._last_weld == finished:
+            self.parts.note_idle(self._cell.part, header)
         return self._conclude(header, self.latch or self._obstacle(now_s))
 
     def shut_down(
@@ -119,11 +132,12 @@ class Supervisor:
     ) -> tuple[list[WeldSummary], WeldCommand]:
         """Ends the watch for good."""
         self._is_shut_down = True
+        is_whole = input_ended and self._expects_whole_weld
         if self._weld:
-            is_whole = input_ended and self._expects_whole_weld
             if self._weld.phase != Phase.CRATER and not is_whole:
                 self._weld.ledger.doubt = "monitoring ended before the weld did"
             self._finish(self._weld, self._weld.finish(header))
+        self.parts.close(header, is_whole)
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
 
     def _obstacle(self, now_s: float) -> Cause | None:
@@ -202,7 +216,9 @@ class Supervisor:
         self._finish(weld, summary)
 
     def _finish(self, weld: Weld, summary: WeldSummary) -> None:
-        self._summaries.append(summary)
+        self.parts.note_welding(summary.part)
+        assignment = self.parts.add(summary, self.plan.due, weld.ledger.cell)
+        self._summaries.append(replace(summary, repairs=assignment.repairs))
         self._weld = None
         self._last_weld, self._last_verdict = summary.weld, Verdict[summary.result.upper()]
         if weld.ledger.stop:
@@ -242,6 +258,9 @@ class Supervisor:
             frame=self._frame,
             last_weld=self._last_weld,
             last_verdict=self._last_verdict,
+            last_part=self.parts.last_serial,
+            last_part_verdict=self.parts.last_verdict,
+            part_verdicts=self.parts.verdicts,
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from weld_monitor.core.procedure import Procedure
+from weld_monitor.core.seams import DueWeld
 from weld_monitor.core.settings import SenseSection
 from weld_monitor.core.traits import Traits
 from weld_monitor.sensors.cell.settings import CellSettings
@@ -26,6 +27,7 @@ class Plan:
     trims: TrimSettings
     cell: CellSettings
     senses: Mapping[str, WatchedSense]
+    due: tuple[DueWeld, ...] = ()  # the welds of a part
 
     def hold_s(self, sense: str, defect: str) -> float:
         """How long the sense must be sure of the defect."""

@@ -7,7 +7,7 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import all_nodes, stage_nodes
 from weld_monitor.core import topics
 from weld_monitor.core.bus import PERIOD_S, Bus, Component, Handler
-from weld_monitor.core.decisions import WeldCommand, WeldSummary
+from weld_monitor.core.decisions import PartSummary, WeldCommand, WeldSummary
 from weld_monitor.core.specs import Sensor
 from weld_monitor.core.topics import Flow, Playback
 
@@ -35,7 +35,12 @@ class OfflineMonitor(Component):
         self._begun = 0
         self.command = WeldCommand()
         self.welds: list[tuple[float, WeldSummary]] = []
-        self.inputs = {topics.COMMAND: self._on_command, topics.SUMMARY: self._on_summary}
+        self.parts: dict[int, PartSummary] = {}  # the latest word on each, by its first weld
+        self.inputs = {
+            topics.COMMAND: self._on_command,
+            topics.SUMMARY: self._on_summary,
+            topics.PART: self._on_part,
+        }
         self.bus.add("offline", self)
         nodes, names = all_nodes(self.layout), ["supervisor"]
         if with_stages:
@@ -57,6 +62,9 @@ class OfflineMonitor(Component):
             self._begun, self._began_s = summary.weld, now_s
         if summary.finished:
             self.welds.append((self._began_s, summary))
+
+    def _on_part(self, part: PartSummary, now_s: float) -> None:
+        self.parts[part.welds[0].weld] = part
 
     def feed(self, now_s: float, sensor: Sensor, sample: Any) -> None:
         """As live, the supervisor decides after each frame, or else once a period."""

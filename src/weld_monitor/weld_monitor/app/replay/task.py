@@ -10,7 +10,7 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
-from weld_monitor.core.decisions import WeldSummary
+from weld_monitor.core.decisions import PartSummary, WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.recordings.opening import open_recording
@@ -53,6 +53,7 @@ class Outcome:
     dropped: int = 0
     error: str = ""
     obstacle: str = ""  # why the permit was withheld at the end
+    parts: tuple[PartSummary, ...] = ()
 
 
 def replay(task: Task) -> Outcome:
@@ -81,4 +82,4 @@ def _replay(task: Task) -> Outcome:
     )
     dropped = sum(recording.dropped.values()) + sum(tally.dropped for tally in tallies)
     welds = tuple(ReplayedWeld(*weld) for weld in monitor.welds)
-    return Outcome(welds, dropped, obstacle=obstacle)
+    return Outcome(welds, dropped, obstacle=obstacle, parts=tuple(monitor.parts.values()))
