@@ -9,6 +9,7 @@ import numpy as np
 
 from weld_monitor.inference.appearance import thinned
 from weld_monitor.inference.image_model import FeatureModel
+from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.senses.vision import hollows
 from weld_monitor.senses.vision.look import (
     STEADY_FRAMES,
@@ -28,15 +29,17 @@ _VIEWS_A_FOLD = 32
 _SHIFT, _ZOOM, _TURN_DEGREES, _GAIN, _NOISE = 0.04, 0.04, 2.0, 0.25, 1.0
 # Shifts and a gain under which the good welds must pass too.
 _UPSETS = ((0.03, 0.03, 1.2), (-0.03, -0.03, 0.8), (0.03, -0.03, 0.8), (-0.03, 0.03, 1.2))
-# A place that never varies, such as a black corner, must not outweigh all the others.
-_STEADIEST = 0.2
-# Welds differ from each other more than a handful shows, so a limit keeps clear of both.
-_OVER_TYPICAL = np.array(Departures(scene=2.5, spot=2.2, hollow=0.0))
-_OVER_WORST = np.array(Departures(scene=1.3, spot=1.3, hollow=1.4))
-_LEAST_LIMITS = np.array(Departures(scene=1e-3, spot=1e-2, hollow=math.log(1.6)))
-# A weld is odd beyond these times the middle weld's level, or the least limit if that is more.
-_ODD_OVER_MIDDLE = np.array(Departures(scene=2.3, spot=2.0, hollow=2.5))
-_ODD_OVER_LEAST = 1.7
+# A place counts by how steady and how bright it is in good welds, as arc and pool are. One that
+# never varies, such as a black corner, must not outweigh all the others.
+_STEADIEST, _STEADINESS_POWER, _LIGHT_POWER = 0.1, 3, 2
+# Welds differ from each other more than a handful shows, so a limit keeps clear of both the
+# worst departure and the typical one. It is this many deviations over the typical, in logs,
+# within bounds; with too few frames to show a deviation, it is the upper bound.
+_DEVIATIONS, _FEWEST_BURSTS = 8, 20
+_LEAST_OVER_TYPICAL = np.array(Departures(scene=1.6, spot=2.0, hollow=1.0))
+_MOST_OVER_TYPICAL = np.array(Departures(scene=2.4, spot=3.5, hollow=2.5))
+_OVER_WORST = 1.3
+_LEAST_LIMITS = np.array(Departures(scene=1e-4, spot=1e-2, hollow=math.log(1.8)))
 
 
 def moved(
@@ -73,14 +76,15 @@ class LookFit:
         self._levels = np.array([own.max(axis=0) for own in plain])
         typical = np.median([np.median(own, axis=0) for own in plain], axis=0).clip(1e-6)
         worst = np.concatenate([*plain, *upset]).max(axis=0)
-        limits = np.max([_OVER_TYPICAL * typical, _OVER_WORST * worst, _LEAST_LIMITS], axis=0)
+        self._margins = _margins(np.concatenate(plain))
+        limits = np.max([self._margins * typical, _OVER_WORST * worst, _LEAST_LIMITS], axis=0)
         self.left_out = [replace(look, typical=typical, limits=limits) for look in left_out]
         self.look = replace(self._look_without(None), typical=typical, limits=limits)
 
     def oddness(self) -> np.ndarray:
         """Above 1, a weld's worst stretch is far worse than that of the others."""
         middle = np.median(self._levels, axis=0)
-        bounds = np.maximum(_ODD_OVER_MIDDLE * middle, _ODD_OVER_LEAST * _LEAST_LIMITS)
+        bounds = np.maximum(self._margins * middle, _OVER_WORST * _LEAST_LIMITS)
         return (self._levels / bounds).max(axis=1)
 
     def _remember(self, bursts: Sequence[Burst], most: int) -> np.ndarray:
@@ -112,8 +116,11 @@ class LookFit:
             frames = (inner(burst[-1]) for burst in bursts)
             far = [distances(self._model.patches([frame])[0], memory) for frame in frames]
             means.append(np.mean(far, axis=0))
-        usual = cv2.blur(np.mean(means, axis=0), (3, 3), borderType=cv2.BORDER_REPLICATE)
-        weights = np.maximum(usual, _STEADIEST * usual.mean() + 1e-6) ** -2
+        usual = cv2.blur(np.mean(means, axis=0), (5, 5), borderType=cv2.BORDER_REPLICATE)
+        steadiness = 1 / np.maximum(usual / (usual.mean() + 1e-9), _STEADIEST)
+        light = np.exp(np.concatenate(self._brightness).mean(axis=0))
+        light = shrink(light, *usual.shape[::-1])
+        weights = steadiness**_STEADINESS_POWER * light**_LIGHT_POWER
         return weights / weights.sum()
 
     def _look_without(self, fold: int | None) -> TaughtLook:
@@ -131,6 +138,14 @@ class LookFit:
             for index, upset in zip(chosen, _UPSETS, strict=True)
         ]
         return np.array([held(look, self._model, burst) for burst in bursts]), np.array(upset)
+
+
+def _margins(departures: np.ndarray) -> np.ndarray:
+    if len(departures) < _FEWEST_BURSTS:
+        return _MOST_OVER_TYPICAL
+    low, high = np.quantile(np.log(departures + 1e-9), (0.16, 0.84), axis=0)
+    logs = np.log([_LEAST_OVER_TYPICAL, _MOST_OVER_TYPICAL])
+    return np.exp(np.clip(_DEVIATIONS * (high - low) / 2, *logs))
 
 
 def _joined_without(parts: Sequence[np.ndarray], left_out: int | None) -> np.ndarray:
