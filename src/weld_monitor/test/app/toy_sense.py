@@ -36,7 +36,7 @@ class GlowTeacher:
     def study(self, weld, frame, moment):
         self._darkest[weld] = min(float(frame.pixels.mean()), self._darkest.get(weld, 255.0))
 
-    def conclude(self, folder):
+    def conclude(self, folder, keep_all=False):
         return Taught({"min_level": min(self._darkest.values()) / 2}, [0.0] * len(self._darkest))
 
 

@@ -1,29 +1,15 @@
 """Prints a command's rows as a table or as JSON lines, while they are being made."""
 
 import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
-from pathlib import PurePath
 from typing import Any
 
+from weld_monitor.core.plain import plain
 from weld_monitor.core.text import printable
 
 # A table takes its column widths from this many rows, so that long output needs no memory.
 _SIZING_ROWS = 200
-
-
-def plain(value: Any) -> Any:
-    """The value in JSON's types, with null for what was not measured."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return str(value) if isinstance(value, PurePath) else value
 
 
 def _cell(value: Any) -> str:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 import numpy as np
 
 from weld_monitor.cli.model_options import add_model_options, card_from, check_model_folder
-from weld_monitor.cli.output import plain, print_rows
+from weld_monitor.cli.output import print_rows
+from weld_monitor.core.plain import plain
 from weld_monitor.inference.image_model import TASK
 from weld_monitor.training.evaluation.scores import Predictions, score
 from weld_monitor.training.vision import options

@@ -17,6 +17,11 @@ class Sensitivity:
     smallest: str | None  # such as "0.5% of the frame"; None if it missed even the largest
     largest_tried: str
 
+    def words(self) -> str:
+        if self.smallest is None:
+            return f"Misses {self.fault}, even of {self.largest_tried}."
+        return f"Catches {self.fault} from {self.smallest}."
+
 
 @dataclass(frozen=True)
 class Taught:
@@ -50,7 +55,7 @@ class Teacher(Protocol):
     def study(self, weld: int, sample: Any, moment: Moment, /) -> None:
         """Takes each sample of the main phase of welds 0, 1, 2 and so on, in order."""
 
-    def conclude(self, folder: Path) -> Taught:
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         """Sets thresholds on welds left out in turn, and writes any files into `folder`."""
 
 

@@ -98,6 +98,12 @@ def test_teaching_fits_another_cell_and_leaves_out_an_odd_weld(tmp_path):
     taught = teacher.conclude(tmp_path)
     assert [odd > 1 for odd in taught.oddness] == [False, False, True, False]
     assert taught.settings["area_mm2"] == pytest.approx(setup.bead_area_mm2, rel=0.03)
+    smallest = {each.fault: float(each.smallest.split()[0]) for each in taught.sensitivities}
+    assert len(smallest) == 4
+    assert 0.2 < smallest["a step between the plates"] <= 1
+    assert smallest["a bead off to one side"] > taught.settings["offset_tolerance_mm"]
+    kept = teacher.conclude(tmp_path, keep_all=True).settings
+    assert kept["area_tolerance_percent"] > taught.settings["area_tolerance_percent"]
     sense = BeadSense(*told(recipe(**taught.settings), "bead"))
     assert defects_of(sense, weld_samples("good", 9, setup)).total() <= 1
     assert defects_of(sense, weld_samples("lack_of_fusion", 9, setup))["toe_angle"] > 25

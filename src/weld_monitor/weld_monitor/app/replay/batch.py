@@ -2,42 +2,49 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import TypeVar
 
 from weld_monitor.app.replay.task import Outcome, Task, replay
 from weld_monitor.core.errors import InputError
+
+AnyTask = TypeVar("AnyTask", bound=Task)
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def replay_locally(tasks: Sequence[Task], workers: int) -> Iterator[Outcome]:
+def replay_locally(
+    tasks: Sequence[AnyTask], workers: int, work: Callable[[AnyTask], Outcome] = replay
+) -> Iterator[Outcome]:
     if min(workers, len(tasks)) == 1:
-        yield from map(replay, tasks)
+        yield from map(work, tasks)
         return
     done = 0
     while done < len(tasks):
         try:
-            for outcome in _in_processes(tasks[done:], workers):
+            for outcome in _in_processes(tasks[done:], workers, work):
                 done += 1
                 yield outcome
         except BrokenExecutor:
             # Any running recording may have crashed its worker, so try the next one by itself.
             try:
-                (outcome,) = _in_processes(tasks[done : done + 1], 1)
+                (outcome,) = _in_processes(tasks[done : done + 1], 1, work)
             except BrokenExecutor:
                 outcome = _crashed(tasks[done])
             done += 1
             yield outcome
 
 
-def _in_processes(tasks: Sequence[Task], workers: int) -> Iterator[Outcome]:
+def _in_processes(
+    tasks: Sequence[AnyTask], workers: int, work: Callable[[AnyTask], Outcome]
+) -> Iterator[Outcome]:
     # Not fork: neither CUDA nor ONNX Runtime survives one.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(min(workers, len(tasks)), context) as pool:
-        yield from pool.map(replay, tasks)
+        yield from pool.map(work, tasks)
 
 
 def _crashed(task: Task) -> Outcome:

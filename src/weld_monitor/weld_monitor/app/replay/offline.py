@@ -30,7 +30,7 @@ class OfflineMonitor(Component):
     ) -> None:
         super().__init__(Bus(epoch_ns))
         self.layout = Layout(run.book)
-        self._whole_weld = whole_weld
+        self.whole_weld = whole_weld
         self._now_s = self._ticked_s = self._began_s = 0.0
         self._begun = 0
         self.command = WeldCommand()
@@ -94,11 +94,11 @@ class OfflineMonitor(Component):
         return server.services[service](self._now_s)
 
     def _announce(self, ended: bool) -> None:
-        playback = Playback(self.bus.header(self._now_s), self._whole_weld, ended)
+        playback = Playback(self.bus.header(self._now_s), self.whole_weld, ended)
         self.bus.publish(topics.PLAYBACK, playback, self._now_s)
 
     def finish(self, cut_short: bool = False) -> None:
-        self._whole_weld &= not cut_short
+        self.whole_weld &= not cut_short
         self.advance(self._now_s + PERIOD_S)
         self._announce(ended=True)
         self.bus.close(self._now_s)

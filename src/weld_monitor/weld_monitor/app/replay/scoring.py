@@ -28,6 +28,11 @@ class Score:
     missed: int = 0
     false_stops: int = 0
     unlabelled: int = 0
+    # Of the stops above, those for a sensor fault, which say nothing of the weld.
+    faulty_sensor_stops: int = 0
+    good_sensor_stops: int = 0
+    faulty_ok: int = 0
+    good_not_ok: int = 0
     overruns_mm: list[float] = field(default_factory=list)
 
     def add(self, welds: Sequence[ReplayedWeld], spans: Sequence[Span]) -> None:
@@ -38,8 +43,7 @@ class Score:
             if onsets:
                 self._add_faulty(weld, min(onsets))
             elif any(_overlap(span, weld) for span in spans):
-                self.good += 1
-                self.false_stops += weld.stopped
+                self._add_good(weld)
             else:
                 self.unlabelled += 1
         unseen = sum(
@@ -52,13 +56,20 @@ class Score:
         reaction = self.book.of(job).supervisor.reaction
         return [span for span in spans if span.label != GOOD and reaction(span.label) == "stop"]
 
+    def _add_good(self, weld: ReplayedWeld) -> None:
+        self.good += 1
+        self.false_stops += weld.stopped
+        self.good_sensor_stops += weld.stopped and not weld.caught
+        self.good_not_ok += weld.summary.result != "ok"
+
     def _add_faulty(self, weld: ReplayedWeld, onset_s: float) -> None:
         if weld.stop_s < onset_s - _LABEL_SLACK_S:
-            self.good += 1
-            self.false_stops += 1
+            self._add_good(weld)
             return
         self.faulty += 1
         self.missed += not weld.stopped
+        self.faulty_sensor_stops += weld.stopped and not weld.caught
+        self.faulty_ok += weld.summary.result == "ok"
         if weld.stopped:
             speed_mm_s = weld.summary.stop_mm / max(weld.summary.stop_s, 1e-9)
             self.overruns_mm.append(max(weld.stop_s - onset_s, 0.0) * speed_mm_s)
@@ -75,10 +86,15 @@ class Score:
             "faulty": self.faulty,
             "missed": self.missed,
             "missed_percent_interval": _percent_interval(self.missed, self.faulty),
+            "detected": self.faulty - self.missed - self.faulty_sensor_stops,
+            "faulty_sensor_stops": self.faulty_sensor_stops,
+            "faulty_ok": self.faulty_ok,
             "good": self.good,
             "false_stops": self.false_stops,
             "false_stops_per_100": 100 * self.false_stops / self.good if self.good else math.nan,
             "false_stops_per_100_interval": _percent_interval(self.false_stops, self.good),
+            "good_sensor_stops": self.good_sensor_stops,
+            "good_not_ok": self.good_not_ok,
             "mm_before_stop": overruns.mean() if len(overruns) else math.nan,
             "mm_before_stop_interval": np.percentile(means, [2.5, 97.5]) if means else None,
             "unlabelled": self.unlabelled,

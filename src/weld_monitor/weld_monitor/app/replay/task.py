@@ -1,7 +1,7 @@
 """Replays one recording."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,6 +46,13 @@ class ReplayedWeld:
     def stopped(self) -> bool:
         return math.isfinite(self.summary.stop_s)
 
+    @property
+    def caught(self) -> bool:
+        """Whether its stop was for a defect, and not for a sensor or the monitor itself."""
+        stops = (each for each in self.summary.findings if each.reaction == "stop")
+        first = next(stops, None)
+        return first is not None and not first.sensor_fault
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -56,21 +63,26 @@ class Outcome:
     parts: tuple[PartSummary, ...] = ()
 
 
-def replay(task: Task) -> Outcome:
-    """A bad recording gives an outcome with its error, so that a batch goes on."""
+def replay(task: Task, attach: Callable[[OfflineMonitor], object] | None = None) -> Outcome:
+    """A bad recording gives an outcome with its error, so that a batch goes on.
+
+    `attach` gets the monitor before its first sample.
+    """
     try:
-        return _replay(task)
+        return _replay(task, attach)
     except (InputError, OSError) as error:
         return Outcome(error=str(error))
     except Exception as error:
         return Outcome(error=f"{task.path} could not be replayed ({error!r}); please report this")
 
 
-def _replay(task: Task) -> Outcome:
+def _replay(task: Task, attach: Callable[[OfflineMonitor], object] | None) -> Outcome:
     recording = open_recording(task.path)
     run = RunSettings(task.book, records_folder=task.records_folder)
     streams = SensorStreams(recording, Layout(task.book), task.topics)
     monitor = OfflineMonitor(run, recording.start_ns, recording.holds_whole_weld)
+    if attach:
+        attach(monitor)
     for now_s, sensor, sample in (
         progress(streams, task.path.name) if task.show_progress else streams
     ):

@@ -72,13 +72,13 @@ class Classroom:
                         if weld.shows(now_s, course.lag_mm):
                             course.teacher.study(number, item, moment)
 
-    def conclude(self, folder: Path) -> Iterator[tuple[str, Taught]]:
+    def conclude(self, folder: Path, keep_all: bool) -> Iterator[tuple[str, Taught]]:
         """Each sense's lesson, with an oddness for every weld. `folder` lies beside the recipe."""
         for name, course in self._courses.items():
             # The files of two senses of one kind have the same names.
             own = folder if name == self._recipe.senses[name].kind else folder / name
             try:
-                taught = course.teacher.conclude(own)
+                taught = course.teacher.conclude(own, keep_all)
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
             oddness = [0.0] * self._welds

@@ -13,9 +13,9 @@ from weld_monitor.app.teaching.classroom import Classroom
 from weld_monitor.app.teaching.survey import GoodWeld, Survey, Surveyor
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.intervals import binomial_interval
-from weld_monitor.core.progress import progress
+from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.specs import Sensor
-from weld_monitor.core.teaching import Taught
+from weld_monitor.core.teaching import Sensitivity, Taught
 from weld_monitor.recordings.opening import Opener, open_recording
 from weld_monitor.sensors.cell.sensor import CELL
 
@@ -25,12 +25,18 @@ _MISSED_SAMPLES = 5
 
 @dataclass
 class Lessons:
-    """`content` is the recipe as plain data; `notes` are by section, and "" is the whole."""
+    """`content` is the recipe as plain data; `notes` are by section, and "" is the whole.
+
+    `warnings` are the notes that whoever teaches must see.
+    """
 
     content: dict[str, Any]
     welds: list[GoodWeld]
+    keep_all: bool = False
     notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     oddness: dict[str, Sequence[float]] = field(default_factory=dict)
+    sensitivities: dict[str, Sequence[Sensitivity]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
     def section(self, name: str) -> dict[str, Any]:
         section: dict[str, Any] = self.content.setdefault(name, {})
@@ -38,10 +44,28 @@ class Lessons:
 
     def take(self, name: str, taught: Taught) -> None:
         self.section(name).update(taught.settings)
-        self.notes[name] += taught.notes
+        self.notes[name] += [*taught.notes, *(each.words() for each in taught.sensitivities)]
         for defect, hold_s in taught.defect_holds_s.items():
             if "hold_s" not in (supervisor := self.section("supervisor")):
                 supervisor.setdefault("defect_holds_s", {}).setdefault(defect, hold_s)
+        if not taught.sensitivities:
+            return
+        self.sensitivities[name] = taught.sensitivities
+        if all(each.smallest is None for each in taught.sensitivities):
+            self.section(name)["vouches"] = False
+            self.warn(
+                f"{name} caught none of the faults that it was tried on, so it does not count "
+                "towards ok: check the sensor, or teach on welds that are more alike.",
+                name,
+            )
+
+    def warn(self, note: str, section: str = "") -> None:
+        self.notes[section].append(note)
+        self.warnings.append(note)
+
+    def learnt_welds(self) -> list[GoodWeld]:
+        """Those that no sense left out."""
+        return [w for i, w in enumerate(self.welds) if self.keep_all or not self.odd_senses(i)]
 
     def odd_senses(self, weld: int) -> list[str]:
         return [sense for sense, scores in self.oddness.items() if scores[weld] > 1]
@@ -53,17 +77,20 @@ def learn(
     mapped: Mapping[str, str],
     folder: Path,
     opener: Opener = open_recording,
+    keep_all: bool = False,
+    on_progress: OnProgress = unreported,
 ) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
     surveyor = Surveyor(start, mapped, opener)
-    surveys = [surveyor.survey(path) for path in progress(paths, "finding the welds")]
+    finding = reported(paths, "finding the welds", len(paths), on_progress)
+    surveys = [surveyor.survey(path) for path in finding]
     welds = [weld for survey in surveys for weld in survey.welds]
     if not FEWEST_WELDS <= len(welds) <= MOST_WELDS:
         raise InputError(
             f"these recordings hold {len(welds)} weld(s): give {FEWEST_WELDS} to {MOST_WELDS}, "
             "and better at least five"
         )
-    lessons = Lessons(start.model_dump(mode="json", exclude_unset=True), welds)
+    lessons = Lessons(start.model_dump(mode="json", exclude_unset=True), welds, keep_all)
     layout = Layout.of(start)
     for sensor in layout.sensors.values():
         _describe_sensor(lessons, surveys, start, layout, sensor, sensor.name in mapped)
@@ -72,9 +99,10 @@ def learn(
             lessons.take(name, scout.conclude())
     recipe = Recipe.model_validate(lessons.content)
     classroom = Classroom(recipe, opener)
-    for survey in progress(surveys, "learning"):
+    for survey in reported(surveys, "learning", len(surveys), on_progress):
         classroom.study(survey)
-    for name, taught in classroom.conclude(folder):
+    on_progress("setting the limits", 0, 1)
+    for name, taught in classroom.conclude(folder, keep_all):
         lessons.take(name, taught)
         lessons.oddness[name] = taught.oddness
     _add_caveats(lessons)
@@ -100,7 +128,7 @@ def _describe_sensor(
             if served[name] < FEWEST_WELDS:
                 lessons.section(name)["enabled"] = False
         if count:
-            lessons.notes[""].append(
+            lessons.warn(
                 f"Only {count} of the welds have the {sensor.name}, so it is not used: "
                 f"give at least {FEWEST_WELDS} that do."
             )
@@ -109,7 +137,7 @@ def _describe_sensor(
         for name in senses:
             if served[name] < total:
                 lessons.section(name).setdefault("required", False)
-        lessons.notes[""].append(
+        lessons.warn(
             f"Only {count} of the {total} welds have the {sensor.name}, so it is not required: "
             "a weld can be ok without it."
         )
@@ -137,12 +165,14 @@ def _welds_with(sensors: Sequence[Sensor], surveys: Sequence[Survey]) -> int:
 
 
 def _add_caveats(lessons: Lessons) -> None:
-    odd = {w.name: senses for i, w in enumerate(lessons.welds) if (senses := lessons.odd_senses(i))}
-    usual = len(lessons.welds) - len(odd)
+    for index, weld in enumerate(lessons.welds):
+        if senses := ", ".join(lessons.odd_senses(index)):
+            fate = "It was kept all the same." if lessons.keep_all else "If so, use --keep-all."
+            lessons.warn(f"{weld.name} is unlike the others ({senses}): is it good? {fate}")
+    usual = len(lessons.learnt_welds())
     bound = binomial_interval(0, usual)[1] if usual else 1.0
-    lessons.notes[""] += [
-        *(f"{name} is unlike the others ({', '.join(s)}): is it good?" for name, s in odd.items()),
+    lessons.warn(
         f"Taught on {usual} good welds. Even with no stop among them, so few bound the false-stop "
         f"rate only to under {bound:.0%} (95% interval); to under 1% takes 370 welds. Run with "
-        "shadow:=true and count before going live.",
-    ]
+        "shadow:=true and count before going live."
+    )

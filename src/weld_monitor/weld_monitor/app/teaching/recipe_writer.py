@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from ruamel.yaml import YAML
 
 from weld_monitor.app.recipe import Recipe
+from weld_monitor.core.plain import plain
 from weld_monitor.core.schema import descriptions
 from weld_monitor.core.text import printable
 
@@ -21,7 +22,7 @@ def _comment(text: str, indent: str = "") -> list[str]:
 def _entry(key: str, value: Any) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.representer.ignore_aliases = lambda *_: True
-    yaml.dump({key: value}, text)
+    yaml.dump({key: plain(value)}, text)
     return text.getvalue().rstrip()
 
 

@@ -12,6 +12,8 @@ from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.graded_faults import Specimen, sensitivities
 from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
 from weld_monitor.senses.bead.seam import Odometer, SeamTracker
 from weld_monitor.senses.bead.settings import TOLERANCE_KEYS, BeadSettings
@@ -26,6 +28,8 @@ _STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
 _SIGMAS = 3.0
 _ODD_SPREADS = 5.0
 _NOTABLE_SHARE = 0.05
+# Faults are pressed into this many to twice as many profiles of each of a few welds.
+_SPECIMEN_PROFILES, _SPECIMEN_WELDS = 4, 5
 
 
 class _Weld:
@@ -38,10 +42,17 @@ class _Weld:
         self.beyond_level: Counter[str] = Counter()
         self.count = 0
         self._stride = 1
+        self.profiles: list[tuple[Profile, BeadGeometry]] = []
+        self._profile_stride = 1
 
-    def add(self, section: list[float]) -> None:
+    def add(self, profile: Profile, bead: BeadGeometry) -> None:
+        has_toes = math.isfinite(bead.left_toe_x_mm + bead.right_toe_x_mm)
+        if has_toes and self.count % self._profile_stride == 0:
+            self.profiles.append((profile, bead))
+        if len(self.profiles) == 2 * _SPECIMEN_PROFILES:
+            self.profiles, self._profile_stride = self.profiles[::2], 2 * self._profile_stride
         if self.count % self._stride == 0:
-            self.sections.append(section)
+            self.sections.append([getattr(bead, name) for name in _MEASURES])
         self.count += 1
         if len(self.sections) == _MAX_SECTIONS:
             self.sections, self._stride = self.sections[::2], 2 * self._stride
@@ -54,7 +65,7 @@ class BeadTeacher:
     """Tolerances start from the recipe's, and only widen."""
 
     def __init__(self, settings: BeadSettings, context: Context = Context()) -> None:
-        self._settings = settings
+        self._settings, self._context = settings, context
         self._gauge = BeadGauge(settings)
         limits, thickness = load_limits(settings.limits), context.procedure.plate_thickness_mm
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
@@ -72,12 +83,12 @@ class BeadTeacher:
         if not bead.valid:
             self._reason = bead.reason
         elif record.seam.settled(position):
-            record.add([getattr(bead, name) for name in _MEASURES])
+            record.add(sample, bead)
             record.beyond_level.update(
                 n for n, c in self._screen.check(bead).items() if c.excess > 0
             )
 
-    def conclude(self, folder: Path) -> Taught:
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         welds = [self._welds[number] for number in range(max(self._welds, default=-1) + 1)]
         seen = [weld for weld in welds if len(weld.sections) >= _MIN_SECTIONS]
         if not seen:
@@ -87,12 +98,8 @@ class BeadTeacher:
             )
         oddness = [self._oddness(weld, seen) if weld in seen else math.inf for weld in welds]
         good = [weld for weld, odd in zip(welds, oddness, strict=True) if odd <= 1] or seen
-        settings: dict[str, Any] = {}
-        for name in self._names:
-            settings |= self._nominal(name, good)
-        settings |= self._shape_limits(good)
-        if self._settings.joint != "wall":
-            settings |= _section_limits(good)
+        if keep_all:
+            good = seen
         beyond, count = (
             sum((w.beyond_level for w in good), Counter[str]()),
             sum(w.count for w in good),
@@ -103,7 +110,25 @@ class BeadTeacher:
             for name, n in beyond.items()
             if n > _NOTABLE_SHARE * count
         ]
-        return Taught(settings, oddness, notes)
+        specimens = self._specimens(good)
+        graded = sensitivities(specimens, self._context) if specimens else []
+        return Taught(self._limits(good), oddness, notes, graded)
+
+    def _limits(self, welds: list[_Weld]) -> dict[str, Any]:
+        settings: dict[str, Any] = {}
+        for name in self._names:
+            settings |= self._nominal(name, welds)
+        settings |= self._shape_limits(welds)
+        if self._settings.joint != "wall":
+            settings |= _section_limits(welds)
+        return settings
+
+    def _specimens(self, welds: list[_Weld]) -> list[Specimen]:
+        specimens = []
+        for weld in [each for each in welds if each.profiles][:_SPECIMEN_WELDS]:
+            limits = self._limits([other for other in welds if other is not weld] or welds)
+            specimens.append(Specimen(self._settings.model_copy(update=limits), weld.profiles))
+        return specimens
 
     def _unit(self, name: str, nominal: float) -> float:
         """The size of 1 in the measure's tolerance key."""

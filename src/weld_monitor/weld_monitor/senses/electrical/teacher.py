@@ -38,7 +38,7 @@ class ElectricalTeacher:
             for measure, value in self._meter.measures().items():
                 self._welds[weld][measure].append(value)
 
-    def conclude(self, folder: Path) -> Taught:
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         welds = [self._welds.get(weld, {}) for weld in range(max(self._welds, default=-1) + 1)]
         if sum(map(bool, welds)) < 2:
             note = "The cell reports no live current or voltage, so none is checked."

@@ -1,6 +1,7 @@
 """Learns part types, limits and the look of a good seam from pictures of good parts."""
 
 import math
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ class RingTeacher:
         extremes = (seam.middle.distance_to(part), -least, greatest)
         self._parts[weld] = _Part(part.radius, seam.middle.radius, seam.width, extremes, features)
 
-    def conclude(self, folder: Path) -> Taught:
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         """A part with no whole seam, or with too few of its size, has an infinite oddness."""
         parts = {weld: part for weld, part in self._parts.items() if part}
         oddness = np.full(max(self._parts, default=-1) + 1, math.inf)
@@ -69,13 +70,14 @@ class RingTeacher:
         for group in groups:
             extremes = np.array([parts[weld].extremes for weld in group])
             oddness[group] = _oddness(extremes, _least_margins(parts[group[0]])).max(axis=1)
-        usual = self._usual(oddness)
+        most_odd = sys.float_info.max if keep_all else 1.0
+        usual = self._usual(oddness, most_odd)
         settings: dict[str, Any] = {"enabled": True}
         if self._model:
             scores = _worst_tiles([parts[weld].features for weld in usual])
             unlike = _oddness(scores[:, None], 0.5 * np.median(scores, keepdims=True))[:, 0]
             oddness[usual] = np.maximum(oddness[usual], unlike)
-            usual = self._usual(oddness)
+            usual = self._usual(oddness, most_odd)
             features = [parts[weld].features for weld in usual]
             if unlike.max() > 1:
                 scores = _worst_tiles(features)
@@ -88,7 +90,9 @@ class RingTeacher:
         if self._settings.parts:
             notes.append("The part types and their limits are those of the starting recipe.")
         else:
-            kept = ([parts[weld] for weld in group if oddness[weld] <= 1] for group in groups)
+            kept = (
+                [parts[weld] for weld in group if oddness[weld] <= most_odd] for group in groups
+            )
             types = [_part_type(members) for members in kept if len(members) > 1]
             settings["parts"] = {f"part_{number}": t for number, t in enumerate(types, 1)}
         return Taught(settings, oddness.tolist(), notes)
@@ -103,8 +107,8 @@ class RingTeacher:
         return [group for group in groups if len(group) >= MIN_PARTS][:MAX_PART_TYPES]
 
     @staticmethod
-    def _usual(oddness: np.ndarray) -> np.ndarray:
-        usual = np.flatnonzero(oddness <= 1)
+    def _usual(oddness: np.ndarray, most_odd: float) -> np.ndarray:
+        usual = np.flatnonzero(oddness <= most_odd)
         if len(usual) < MIN_PARTS:
             raise InputError(
                 f"too few of the {len(oddness)} pictures show alike parts with a whole seam: "

@@ -58,7 +58,7 @@ class SoundTeacher:
                 lesson.noisy.append(describe(noisy.features))
                 self._heard += clean.arc_on
 
-    def conclude(self, folder: Path) -> Taught:
+    def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         lessons = [self._lessons[weld] for weld in range(max(self._lessons, default=-1) + 1)]
         card = Card(name=MODEL_FOLDER, task=TASK, simulated=False, data="")
         oddness = teach_model(lessons, folder / MODEL_FOLDER, card)
