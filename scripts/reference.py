@@ -65,6 +65,10 @@ def nodes(folder: Path) -> Iterator[str]:
             rows += [
                 ("service", f"`{s}`", "`std_srvs/srv/Trigger`", "") for s in component.services
             ]
+            rows += [
+                ("service", f"`{s}`", "`weld_msgs/srv/Acknowledge`", "")
+                for s in component.services_with_caller
+            ]
             yield table(("", "Name", "Type", "Keeps"), rows)
         if spec.sections:
             yield f"Parameters: the recipe's {', '.join(f'`{s}.*`' for s in spec.sections)}."

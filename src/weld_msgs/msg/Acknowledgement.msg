@@ -5,3 +5,4 @@ string source  # the interface that it came through
 bool accepted
 string detail
 uint32 weld    # the latest weld, or 0 before the first
+string by      # the person, login or address that gave it, if the interface tells

@@ -4,6 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from threading import Event
 from typing import Any
@@ -15,7 +16,17 @@ from weld_monitor.samples import Header
 
 PERIOD_S = 0.025
 Handler = Callable[[Any, float], None]
+# Whether a service did what was asked, and a line for people.
+Answer = tuple[bool, str]
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who asks for a service, and through which link."""
+
+    link: str
+    by: str
 
 
 @dataclass(slots=True)
@@ -40,7 +51,8 @@ class Component:
         self.outputs: Sequence[Topic] = ()
         # The inputs that wake the process. The others wait for it, which saves many wake-ups.
         self.urgent: Sequence[Topic] = ()
-        self.services: dict[str, Callable[[float], tuple[bool, str]]] = {}
+        self.services: dict[str, Callable[[float], Answer]] = {}
+        self.services_with_caller: dict[str, Callable[[Caller, float], Answer]] = {}
         self.calls: Sequence[str] = ()
         # Devices and files, each read by a thread of its own until the event is set.
         self.sources: dict[Topic, Callable[[Event], Iterable[Any]]] = {}
@@ -100,8 +112,8 @@ class Bus:
         """Who else has lately sent commands to this cell, or nothing."""
         return ""
 
-    def call(self, service: str) -> None:
-        """Asks for one of the services in a component's `calls`, without waiting for the answer."""
+    def call(self, service: str, caller: Caller | None = None) -> Future[Answer]:
+        """Asks for one of the services in a component's `calls`. Cancel the future to give up."""
         raise NotImplementedError
 
     def publish(self, topic: Topic, item: Any, now_s: float) -> None:

@@ -98,6 +98,7 @@ class Acknowledgement:
     accepted: bool
     detail: str
     weld: int
+    by: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,6 +52,7 @@ TRANSFORMS = Topic("/tf_static", Message, Flow.STATE, ros_type="tf2_msgs/msg/TFM
 VIEW_PERIOD_S = 0.2
 
 ACKNOWLEDGE_SERVICE = "weld/acknowledge"
+ACKNOWLEDGE_AS_SERVICE = "weld/acknowledge_as"
 INSPECT_SERVICE = "weld/inspect_ring"
 
 

@@ -74,7 +74,11 @@ class Journal:
         time_s = self.time_s(now_s)
         self._acknowledgements[MAX_ACKNOWLEDGEMENTS - 1 :] = [
             Attempt(
-                time_s=time_s, source=heard.source, accepted=heard.accepted, detail=heard.detail
+                time_s=time_s,
+                source=heard.source,
+                accepted=heard.accepted,
+                detail=heard.detail,
+                by=heard.by,
             )
         ]
 

@@ -48,6 +48,7 @@ class Attempt(BaseModel):
     source: str
     accepted: bool
     detail: str
+    by: str = ""
 
 
 class Picture(BaseModel):

@@ -206,7 +206,8 @@ def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
     rows: list[tuple[float, float | None, str, str]] = []
     for heard in record.acknowledgements:
         what = "acknowledged" if heard.accepted else "acknowledgement refused"
-        rows.append((heard.time_s, None, what, f"through {heard.source}: {heard.detail}"))
+        who = f"by {heard.by} " if heard.by else ""
+        rows.append((heard.time_s, None, what, f"{who}through {heard.source}: {heard.detail}"))
     for command in record.commands:
         trims = ", ".join(
             title_of(name).replace(",", f" {value:+.2f}")

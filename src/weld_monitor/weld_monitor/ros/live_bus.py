@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,14 @@ from rclpy.duration import Duration
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from std_srvs.srv import Trigger
+from weld_msgs.srv import Acknowledge
 
-from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.bus import Answer, Bus, Caller, Component
 from weld_monitor.core.topics import CELL_STATE, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
 from weld_monitor.ros.inlets import SourceInlet, TopicInlet
+from weld_monitor.ros.service_client import ServiceClient
 from weld_monitor.ros.wire import NotForExecutor, message_class, qos
 from weld_monitor.samples import Header
 
@@ -38,7 +41,7 @@ class LiveBus(Bus):
         self._lock = threading.Lock()
         self._closed = False
         self._publishers: dict[str, Any] = {}
-        self._clients: dict[str, Any] = {}
+        self._clients: dict[str, ServiceClient] = {}
         self._inlets: list[TopicInlet] = []
         self._sources: list[SourceInlet] = []
         self._urgent: list[TopicInlet] = []
@@ -60,8 +63,10 @@ class LiveBus(Bus):
                 self._advertise(node, topic)
             for service, answer in component.services.items():
                 node.create_service(Trigger, service, partial(self._serve, answer))
+            for service, reply in component.services_with_caller.items():
+                node.create_service(Acknowledge, service, partial(self._serve_caller, reply))
             for service in component.calls:
-                self._clients[service] = node.create_client(Trigger, service)
+                self._clients[service] = ServiceClient(node, service)
             for topic, read in component.sources.items():
                 self._sources.append(SourceInlet(topic, read, self._wake.trigger, self._drop))
         outputs = (t for c in self.components.values() for t in (*c.outputs, *c.sources))
@@ -83,11 +88,16 @@ class LiveBus(Bus):
             message_class(type_name), topic.name, profile, callback_group=NotForExecutor()
         )
 
-    def _serve(self, answer: Callable[[float], tuple[bool, str]], _: Any, response: Any) -> Any:
+    def _serve(self, answer: Callable[[float], Answer], _: Any, response: Any) -> Any:
         with self._lock:
             if not self._closed:
                 response.success, response.message = answer(time.monotonic())
         return response
+
+    def _serve_caller(
+        self, answer: Callable[[Caller, float], Answer], request: Any, response: Any
+    ) -> Any:
+        return self._serve(partial(answer, Caller(request.link, request.by)), request, response)
 
     def _drop(self, topic: Topic, error: Exception, count: int) -> None:
         self.listeners[topic.name][0][0].drop(topic, error, count)
@@ -98,9 +108,8 @@ class LiveBus(Bus):
     def is_watched(self, topic: Topic) -> bool:
         return bool(self._publishers[topic.name].get_subscription_count())
 
-    def call(self, service: str) -> None:
-        if self._clients[service].service_is_ready():
-            self._clients[service].call_async(Trigger.Request())
+    def call(self, service: str, caller: Caller | None = None) -> Future[Answer]:
+        return self._clients[service].call(caller)
 
     def publish(self, topic: Topic, item: Any, now_s: float) -> None:
         sent = topic.flow == Flow.STATE or self.is_watched(topic)

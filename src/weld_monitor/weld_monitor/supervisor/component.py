@@ -4,10 +4,11 @@ import logging
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from weld_monitor.core import topics
-from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.bus import Answer, Bus, Caller, Component
 from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.jobs import JobTable
@@ -20,6 +21,8 @@ from weld_monitor.supervisor.serials_file import SerialsFile
 
 # The senses may take this long to load before their silence is worth a line in the log.
 _QUIET_START_S = 2.0
+_UNNAMED = Caller(topics.ACKNOWLEDGE_SERVICE, "")
+_LONGEST_NAME = 100
 _log = logging.getLogger(__name__)
 
 
@@ -51,7 +54,8 @@ class SupervisorComponent(Component):
         if rehearsal:
             self.inputs[topics.PLAYBACK] = self._on_playback
         self.outputs = (topics.COMMAND, topics.SUMMARY, topics.PART, topics.ACKNOWLEDGEMENTS)
-        self.services[topics.ACKNOWLEDGE_SERVICE] = self._acknowledge
+        self.services[topics.ACKNOWLEDGE_SERVICE] = partial(self._acknowledge, _UNNAMED)
+        self.services_with_caller[topics.ACKNOWLEDGE_AS_SERVICE] = self._acknowledge
         self._due_s = self._decided_s = -math.inf
         self._first_s = math.inf
         self._logged = ""
@@ -69,10 +73,11 @@ class SupervisorComponent(Component):
             header, is_whole = self.bus.header(now_s), playback.holds_whole_weld
             self._announce(*self._supervisor.shut_down(header, is_whole), now_s)
 
-    def _acknowledge(self, now_s: float) -> tuple[bool, str]:
+    def _acknowledge(self, caller: Caller, now_s: float) -> Answer:
         accepted, detail = self._supervisor.acknowledge(now_s)
+        link, by = (printable(name[:_LONGEST_NAME]) for name in (caller.link, caller.by))
         attempt = Acknowledgement(
-            self.bus.header(now_s), topics.ACKNOWLEDGE_SERVICE, accepted, detail, self.command.weld
+            self.bus.header(now_s), link, accepted, detail, self.command.weld, by
         )
         self.bus.publish(topics.ACKNOWLEDGEMENTS, attempt, now_s)
         self._due_s = now_s

@@ -1,5 +1,6 @@
 import math
 import time
+from concurrent.futures import Future
 
 import pytest
 from ports import free_port
@@ -7,7 +8,7 @@ from pymodbus.client import ModbusTcpClient
 from rig import recipe
 
 from weld_monitor.core import topics
-from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.bus import Bus, Caller, Component
 from weld_monitor.core.decisions import Action, Trims, WeldCommand
 from weld_monitor.core.errors import InputError
 from weld_monitor.links.modbus.gateway import Gateway
@@ -28,8 +29,9 @@ class Cell(Bus):
         listener.inputs[topics.CELL_STATE] = lambda state, _: self.states.append(state)
         self.add("listener", listener)
 
-    def call(self, service):
-        self.called.append(service)
+    def call(self, service, caller=None):
+        self.called.append(caller)
+        return Future()
 
     def say(self, **fields):
         for heartbeat in (1, 2):
@@ -80,7 +82,7 @@ def test_only_a_rising_edge_acknowledges(cell):
         for value in (1, 1, 0, 1, 1, 0, 1):
             plc.write_register(107, value)
     cell.tick(0)
-    assert cell.called == [topics.ACKNOWLEDGE_SERVICE] * 2
+    assert cell.called == [Caller("modbus", "127.0.0.1")] * 2
 
 
 def test_an_unlisted_address_may_read_but_not_write(cell):

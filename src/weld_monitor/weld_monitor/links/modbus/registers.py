@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from weld_monitor.core.decisions import WeldCommand
-from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.samples import Arc, CellState
 
 MAP_VERSION = 1
 CAUSE_AT, CAUSE_REGISTERS = 20, 16
@@ -47,13 +47,12 @@ def from_command(command: WeldCommand, controller_heartbeat: int) -> list[int]:
     return [int(value) & 0xFFFF for value in values] + [0] * (WRITABLE_AT - len(values))
 
 
-def to_cell_state(inputs: Sequence[int], header: Header) -> CellState:
+def to_cell_state(inputs: Sequence[int]) -> CellState:
     def reading(index: int, unit: float) -> float:
         return math.nan if inputs[index] == NO_READING else inputs[index] * unit
 
     part = inputs[PART] << 16 | inputs[PART + 1]
     return CellState(
-        header=header,
         arc=Arc(inputs[ARC]),
         job=inputs[JOB],
         part=str(part or ""),

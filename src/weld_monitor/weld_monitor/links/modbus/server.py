@@ -26,6 +26,7 @@ class _Connection(ServerRequestHandler):
             return
         may_write = transport.get_extra_info("peername")[0] in self.server.writers
         if request.function_code in _READS or (may_write and request.function_code in _WRITES):
+            self.server.device.peer = transport.get_extra_info("peername")[0]
             await super().handle_request()
             return
         refusal = ExceptionResponse(request.function_code, ExcCodes.ILLEGAL_FUNCTION)
@@ -35,6 +36,7 @@ class _Connection(ServerRequestHandler):
 
 class _Server(ModbusTcpServer):
     writers: Collection[str] = ()
+    device: Any = None
 
     def callback_new_connection(self) -> Any:
         return _Connection(self, None, None, None)
@@ -61,6 +63,7 @@ class ModbusThread:
         context = ModbusServerContext(devices=device, single=True)
         server = _Server(context, address=(str(settings.address), settings.port))
         server.writers = {str(address) for address in settings.writers}
+        server.device = device
         await server.serve_forever(background=True)
         return server
 
