@@ -124,32 +124,20 @@ def test_labels_score_two_recipes(weld, bags, tmp_path):
     )
     sim, blind = weld("replay", bags, *SIM, "--score", "--compare", tmp_path / "blind.yaml").rows
     assert (sim["faulty"], sim["missed"], sim["good"], sim["false_stops"]) == (2, 0, 1, 0)
-    assert (sim["detected"], sim["faulty_ok"], sim["good_not_ok"]) == (2, 0, 0)
+    assert (sim["detected"], sim["faulty_sensor_stops"]) == (1, 1)
+    assert (sim["faulty_ok"], sim["good_not_ok"]) == (0, 0)
     assert 0.4 < sim["mm_before_stop"] < 2
     assert sim["false_stops_per_100_interval"] == pytest.approx([0, 97.5])
     assert (blind["missed"], blind["mm_before_stop"]) == (2, None)
 
 
-@pytest.mark.parametrize("label", ["good", "porosity"])
-def test_a_stop_for_a_lost_sensor_is_no_detection(weld, tmp_path, label):
-    weld("simulate", "cell_loss", "-o", tmp_path / "one", "--seconds", 4, "--sensors", "cell")
-    (tmp_path / "one" / "labels.csv").write_text(f"label\n{label}\n")
-    (tmp_path / "cell.yaml").write_text(
-        "vision: {enabled: false}\nbead: {enabled: false}\nsound: {enabled: false}\n"
-    )
-    (row,) = weld(
-        "replay", tmp_path / "one", "--recipe", tmp_path / "cell.yaml", "--score", "--json"
-    ).rows
-    is_good = label == "good"
-    assert (row["missed"], row["detected"], row["faulty_sensor_stops"]) == (0, 0, not is_good)
-    assert (row["false_stops"], row["good_sensor_stops"], row["good_not_ok"]) == (is_good,) * 3
-
-
-def test_a_stop_on_a_weld_labelled_good_is_false(weld, bags, tmp_path):
-    shutil.copytree(bags / "burn_through", tmp_path / "one")
+@pytest.mark.parametrize(("bag", "for_sensor"), [("burn_through", 0), ("camera_loss", 1)])
+def test_a_stop_on_a_weld_labelled_good_is_false(weld, bags, tmp_path, bag, for_sensor):
+    shutil.copytree(bags / bag, tmp_path / "one")
     (tmp_path / "labels.csv").write_text("Bag;Label\r\none;Good\r\n")
     (row,) = weld("replay", tmp_path / "one", *SIM, "--labels", tmp_path / "labels.csv").rows
     assert (row["false_stops"], row["false_stops_per_100"]) == (1, 100)
+    assert (row["good_sensor_stops"], row["good_not_ok"]) == (for_sensor, 1)
 
 
 def test_labelled_frames_and_sound_are_exported(weld, bags, tmp_path):

@@ -81,7 +81,7 @@ def _is_caught(findings: list[set[str]], before: list[set[str]]) -> bool:
 
 
 def _findings(specimen: Specimen, context: Context, shape: Shape, size_mm: float) -> list[set[str]]:
-    """The likely defects of each profile. One with no bead left to measure cannot be `ok` either."""
+    """The likely defects of each profile. One with no bead left cannot be `ok` either."""
     sense = BeadSense(specimen.settings.model_copy(update={"ramp_mm": 0.0}), context)
     down = 1 if specimen.settings.z_down else -1
     findings = []
