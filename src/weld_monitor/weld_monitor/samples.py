@@ -102,6 +102,14 @@ class CellState:
     wire_feed_m_min: float = math.nan
     travel_speed_mm_s: float = math.nan
     gas_flow_l_min: float = math.nan
+    x_mm: float = math.nan
+    y_mm: float = math.nan
+    z_mm: float = math.nan
+    robot_frame: str = ""
+
+    @property
+    def has_position(self) -> bool:
+        return math.isfinite(self.x_mm + self.y_mm + self.z_mm)
 
     @property
     def has_gas_flow(self) -> bool:

@@ -16,3 +16,8 @@ float64 wire_feed_m_min    # m/min
 float64 travel_speed_mm_s  # mm/s
 float64 gas_flow_l_min     # l/min; zero is no reading, unless has_gas_flow is set
 bool has_gas_flow          # set it if the cell has a flow meter
+float64 x_mm               # mm, of the torch; read only if has_position is set
+float64 y_mm               # mm
+float64 z_mm               # mm
+string robot_frame         # that the position counts from
+bool has_position

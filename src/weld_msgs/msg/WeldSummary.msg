@@ -19,3 +19,5 @@ string sender       # as in the command; together with `weld` it names the weld
 SeamStretch[] seam_map  # the whole seam in order, once it is finished
 NamedValue[] unseen_mm  # mm of the main phase that each sense did not judge, once it is finished
 uint32 repairs          # the number of the weld that this one reworks, or 0; once it is finished
+bool length_assumed  # the cell gave no position and no speed, so each mm rests on the recipe's speed
+string robot_frame   # of the findings' coordinates; empty if the cell gives no position

@@ -61,6 +61,7 @@ class Layout:
 
     def __init__(self, book: JobTable[Recipe]) -> None:
         self._book = book
+        self.cell = book.base.cell
         self.sections = _all_sections(book)
         self.sensor_steps: dict[str, tuple[Sensor, Step]] = {}
         for name, section in self.sections.items():

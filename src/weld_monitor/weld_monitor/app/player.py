@@ -3,10 +3,10 @@
 import math
 
 from weld_monitor.app.layout import Layout
+from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.topics import PLAYBACK, Playback
-from weld_monitor.recordings.opening import open_recording
 
 # A sense subscribes once its models are warm. This is for the other processes to follow.
 _SETTLE_S = 1.0
@@ -20,7 +20,7 @@ class Player(Component):
 
     def __init__(self, bus: Bus, layout: Layout, path: str) -> None:
         super().__init__(bus)
-        self._recording = open_recording(path)
+        self._recording = open_mapped(layout.cell, path)
         streams = SensorStreams(self._recording, layout)
         self.outputs = [PLAYBACK, *(layout.sensors[name].topic for name in streams.names)]
         self._samples = iter(streams)

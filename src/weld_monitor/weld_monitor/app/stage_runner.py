@@ -32,7 +32,7 @@ class StageRunner(Component):
         self.is_in_use = any(map(settings_of, book.in_use()))
         if not self.is_in_use:
             return
-        self.inputs[CELL_STATE] = self._on_cell
+        self.inputs[bus.cell_topic] = self._on_cell
         self.inputs[COMMAND] = self._on_command
         if step.takes != CELL_STATE:
             self.inputs[step.takes] = self.on_sample

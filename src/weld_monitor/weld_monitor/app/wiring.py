@@ -14,9 +14,10 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.sense_runner import SenseRunner
 from weld_monitor.app.stage_runner import StageRunner
 from weld_monitor.core.bus import Bus, Component
+from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.settings import NamedSection
 from weld_monitor.core.specs import LinkSpec, Sensor
-from weld_monitor.core.topics import Flow, evidence_topic
+from weld_monitor.core.topics import CELL_STATE, MERGED_STATE, Flow, evidence_topic
 
 Build = Callable[[Bus, RunSettings], Component]
 _log = logging.getLogger(__name__)
@@ -92,7 +93,10 @@ def _with_device(runner: StageRunner, sensor: Sensor, run: RunSettings) -> Stage
 def _supervisor(layout: Layout, bus: Bus, run: RunSettings) -> Component:
     from weld_monitor.supervisor.component import SupervisorComponent
 
-    plans = run.book.map(partial(supervisor_plan, layout))
+    book: JobTable[Recipe] = run.book
+    if bus.cell_topic == MERGED_STATE:  # a signal that is never found must not pass for no cell
+        book = book.map(lambda recipe: recipe.changed("cell", required=True))
+    plans = book.map(partial(supervisor_plan, layout))
     # The command waits for frames, and for nothing else.
     urgent = [
         evidence_topic(sense.name)
@@ -102,11 +106,18 @@ def _supervisor(layout: Layout, bus: Bus, run: RunSettings) -> Component:
     return SupervisorComponent(bus, plans, urgent, run.shadow, run.rehearsal, run.latch_path)
 
 
+def _cell_signals(bus: Bus, run: RunSettings) -> Component:
+    from weld_monitor.app.cell_signals import CellSignals
+
+    return CellSignals(bus, run.book.base.cell)
+
+
 def _recorder(layout: Layout, bus: Bus, run: RunSettings) -> Component:
     from weld_monitor.records.component import RecorderComponent
 
     plans = run.book.map(partial(record_plan, layout))
-    sensors = [sensor.topic for sensor in layout.every_sensor]
+    topics = (sensor.topic for sensor in layout.every_sensor)
+    sensors = [bus.cell_topic if topic == CELL_STATE else topic for topic in topics]
     return RecorderComponent(
         bus, run.book.base.records, plans, sensors, run.records_folder, run.live
     )
@@ -181,4 +192,8 @@ def all_nodes(layout: Layout) -> dict[str, NodeSpec]:
         for name, section in layout.sections.items()
         if isinstance(spec := KINDS[section.kind], LinkSpec)
     }
-    return stage_nodes(layout) | {node.executable: node for node in others} | links
+    signals = {}
+    if layout.cell.live_signals:
+        purpose = "Makes the cell's state from the recipe's signals."
+        signals["cell_signals"] = NodeSpec("supervisor", purpose, _cell_signals)
+    return stage_nodes(layout) | signals | {node.executable: node for node in others} | links

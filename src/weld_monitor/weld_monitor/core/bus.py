@@ -11,7 +11,7 @@ from typing import Any
 
 from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.text import printable
-from weld_monitor.core.topics import Topic
+from weld_monitor.core.topics import CELL_STATE, Topic
 from weld_monitor.samples import Header
 
 PERIOD_S = 0.025
@@ -85,6 +85,8 @@ class Bus:
     # Who speaks in this process's commands, and whether its cell is simulated or recorded.
     sender = ""
     rehearsal = False
+    # Where the cell's state is heard. A controller or a link always sends it on CELL_STATE.
+    cell_topic = CELL_STATE
 
     def __init__(self, epoch_ns: int = 0) -> None:
         self._epoch_ns = epoch_ns

@@ -77,6 +77,8 @@ class Finding:
     end_mm: float
     time_s: float
     detail: str
+    start_xyz_mm: tuple[float, ...] = ()
+    end_xyz_mm: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +129,8 @@ class WeldSummary:
     unseen_mm: Mapping[str, float] = field(default_factory=dict)
     sender: str = ""
     repairs: int = 0
+    length_assumed: bool = False
+    robot_frame: str = ""
 
 
 @dataclass(frozen=True, slots=True)

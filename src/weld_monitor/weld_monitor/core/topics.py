@@ -19,6 +19,20 @@ class Message(dict[str, Any]):
     """A standard ROS message, as nested dicts and lists."""
 
 
+@dataclass(frozen=True, slots=True)
+class AnyMessage:
+    """A message of whatever type its topic has, with an attribute of `fields` for each field."""
+
+    fields: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Publishers:
+    """Comes among a topic's `AnyMessage`s when it becomes readable, or for a `fault` is not."""
+
+    fault: str
+
+
 @dataclass(frozen=True)
 class Topic:
     name: str
@@ -42,6 +56,8 @@ class Playback:
 
 
 CELL_STATE = Topic("weld/cell_state", CellState, foreign=True)
+# The cell's state with the recipe's signals worked in.
+MERGED_STATE = Topic("weld/signals/cell_state", CellState)
 COMMAND = Topic("weld/command", WeldCommand, Flow.STATE)
 SUMMARY = Topic("weld/summary", WeldSummary)
 PART = Topic("weld/part", PartSummary)

@@ -20,6 +20,8 @@ def cell_from_message(message: Any) -> CellState:
     # A publisher that knows no gas flow leaves it at zero.
     if message.gas_flow_l_min == 0 and not message.has_gas_flow:
         values["gas_flow_l_min"] = math.nan
+    if not message.has_position:
+        values |= dict.fromkeys(("x_mm", "y_mm", "z_mm"), math.nan)
     return CellState(**values)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.recordings.description import FileSettings
-from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, LOG_COLUMNS, Log, read_log
+from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, LOG_COLUMNS, ColumnChoices, Log, read_log
 from weld_monitor.recordings.recording import Stream
 from weld_monitor.recordings.track import END_SLACK_S, Drop, Timed, Track, check_length, spread
 from weld_monitor.samples import REPEATED, CellState, Header
@@ -30,16 +30,18 @@ class LogFile:
     log: Log
     settings: FileSettings
     assumed: str = ""
+    chosen: tuple[str, ...] = ()  # the columns that the recipe names
 
     @classmethod
-    def read(cls, path: Path, settings: FileSettings) -> "LogFile":
-        units = {
+    def read(cls, path: Path, settings: FileSettings, choices: ColumnChoices) -> "LogFile":
+        units = dict(choices.units) | {
             column.name: unit
             for name, unit in settings.units.items()
             for column in LOG_COLUMNS
-            if column.name.startswith(name)
+            if unit and column.name.startswith(name)
         }
-        file = cls(path, read_log(path, settings.rate_hz, units=units), settings)
+        log = read_log(path, settings.rate_hz, choices.titles, units, choices.on_values)
+        file = cls(path, log, settings, chosen=tuple(choices.titles))
         check_length(path, file.length_s)
         return file
 
@@ -71,13 +73,14 @@ def best_sources(files: Sequence[LogFile]) -> dict[str, LogFile]:
     for name in dict.fromkeys(name for file in files for name in file.log.readings):
         having = [file for file in files if name in file.log.readings]
         chosen = [
-            file for file in having if name.startswith(tuple(file.settings.readings))
+            file for file in having if name.startswith((*file.settings.readings, *file.chosen))
         ] or having
         changes = [np.count_nonzero(np.abs(np.diff(f.log.readings[name])) > 0) for f in chosen]
         sources[name] = chosen[int(np.argmax(changes))]
     for file in files:
         for name in file.log.states:
-            sources.setdefault(name, file)
+            if name in file.chosen or name not in sources:
+                sources[name] = file
     return sources
 
 
@@ -85,7 +88,7 @@ def cell_track(name: str, sources: dict[str, LogFile]) -> Track:
     files = list({file.path: file for file in sources.values()}.values())
     # The others are read at the times of the fastest log that has the arc's readings.
     leading = [sources[reading] for reading in MAGNITUDES if reading in sources]
-    lead = min(leading, key=lambda file: file.step_s)
+    lead = min(leading or files, key=lambda file: file.step_s)
     offset_s = lead.settings.offset_s
     ends_s = [file.settings.offset_s - offset_s + file.length_s for file in files]
     length_s = min(end_s for end_s in ends_s if end_s >= lead.length_s - END_SLACK_S)

@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.recordings.log_readings import check_readings
 from weld_monitor.recordings.log_times import TIME_UNITS, elapsed_s
-from weld_monitor.recordings.tables import Column, read_table
+from weld_monitor.recordings.tables import Column, read_table, table_kind
 from weld_monitor.samples import Arc, CellState, Moment
 
 ASSUMED_RATE_HZ = 10.0
@@ -65,6 +65,11 @@ LOG_COLUMNS = (
         required=False,
     ),
 )  # fmt: skip
+# Read only where a recipe names them, as a table seldom says whose x it has, or in what unit.
+POSITION_COLUMNS = tuple(
+    Column(name, (), {"mm": 1, "cm": 10, "m": 1000, "um": 0.001, "in": 25.4, "inch": 25.4})
+    for name in ("x_mm", "y_mm", "z_mm")
+)
 _ARC_WORDS = {"": Arc.UNKNOWN}
 _ARC_WORDS |= dict.fromkeys(("1", "true", "wahr", "on", "yes"), Arc.ON)
 _ARC_WORDS |= dict.fromkeys(("0", "false", "falsch", "off", "no"), Arc.OFF)
@@ -72,6 +77,27 @@ _ZERO_DECIMALS = re.compile(r"[.,]0+(e\+?0+)?$")
 _CELL_FIELDS = {one.name for one in fields(CellState)}
 _BLOCK_ROWS = 4096
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """What a recipe says of its logs' columns, as `read_log` takes it."""
+
+    titles: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    on_values: Sequence[str] = ()
+
+    def found_in(self, path: Path) -> "ColumnChoices":
+        """Those whose titles the table has."""
+        wanted = {name: [Column(name, title=title)] for name, title in self.titles.items()}
+        titles = {
+            name: self.titles[name] for name in wanted if table_kind(path, {name: wanted[name]})
+        }
+        units = {name: unit for name, unit in self.units.items() if name in titles}
+        return ColumnChoices(titles, units, self.on_values if "arc" in titles else ())
+
+
+USUAL_COLUMNS = ColumnChoices()
 
 
 @dataclass(frozen=True)
@@ -117,6 +143,7 @@ def read_log(
     rate_hz: float | None = None,
     titles: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
+    on_values: Sequence[str] = (),
 ) -> Log:
     """`rate_hz` is that of the rows, and takes the place of a time column.
 
@@ -132,26 +159,31 @@ def read_log(
 
     try:
         if "arc" in states:
-            states["arc"] = _translated(states["arc"], _arc)
+            states["arc"] = _translated(states["arc"], lambda word: arc_of(word, on_values))
         if "job" in states:
-            states["job"] = _translated(states["job"], lambda job: _job(job, warn))
+            states["job"] = _translated(states["job"], lambda job: job_of(job, warn))
         with np.errstate(all="ignore"):
-            check_readings(table, states.get("arc"), warn)
-            level = table["current_a" if "current_a" in table else "voltage_v"]
+            level = table.get("current_a", table.get("voltage_v"))
+            if level is None:  # a robot's log, whose columns the recipe names
+                level = np.zeros(len(next(iter({**table, **states}.values()))))
+            else:
+                check_readings(table, states.get("arc"), warn)
             if stamps is None:
                 times_s = np.arange(len(level)) / (rate_hz or ASSUMED_RATE_HZ)
             else:
                 times_s = elapsed_s(stamps, table.units["time_s"], level, warn)
     except InputError as error:
         raise InputError(printable(f"{path}: {error}")) from None
+    if "x_mm" in table:  # an axis that is not logged stands still
+        for axis in POSITION_COLUMNS:
+            table.setdefault(axis.name, np.zeros(len(times_s)))
     return Log(times_s, bool(rate_hz) or stamps is not None, dict(table), states)
 
 
 def _columns(titles: Mapping[str, str], units: Mapping[str, str]) -> Iterator[Column]:
-    has_reading = any(column.one_of and column.name in titles for column in LOG_COLUMNS)
-    for column in LOG_COLUMNS:
+    for column in (*LOG_COLUMNS, *(axis for axis in POSITION_COLUMNS if axis.name in titles)):
         title, unit = titles.get(column.name, ""), units.get(column.name, "")
-        one_of = column.one_of and not has_reading
+        one_of = column.one_of and not titles
         yield replace(column, title=title, unit=unit, required=bool(title), one_of=one_of)
 
 
@@ -160,14 +192,20 @@ def _translated(words: np.ndarray, translate: Callable[[str], Any]) -> np.ndarra
     return np.array([meanings[word] for word in words], dtype=object)
 
 
-def _arc(word: str) -> Arc:
+def arc_of(word: str, on_values: Sequence[str] = ()) -> Arc:
     plain = _ZERO_DECIMALS.sub("", word.lower())
+    if on_values and plain:
+        meanings = (_ARC_WORDS.get(each.lower(), each.lower()) for each in on_values)
+        return Arc.ON if _ARC_WORDS.get(plain, plain) in meanings else Arc.OFF
     if plain not in _ARC_WORDS:
-        raise InputError(f"the arc column holds '{word[:40]}': write 0 or 1, or rename the column")
+        raise InputError(
+            f"the arc column holds '{word[:40]}': write 0 or 1, or rename the column, "
+            "or list the values that mean welding in cell.signals.arc.on_values"
+        )
     return _ARC_WORDS[plain]
 
 
-def _job(word: str, warn: Callable[[str], None]) -> int:
+def job_of(word: str, warn: Callable[[str], None]) -> int:
     """A cell's job is a number, which a log may write as 7, 7.0 or Job 7."""
     number = re.fullmatch(r"\D*(\d{1,9})", _ZERO_DECIMALS.sub("", word))
     if word and not number:

@@ -9,6 +9,7 @@ from weld_monitor.recordings.bag import BagRecording
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import DESCRIPTION_FILES, Listing, files_named, list_folder
 from weld_monitor.recordings.images import natural_order
+from weld_monitor.recordings.logs import USUAL_COLUMNS, ColumnChoices
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.recordings.weld_files import FileRecording
 
@@ -17,7 +18,7 @@ MAX_FOLDER_DEPTH = 32
 _KINDS = "a bag, a video, a sound file, a log, a table of profiles, or one weld's folder of them"
 
 
-def open_recording(path: Path | str) -> Recording:
+def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> Recording:
     """A bag, one file, a weld folder, or the files of a folder that share a name."""
     path = Path(path)
     if path.is_file() and path.name.lower() in DESCRIPTION_FILES:
@@ -25,14 +26,14 @@ def open_recording(path: Path | str) -> Recording:
     if path.name == METADATA_FILE or (is_bag(path) and not _is_described(path)):
         return BagRecording(path)
     if path.is_dir():
-        return _open_folder(list_folder(path))
+        return _open_folder(list_folder(path), columns)
     if path.is_file():
         kind = file_kind(path)
         if kind is None:
             raise InputError(f"{path} is not a recording: give {_KINDS}")
-        return FileRecording(path, {path: kind}, {})
+        return FileRecording(path, {path: kind}, {}, columns)
     if members := files_named(path):
-        return FileRecording(path, members, {})
+        return FileRecording(path, members, {}, columns)
     raise InputError(f"{path} does not exist: give {_KINDS}")
 
 
@@ -45,12 +46,12 @@ def _is_described(path: Path) -> bool:
     return any((path / name).is_file() for name in DESCRIPTION_FILES)
 
 
-def _open_folder(listing: Listing) -> Recording:
+def _open_folder(listing: Listing, columns: ColumnChoices) -> Recording:
     if listing.is_one_weld():
-        return FileRecording.of_folder(listing)
+        return FileRecording.of_folder(listing, columns)
     found = _under(listing.folder, ())
     if len(found) == 1:
-        return open_recording(found[0])
+        return open_recording(found[0], columns)
     if not found:
         raise InputError(f"{listing.folder} holds no recording: give {_KINDS}")
     raise InputError(

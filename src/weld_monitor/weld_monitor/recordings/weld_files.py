@@ -15,6 +15,7 @@ from weld_monitor.core.text import printable
 from weld_monitor.recordings.description import FileSettings, read_description
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import Listing, Members
+from weld_monitor.recordings.logs import USUAL_COLUMNS, ColumnChoices
 from weld_monitor.recordings.recording import Stream, TimedSample
 from weld_monitor.recordings.track import END_SLACK_S, Track
 from weld_monitor.recordings.weld_tracks import WeldTracks
@@ -30,10 +31,14 @@ class FileRecording:
     """Times count from the start of the file that began first."""
 
     def __init__(
-        self, path: Path, members: Members, described: Mapping[Path, FileSettings]
+        self,
+        path: Path,
+        members: Members,
+        described: Mapping[Path, FileSettings],
+        columns: ColumnChoices = USUAL_COLUMNS,
     ) -> None:
         self.path = path
-        found = WeldTracks(members, described)
+        found = WeldTracks(members, described, columns)
         self.logs = [file.log for file in found.logs]
         if not found.tracks:
             notes = [stream.note for stream in found.unread]
@@ -53,7 +58,7 @@ class FileRecording:
             _log.warning("%s", printable(f"leaving out {stream.files[0].name}: {stream.note}"))
 
     @classmethod
-    def of_folder(cls, listing: Listing) -> "FileRecording":
+    def of_folder(cls, listing: Listing, columns: ColumnChoices = USUAL_COLUMNS) -> "FileRecording":
         members = listing.members | dict.fromkeys(listing.unknown_tables, FileKind.UNKNOWN_TABLE)
         has_camera = {FileKind.VIDEO, FileKind.IMAGES} & set(members.values())
         fewest = _FEWEST_LOOSE_IMAGES if listing.members else 1
@@ -66,7 +71,7 @@ class FileRecording:
             elif path not in members:
                 kind = FileKind.IMAGES if path.is_dir() else file_kind(path)
                 members[path] = kind or FileKind.UNKNOWN_TABLE
-        return cls(listing.folder, members, described)
+        return cls(listing.folder, members, described, columns)
 
     def assumed(self, stream: str) -> str:
         return self._tracks[stream].assumed() if stream in self._tracks else ""

@@ -15,9 +15,11 @@ from weld_monitor.recordings.cell_track import LogFile, best_sources, cell_track
 from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.file_kinds import FileKind
 from weld_monitor.recordings.folders import Members, images_in
+from weld_monitor.recordings.logs import LOG_COLUMNS, ColumnChoices
 from weld_monitor.recordings.media_tracks import image_track, sound_track, video_track
 from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream
+from weld_monitor.recordings.tables import read_titles
 from weld_monitor.recordings.track import END_SLACK_S, Track
 from weld_monitor.recordings.waveform_track import waveform_track
 
@@ -28,10 +30,14 @@ _log = logging.getLogger(__name__)
 class WeldTracks:
     """`unread` has a stream with a note for each file that gave no track."""
 
-    def __init__(self, members: Members, described: Mapping[Path, FileSettings]) -> None:
+    def __init__(
+        self, members: Members, described: Mapping[Path, FileSettings], columns: ColumnChoices
+    ) -> None:
         self.tracks: list[Track] = []
         self.unread: list[Stream] = []
-        self._members = members
+        self._columns = _columns_by_table(members, columns)
+        mapped = [path for path, found in self._columns.items() if found.titles]
+        self._members = {**members, **dict.fromkeys(mapped, FileKind.LOG)}
         self._settings = defaultdict(FileSettings, described)
         self.logs: list[LogFile] = []
         self._tables = {p: ProfileTable(p, self._settings[p]) for p in self._of(FileKind.PROFILES)}
@@ -89,7 +95,7 @@ class WeldTracks:
         # Reading an unknown table as a log says which columns it lacks.
         for path in self._of(FileKind.LOG, FileKind.UNKNOWN_TABLE):
             with self._noting_faults(path):
-                self.logs.append(LogFile.read(path, self._settings[path]))
+                self.logs.append(LogFile.read(path, self._settings[path], self._columns[path]))
 
     def _warn_of_early_ends(self) -> None:
         last_s = max(self._ends_s.values(), default=0.0)
@@ -146,6 +152,24 @@ class WeldTracks:
         if waveform := waveform_track(cell, sources):
             self.tracks.append(waveform)
         return cell
+
+
+def _columns_by_table(members: Members, columns: ColumnChoices) -> dict[Path, ColumnChoices]:
+    """Each column that the recipe names must be in one of the tables, if there is any log."""
+    logs = [p for p, kind in members.items() if kind in (FileKind.LOG, FileKind.UNKNOWN_TABLE)]
+    found = {path: columns.found_in(path) for path in logs}
+    for path, kind in members.items():
+        # A robot's log has x and z, as a table of profiles has, and more that the recipe names.
+        if kind == FileKind.PROFILES and columns.titles:
+            own = columns.found_in(path)
+            if len(own.titles) > 2 or own.titles.keys() - {"x_mm", "y_mm", "z_mm"}:
+                found[path] = own
+    for name, title in columns.titles.items():
+        if logs and not any(name in each.titles for each in found.values()):
+            titles = ", ".join(each for path in found for each in read_titles(path, LOG_COLUMNS))
+            place = f"cell.signals: {logs[0]} has no column '{title}'"
+            raise InputError(printable(f"{place}: use one of {titles[:400]}"))
+    return found
 
 
 def _look_like_separate_welds(files: list[LogFile]) -> bool:

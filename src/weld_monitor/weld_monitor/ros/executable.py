@@ -14,6 +14,7 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
 from weld_monitor.core import paths
+from weld_monitor.core.topics import MERGED_STATE
 from weld_monitor.ros import parameters
 from weld_monitor.ros.process import Host
 
@@ -47,6 +48,8 @@ def _add_nodes(host: Host, executable: str, exchange: OverrideExchange) -> bool:
     if overrides := exchange.merge(parameters.recipe_overrides(nodes, book, layout)):
         book = RecipeBook.load(given["recipe"], overrides)
         layout = Layout(book)
+    if book.base.cell.live_signals and not given["rehearsal"]:
+        host.bus.cell_topic = MERGED_STATE
     specs = all_nodes(layout)
     for name in names:
         node, spec = host.node(name), specs[name]

@@ -14,11 +14,12 @@ from std_srvs.srv import Trigger
 from weld_msgs.srv import Acknowledge
 
 from weld_monitor.core.bus import Answer, Bus, Caller, Component
-from weld_monitor.core.topics import CELL_STATE, Flow, Message, Topic
+from weld_monitor.core.topics import AnyMessage, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
 from weld_monitor.ros.inlets import SourceInlet, TopicInlet
 from weld_monitor.ros.service_client import ServiceClient
+from weld_monitor.ros.signal_inlet import SignalInlet
 from weld_monitor.ros.wire import NotForExecutor, message_class, qos
 from weld_monitor.samples import Header
 
@@ -75,9 +76,10 @@ class LiveBus(Bus):
             for topic in component.inputs:
                 if topic.name not in subscribed:
                     subscribed.add(topic.name)
-                    self._inlets.append(TopicInlet(self._nodes[name], topic, self._drop))
+                    kind = SignalInlet if topic.carries is AnyMessage else TopicInlet
+                    self._inlets.append(kind(self._nodes[name], topic, self._drop))
         # The cell's state is the context of all else, and frames are what the command waits for.
-        self._inlets.sort(key=lambda i: (i.topic != CELL_STATE, i.topic.flow != Flow.FRAMES))
+        self._inlets.sort(key=lambda i: (i.topic != self.cell_topic, i.topic.flow != Flow.FRAMES))
         urgent = {topic for component in self.components.values() for topic in component.urgent}
         self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
 

@@ -45,7 +45,7 @@ class SupervisorComponent(Component):
         self._supervisor = Supervisor(plans, shadow, latch, earlier_parts)
         self._is_cut_short = False
         self.urgent = urgent
-        self.inputs[topics.CELL_STATE] = self._supervisor.on_cell
+        self.inputs[bus.cell_topic] = self._supervisor.on_cell
         for sense in (name for plan in plans.in_use() for name in plan.senses):
             topic = topics.evidence_topic(sense)
             self.inputs[topic] = (

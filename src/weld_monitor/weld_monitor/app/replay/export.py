@@ -10,10 +10,10 @@ import cv2
 import soundfile
 
 from weld_monitor.app.layout import Layout
+from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.recordings.labels import Span
-from weld_monitor.recordings.opening import open_recording
 from weld_monitor.samples import REPEATED, Frame, Moment, Sound
 
 # Frames closer together than this are near copies.
@@ -40,7 +40,7 @@ def export(
     due_s: dict[str, float] = defaultdict(lambda: -math.inf)
     recordings: dict[tuple[Span, str, int, int], soundfile.SoundFile] = {}
     with ExitStack() as files:
-        for now_s, sensor, sample in SensorStreams(open_recording(path), layout, topics):
+        for now_s, sensor, sample in SensorStreams(open_mapped(layout.cell, path), layout, topics):
             if sample.header.frame_id == REPEATED:
                 continue
             if sensor.name in cameras:

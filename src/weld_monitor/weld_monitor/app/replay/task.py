@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from weld_monitor.app.layout import Layout
+from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
@@ -13,7 +14,6 @@ from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.decisions import PartSummary, WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
-from weld_monitor.recordings.opening import open_recording
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def replay(task: Task, attach: Callable[[OfflineMonitor], object] | None = None)
 
 
 def _replay(task: Task, attach: Callable[[OfflineMonitor], object] | None) -> Outcome:
-    recording = open_recording(task.path)
+    recording = open_mapped(task.book.base.cell, task.path)
     run = RunSettings(task.book, records_folder=task.records_folder)
     streams = SensorStreams(recording, Layout(task.book), task.topics)
     monitor = OfflineMonitor(run, recording.start_ns, recording.holds_whole_weld)

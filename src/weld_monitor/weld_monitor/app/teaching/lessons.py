@@ -4,10 +4,12 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.app.layout import Layout
+from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.teaching.classroom import Classroom
 from weld_monitor.app.teaching.survey import GoodWeld, Survey, Surveyor
@@ -16,7 +18,7 @@ from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.specs import Sensor
 from weld_monitor.core.teaching import Sensitivity, Taught
-from weld_monitor.recordings.opening import Opener, open_recording
+from weld_monitor.recordings.opening import Opener
 from weld_monitor.sensors.cell.sensor import CELL
 
 FEWEST_WELDS, MOST_WELDS = 3, 200
@@ -76,11 +78,12 @@ def learn(
     start: Recipe,
     mapped: Mapping[str, str],
     folder: Path,
-    opener: Opener = open_recording,
+    opener: Opener | None = None,
     keep_all: bool = False,
     on_progress: OnProgress = unreported,
 ) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
+    opener = opener or partial(open_mapped, start.cell)
     surveyor = Surveyor(start, mapped, opener)
     finding = reported(paths, "finding the welds", len(paths), on_progress)
     surveys = [surveyor.survey(path) for path in finding]

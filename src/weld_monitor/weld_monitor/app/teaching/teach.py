@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.app.replay.batch import replay_locally, usable_cores
@@ -17,7 +18,8 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.teaching import Sensitivity
-from weld_monitor.recordings.opening import find_recordings, open_recording
+from weld_monitor.recordings.opening import find_recordings
+from weld_monitor.sensors.cell.settings import CellSettings
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ def teach(request: Request, on_progress: OnProgress = unreported) -> Account:
     for path in (request.output, request.folder):
         if path.exists():
             raise InputError(f"{path} exists: give the recipe a new name, or remove it first")
-    good, bad = _recordings(request)
     start = load_recipe(request.start).model_copy(update={"name": request.output.stem, "jobs": {}})
+    good, bad = _recordings(request, start.cell)
     request.folder.mkdir(parents=True)
     try:
         lessons = learn(
@@ -85,13 +87,13 @@ def teach(request: Request, on_progress: OnProgress = unreported) -> Account:
     return Account(checked, tried, lessons.sensitivities, lessons.warnings)
 
 
-def _recordings(request: Request) -> tuple[list[Path], list[Path]]:
+def _recordings(request: Request, cell: CellSettings) -> tuple[list[Path], list[Path]]:
     good, bad = find_recordings(request.good), find_recordings(request.bad)
     taught = {path.resolve() for path in good}
     for path in bad:
         if path.resolve() in taught:
             raise InputError(f"{path} is given as good and as bad: move it out of the good ones")
-        open_recording(path)  # so that a typing error shows before the long part
+        open_mapped(cell, path)  # so that a typing error shows before the long part
     return good, bad
 
 
