@@ -5,7 +5,7 @@ from pathlib import Path
 
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
-from weld_monitor.sim.scenarios import SCENARIOS, SENSORS
+from weld_monitor.sim.scenarios import FAINT_DEFECTS, SCENARIOS, SENSORS
 
 SHORTEST_S, LONGEST_S = 1.0, 7200.0
 
@@ -21,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="varies light, pose, noise and fault")
     parser.add_argument("--seconds", type=float, default=8.0, help="its length, before the run-out")
     parser.add_argument("--full-size", action="store_true", help="write the reference load")
+    parser.add_argument("--faint", action="store_true", help="a defect that barely shows")
+    parser.add_argument("--harsh", action="store_true", help="add camera shake, smoke and drift")
     parser.add_argument("--setup", type=int, default=0, help="another cell; `sim` fits only 0")
     parser.add_argument("--sensors", default=",".join(SENSORS), help="default: %(default)s")
 
@@ -37,7 +39,10 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--seconds is {args.seconds:g}: give {SHORTEST_S:g} to {LONGEST_S:g}")
     if min(args.seed, args.setup) < 0:
         raise InputError("--seed or --setup is negative: give 0 or more")
-    process = WeldProcess(args.scenario, args.seed, args.seconds, SetUp.numbered(args.setup))
+    if args.faint and args.scenario not in FAINT_DEFECTS:
+        raise InputError(f"{args.scenario} cannot be faint: choose from {', '.join(FAINT_DEFECTS)}")
+    setup = SetUp.numbered(args.setup, args.harsh)
+    process = WeldProcess(args.scenario, args.seed, args.seconds, setup, faint=args.faint)
     cell = SimulatedCell(process, args.seed, args.full_size, sensors)
     if args.files:
         from weld_monitor.sim.files import write_files

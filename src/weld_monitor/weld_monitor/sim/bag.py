@@ -10,7 +10,7 @@ from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import CellState, Frame, Profile, Sound
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess
-from weld_monitor.sim.scenarios import DEFECTS
+from weld_monitor.sim.scenarios import ALL_DEFECTS
 
 # A fixed date keeps the bag of a seed the same, byte for byte.
 START_NS = 1_800_000_000 * 10**9
@@ -32,5 +32,5 @@ def label_rows(process: WeldProcess) -> list[dict[str, object]]:
     end_s, onset_s = process.seconds - LEAD_OUT_S, process.fault_onset_s
     spans = [(GOOD, settled_s, end_s if onset_s is None else onset_s)]
     if onset_s is not None:
-        spans.append((DEFECTS.get(process.scenario, process.scenario), onset_s, end_s))
+        spans.append((ALL_DEFECTS.get(process.scenario, process.scenario), onset_s, end_s))
     return [{"label": name, "start_s": a, "end_s": b} for name, a, b in spans if a < b]

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from weld_monitor.sim.camera_canvas import HEIGHT, WIDTH, Canvas, cloud, window
+from weld_monitor.sim.camera_upsets import CameraUpsets
 from weld_monitor.sim.camera_work import Workpiece, severity
 from weld_monitor.sim.process import SetUp, Truth
 
@@ -58,6 +59,7 @@ class SimCamera:
         self._noise *= rng.uniform(1.2, 2.4)
         self._noise += rng.uniform(4, 9)  # the sensor's black level
         self._noise_shift = 0
+        self._upsets = CameraUpsets(seed) if setup.harsh else None
 
     def pass_over(self, truth: Truth) -> None:
         """Lays the bead of an instant that is not rendered."""
@@ -71,6 +73,8 @@ class SimCamera:
             self._paint_welding(truth)
         else:
             light *= 0.015
+        if self._upsets:
+            light = self._upsets.disturb(light, truth.time_s)
         self._noise_shift = (self._noise_shift + int(self._rng.integers(1, 999))) % _NOISE_SHIFTS
         noise = self._noise[self._noise_shift :][: light.size].reshape(light.shape)
         pixels = cv2.addWeighted(light / (light + self._knee), 255, noise, 1, 0, dtype=cv2.CV_8U)

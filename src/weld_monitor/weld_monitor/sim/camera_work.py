@@ -98,7 +98,8 @@ class Workpiece:
         x = canvas.x[box[1]]
         along = np.where(x > 0, x / nose, x / tail)
         # A humping pool is pinched into a channel, which feeds a swelling at its tail.
-        waist = 1 - (0.3 + 0.4 * humping) * bool(humping) * np.exp(-((along + 0.38) ** 2) * 22)
+        pinch = 0.3 * truth.plainness + 0.4 * humping if humping else 0.0
+        waist = 1 - pinch * np.exp(-((along + 0.38) ** 2) * 22)
         skew = 0.9 * self._side * severity(truth, "misalignment") * (along + 0.5)
         inside = 1 - along**2 - ((canvas.from_seam[box] - skew) / (half * waist)) ** 2
         waves = 1 + 0.1 * np.sin(14 * inside + 60 * now)
@@ -108,9 +109,11 @@ class Workpiece:
         canvas.disc((-0.7 * tail, 0.4 * half * math.sin(now + self._phases[2])), (0.4, 0.3), 0.6)
         if humping:
             swelling = 1 + 0.2 * math.sin(2 * math.pi * truth.position_mm / HUMP_PITCH_MM)
-            canvas.glow((-0.75 * tail, -0.8), (1.1 * swelling, 0.9 * swelling), 1 + 2 * humping)
+            strength = truth.plainness + 2 * humping
+            canvas.glow((-0.75 * tail, -0.8), (1.1 * swelling, 0.9 * swelling), strength)
         if cold:
-            canvas.disc((-1.5, 0.95 * half * self._side), (5, 0.4 + 0.4 * cold), 0.05)
+            lap = 0.4 * truth.plainness + 0.4 * cold
+            canvas.disc((-1.5, 0.95 * half * self._side), (5, lap), 0.05)
 
     def paint_flaws(self, truth: Truth) -> None:
         """Adds what shows in the pool even through the arc's glare."""
@@ -126,11 +129,12 @@ class Workpiece:
             for index, phase in enumerate(self._phases[3 : 6 + round(2 * size)]):
                 turn = 2.1 * index + 4 * truth.time_s + 0.1 * phase
                 centre = (-4.2 + 2.2 * math.cos(turn), 0.55 * half * math.sin(turn))
-                radius = (0.5 + 0.55 * size) * (1 + 0.2 * math.sin(phase))
+                radius = (0.5 * truth.plainness + 0.55 * size) * (1 + 0.2 * math.sin(phase))
                 canvas.disc(centre, (1.3 * radius, 0.8 * radius), 0.2)
             canvas.glow((2.8, rng.normal(-0.6, 0.4)), (0.9, 1.1), size * rng.uniform(3, 9))
         elif truth.defect == "lack_of_shielding_gas":
-            for x, y in rng.uniform((-7, -0.7), (-1.5, 0.7), (round(3 + 6 * size), 2)).tolist():
+            pores = round(3 * truth.plainness + 6 * size)
+            for x, y in rng.uniform((-7, -0.7), (-1.5, 0.7), (pores, 2)).tolist():
                 canvas.disc((x, y * half), (0.4, 0.35), 0.2)
 
 

@@ -13,6 +13,8 @@ _ROUGHNESS = {
     "burn_through": 3.5,
     "lack_of_fusion": 1.3,
     "humping": 1.4,
+    "porosity": 3.0,
+    "worn_tip": 2.4,
 }
 _SMOOTHING_S = 0.015
 

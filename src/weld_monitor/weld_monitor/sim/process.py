@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weld_monitor.core.decisions import Trims
-from weld_monitor.sim.scenarios import DEFECTS
+from weld_monitor.sim.scenarios import ALL_DEFECTS
 
 LEAD_IN_S = 0.3
 LEAD_OUT_S = 0.3
@@ -18,6 +18,8 @@ WIRE_SECTION_MM2 = math.pi * 0.6**2
 DEPOSITION_EFFICIENCY = 0.95
 HUMP_PITCH_MM = 7.0
 _POOL_LAG_S = 0.25
+# A faint defect has a severity between the first two, and a plain one between the last two.
+_FAINTEST, _PLAIN, _WORST = 0.1, 0.4, 1.0
 # What a fault of full severity does to current, voltage and the bead's width and area.
 _EFFECTS = {
     "burn_through": (0.84, 1.10, 1.0, 1.0),
@@ -39,13 +41,16 @@ class SetUp:
     voltage_v: float = 23.0
     bead_width_mm: float = 8.0
     profiler_lag_mm: float = 10.0
+    harsh: bool = False  # the camera shakes and drifts, and smoke passes before it
 
     @classmethod
-    def numbered(cls, number: int) -> "SetUp":
+    def numbered(cls, number: int, harsh: bool = False) -> "SetUp":
         if number == 0:
-            return cls()
+            return cls(harsh=harsh)
         speed, power, width = np.random.default_rng([number, 1]).uniform(0.8, 1.25, 3).tolist()
-        return cls(number, 10 * speed, 7 * power, 210 * power, 23 * power**0.4, 8 * width)
+        return cls(
+            number, 10 * speed, 7 * power, 210 * power, 23 * power**0.4, 8 * width, harsh=harsh
+        )
 
     @property
     def bead_area_mm2(self) -> float:
@@ -72,9 +77,14 @@ class Truth:
     bead_area_mm2: float = 0.0
     bead_offset_mm: float = 0.0  # of the bead's centre from the joint
     standoff_mm: float = 0.0  # how much further from the plate the torch is than programmed
-    defect: str = ""  # a value of DEFECTS
-    severity: float = 0.0  # 0.4 to 1 with a defect, which shows from its first instant
+    defect: str = ""  # a value of ALL_DEFECTS
+    severity: float = 0.0  # up to 1 with a defect, which shows from its first instant
     signal: bool = False  # whether the program is welding, or trying to
+
+    @property
+    def plainness(self) -> float:
+        """1 for any plain defect. Marks that have a least size shrink by it in a faint one."""
+        return min(self.severity / _PLAIN, 1.0)
 
 
 class WeldProcess:
@@ -90,6 +100,7 @@ class WeldProcess:
         seconds: float = DEFAULT_SECONDS,
         setup: SetUp = SetUp(),
         trim_gain: float = 1.0,
+        faint: bool = False,
     ) -> None:
         self.scenario, self.seconds, self.setup = scenario, seconds, setup
         self._trim_gain = trim_gain
@@ -98,7 +109,7 @@ class WeldProcess:
         onset = LEAD_IN_S + (seconds - LEAD_IN_S - LEAD_OUT_S) * rng.uniform(0.35, 0.5)
         special = {"good": None, "no_ignition": LEAD_IN_S, "bead_drift": min(onset, 2.0)}
         self.fault_onset_s: float | None = special.get(scenario, onset)
-        self._severity = rng.uniform(0.4, 1.0)
+        self._severity = rng.uniform(_FAINTEST, _PLAIN) if faint else rng.uniform(_PLAIN, _WORST)
         self._drift_sign = 1 if rng.random() < 0.5 else -1
         self._bias = rng.normal(0, 0.008, 5).tolist()
         self._wander = rng.uniform((0.1, 0), (0.5, 2 * math.pi), (5, 2)).tolist()
@@ -129,7 +140,7 @@ class WeldProcess:
             return self.truth
 
         since_onset = -1.0 if self.fault_onset_s is None else now - self.fault_onset_s
-        defect = DEFECTS.get(self.scenario, "") if since_onset >= 0 else ""
+        defect = ALL_DEFECTS.get(self.scenario, "") if since_onset >= 0 else ""
         severity = self._severity if defect else 0.0
         current, voltage, width, area = (
             1 + (full - 1) * severity for full in _EFFECTS.get(defect, (1, 1, 1, 1))

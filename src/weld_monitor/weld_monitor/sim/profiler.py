@@ -62,11 +62,13 @@ class SimProfiler:
         elif defect == "humping":
             groove = np.maximum(1 - ((np.abs(across) - half_width - 0.5) / 0.5) ** 2, 0)
             rise -= 0.15 * severity * groove
-        step = self._side * (0.5 + 1.1 * severity) if defect == "misalignment" else self._fit_up
+        step = self._fit_up
+        if defect == "misalignment":
+            step = self._side * (0.5 * truth.plainness + 1.1 * severity)
         rise += step / 2 * place
         centre, radius, draw = self._balls[int(truth.position_mm / _BALL_PITCH_MM) % 512]
         spatters = defect in ("contamination", "lack_of_shielding_gas")
         section = radius**2 - (truth.position_mm % _BALL_PITCH_MM - _BALL_PITCH_MM / 2) ** 2
-        if section > 0 and draw < (0.6 if spatters else 0.15):
+        if section > 0 and draw < 0.15 + (0.45 * truth.plainness if spatters else 0):
             rise += 1.5 * np.sqrt(np.maximum(section - (across - centre) ** 2, 0))
         return rise

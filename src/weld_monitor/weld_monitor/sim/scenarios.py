@@ -10,6 +10,11 @@ DEFECTS = {
     "humping": "humping",
     "gas_loss": "lack_of_shielding_gas",
 }
+# Those that leave no trace on the surface, so that only current and sound can show them.
+HIDDEN_DEFECTS = {"porosity": "porosity", "worn_tip": "worn_tip"}
+ALL_DEFECTS = DEFECTS | HIDDEN_DEFECTS
+# A hole is there or not; the others come in any size.
+FAINT_DEFECTS = tuple(scenario for scenario in ALL_DEFECTS if scenario != "burn_through")
 # Scenario: the sensor that falls silent.
 SENSOR_LOSSES = {
     "camera_loss": "camera",
@@ -17,5 +22,5 @@ SENSOR_LOSSES = {
     "microphone_loss": "microphone",
     "cell_loss": "cell",
 }
-SCENARIOS = ("good", *DEFECTS, "bead_drift", *SENSOR_LOSSES, "camera_freeze", "no_ignition")
+SCENARIOS = ("good", *ALL_DEFECTS, "bead_drift", *SENSOR_LOSSES, "camera_freeze", "no_ignition")
 SENSORS = ("camera", "profiler", "microphone", "cell")
