@@ -1,7 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- A shared-memory segment that holds whole frames, so that none is lost. The publisher needs
      it: start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to this file.
-     Other hosts are reached over UDP. -->
+     Other hosts are reached over UDP.
+     It holds only what Fast DDS 2 (Humble, Jazzy) and 3 (Kilted) both read. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -30,10 +31,4 @@
       </builtin>
     </rtps>
   </participant>
-  <data_writer profile_name="weld_monitor_writer" is_default_profile="true">
-    <times>
-      <!-- A reliable topic stalls until this after a lost packet; the default is 3 s. -->
-      <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
-    </times>
-  </data_writer>
 </profiles>

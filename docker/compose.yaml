@@ -18,6 +18,7 @@ services:
     # Fast DDS's shared memory reaches a driver on the host only if both run as the same user.
     user: ${WELD_USER:-1000:1000}
     ipc: host
+    # ROS traffic still stays on this machine, unless the arguments have network:=subnet.
     network_mode: host
     environment:
       - ROS_DOMAIN_ID

@@ -137,8 +137,10 @@ class Graph(ExitStack):
 class ExampleController:
     """Runs examples/controller.py, and keeps each line that it prints with its time."""
 
-    def __init__(self, prefix=()):
+    def __init__(self, prefix=(), follow_rehearsal=True):
         command = [*prefix, sys.executable, ROOT / "examples" / "controller.py"]
+        if follow_rehearsal:
+            command.append("--follow-rehearsal")
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.lines = []
         threading.Thread(target=self._read, daemon=True).start()

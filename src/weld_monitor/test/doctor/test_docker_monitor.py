@@ -15,12 +15,14 @@ case "$*" in
   *doctor*) exit "$DOCTOR_STATUS" ;;
 esac
 """
+LOGINCTL = '#!/bin/sh\necho "$*" >"$0.log"\n'
 JETPACK6 = "# R36 (release), REVISION: 4.3, GCID: 1, BOARD: generic"
 
 
 @pytest.fixture
 def start(tmp_path):
-    for name, script in (("docker", DOCKER), ("systemctl", "#!/bin/sh\n")):
+    scripts = {"docker": DOCKER, "systemctl": "#!/bin/sh\n", "loginctl": LOGINCTL}
+    for name, script in scripts.items():
         (tmp_path / name).write_text(script)
         (tmp_path / name).chmod(0o755)
 
@@ -51,6 +53,12 @@ def test_starts_the_image_of_the_board(start, release, expected):
     assert (done.returncode, platform) == (0, expected)
     assert "compose.jetson.yaml up" in command
     assert shlex.split(arguments) == words
+
+
+def test_it_keeps_shared_memory_past_a_logout_and_checks_the_chosen_network(start, tmp_path):
+    start("network:=subnet")
+    assert "enable-linger" in (tmp_path / "loginctl.log").read_text()
+    assert "--network subnet" in (tmp_path / "docker.log").read_text()
 
 
 def test_a_failed_self_check_starts_nothing(start):

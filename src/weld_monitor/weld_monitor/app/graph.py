@@ -29,6 +29,7 @@ ALWAYS_APART = ("supervisor", "cell_gateway", "sim_cell", "bag_player")
 EXECUTABLES = (COMPOSED, *SEPARABLE, *ALWAYS_APART)
 BAD_INPUT = 2
 RESPAWN_S = 1.0
+LOCAL, SUBNET = NETWORKS = ("local", "subnet")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,19 @@ class Options:
     modbus: bool = field(default=False, metadata={"help": "serve the command over Modbus TCP"})
     namespace: str = field(default="", metadata={"help": "the cell's ROS namespace"})
     respawn: bool = field(default=False, metadata={"help": "restart a process that dies"})
+    network: str = field(
+        default=LOCAL, metadata={"help": "local, or subnet to let ROS traffic leave this machine"}
+    )
+
+    @property
+    def is_rehearsal(self) -> bool:
+        return self.sim or bool(self.bag)
+
+
+def checked_network(name: str) -> str:
+    if name not in NETWORKS:
+        raise InputError(f"network is '{name}': give {' or '.join(NETWORKS)}")
+    return name
 
 
 @dataclass(frozen=True)
@@ -71,7 +85,8 @@ def processes(options: Options) -> list[Process]:
     shared = {
         "recipe": _absolute(recipe),
         "shadow": options.shadow,
-        "rehearsal": options.sim or bool(options.bag),
+        "rehearsal": options.is_rehearsal,
+        "network": checked_network(options.network),
     }
     table: dict[str, Mapping[str, object]] = {"supervisor": {}, COMPOSED: {}}
     if not options.composed:
@@ -111,7 +126,9 @@ def ros_arguments(namespace: str, parameters: Mapping[str, object]) -> list[str]
 
 
 def rviz_command(namespace: str) -> list[str]:
-    return ["rviz2", "-d", str(paths.RVIZ_CONFIG), "--ros-args", *ros_arguments(namespace, {})]
+    """setpriv has the kernel end it with its launcher."""
+    rviz = ["rviz2", "-d", str(paths.RVIZ_CONFIG), "--ros-args", *ros_arguments(namespace, {})]
+    return ["setpriv", "--pdeathsig", "TERM", *rviz]
 
 
 def dds_profile(environment: Mapping[str, str] = os.environ) -> Path:
@@ -123,8 +140,8 @@ def dds_profile(environment: Mapping[str, str] = os.environ) -> Path:
     return paths.CONFIG / ("fastdds_loopback.xml" if loopback else "fastdds.xml")
 
 
-def loopback_environment(domain_id: int) -> dict[str, str]:
-    """Keeps a graph off the network and apart from any real cell."""
+def loopback_environment(domain_id: int | str) -> dict[str, str]:
+    """Keeps a graph off the network and, by its domain, apart from any real cell."""
     return {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_LOCALHOST_ONLY": "1" if os.environ.get("ROS_DISTRO") == "humble" else "",

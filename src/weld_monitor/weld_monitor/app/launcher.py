@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
 from weld_monitor.app.graph import RESPAWN_S, Process
+from weld_monitor.app.lifeline import Lifeline
 
 _GRACE_S = 10.0
 _log = logging.getLogger(__name__)
@@ -30,7 +31,8 @@ class Runner:
     ) -> None:
         self._processes = {process.executable: process for process in processes}
         self._respawn, self._log_file = respawn, log
-        self._environment = {**os.environ, **(environment or {})}
+        self._lifeline = Lifeline()
+        self._environment = {**os.environ, **self._lifeline.environment, **(environment or {})}
         self._died_s: dict[str, float] = {}
         self.children: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -77,3 +79,4 @@ class Runner:
             except subprocess.TimeoutExpired:
                 child.kill()
                 child.wait()
+        self._lifeline.close()

@@ -29,12 +29,14 @@ class OverrideExchange:
         self._by_sender: dict[str, dict[str, Any]] = {}
         self._in_use: dict[str, Any] = {}
         self._has_changed = False
+        self.heard: set[str] = set()  # since the nodes last started
 
     def merge(self, own: Mapping[str, Any]) -> dict[str, Any]:
         """The overrides to run with: this process's own, and all that it has heard."""
         # As the others will read them, so that equal values compare as equal.
         self._by_sender[self._sender] = json.loads(json.dumps(own, default=str))
         self._in_use, self._has_changed = self._merged(), False
+        self.heard = set()
         return self._in_use
 
     def has_changed(self) -> bool:
@@ -54,6 +56,7 @@ class OverrideExchange:
     def hear(self, overrides: Overrides, now_s: float) -> None:
         if overrides.sender == self._sender:
             return
+        self.heard.add(overrides.sender)
         self._by_sender[overrides.sender] = dict(json.loads(overrides.values_json))
         try:
             self._has_changed = self._merged() != self._in_use

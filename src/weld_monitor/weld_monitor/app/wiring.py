@@ -26,6 +26,7 @@ SHARED_PARAMETERS = {
     "recipe": ("", "A recipe file, or a shipped recipe's name."),
     "shadow": (False, "Decide and record, but never stop or trim."),
     "rehearsal": (False, "Leave the real cell's devices, records and latched stop alone."),
+    "network": ("local", "Whether ROS traffic leaves this machine: local or subnet."),
 }
 
 

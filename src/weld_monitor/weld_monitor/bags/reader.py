@@ -25,6 +25,8 @@ from weld_monitor.core.text import printable
 from weld_monitor.messages import cdr, stored
 
 METADATA_FILE = "metadata.yaml"
+# The recorder stores each topic under this, so that `ros2 bag play` reaches no cell.
+RECORDED_NAMESPACE = "/weld_recording"
 _ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _EXAMPLES = 250  # of a topic, to tell which release wrote it
@@ -85,7 +87,10 @@ class Bag:
             raise InputError(f"{self.path}: {cause}")
         for refusal in refusals:
             self._warn(refusal)
-        self.topics = {name: kind for file in self._files for name, kind in file.topics.items()}
+        in_files = {name: kind for file in self._files for name, kind in file.topics.items()}
+        is_recorded = all(name.startswith(f"{RECORDED_NAMESPACE}/") for name in in_files)
+        self._prefix = RECORDED_NAMESPACE if is_recorded else ""
+        self.topics = {name.removeprefix(self._prefix): kind for name, kind in in_files.items()}
         self._definitions = {
             type_name: definition
             for file in self._files
@@ -162,13 +167,13 @@ class Bag:
             yield file, range(start, _PAST_ALL_POSITIONS), shift_ns
 
     def _stored_messages(self, topics: Collection[str]) -> Iterator[Message]:
-        latest_ns = self.start_ns
+        latest_ns, names = self.start_ns, {self._prefix + topic: topic for topic in topics}
         for file, positions, shift_ns in self._stretches():
-            for topic, type_name, time_ns, data in file.messages(topics, positions):
+            for topic, type_name, time_ns, data in file.messages(names, positions):
                 latest_ns = max(latest_ns, time_ns + shift_ns)
                 if data[:4] == _ZSTD_MAGIC:  # recorded with --compression-mode message
                     data = _unpacked(data)
-                yield Message(topic, type_name, latest_ns, data)
+                yield Message(names[topic], type_name, latest_ns, data)
 
     def _upgrader(self, topic: str, type_name: str) -> stored.Upgrader | None:
         if not _is_ours(type_name):

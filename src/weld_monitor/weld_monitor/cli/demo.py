@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from weld_monitor.app.graph import Options, loopback_environment, processes
+from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
 from weld_monitor.app.launcher import Runner, ros_is_available
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
@@ -79,6 +79,7 @@ def _live(board: "StatusBoard", folder: Path) -> None:
         return done
 
     os.environ.update(loopback_environment(random.randint(50, 100)))
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(dds_profile())
     os.environ.update(WELD_HOME=str(folder), ROS_LOG_DIR=str(folder / "log"))
     deadline_s = time.monotonic() + _PATIENCE_S
     # A namespace of its own keeps it apart even from a cell that has the same domain.

@@ -5,11 +5,12 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from weld_monitor.app.graph import LOCAL, NETWORKS
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.doctor.diagnosis import Diagnosis
-from weld_monitor.doctor.ros_install import check_ros
+from weld_monitor.doctor.ros_install import check_network, check_ros
 
 _MOST_SECONDS = 600
 
@@ -17,6 +18,9 @@ _MOST_SECONDS = 600
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--recipe", default="", help="shipped name or file: its models and sensors")
     parser.add_argument("--namespace", default="", help="the cell's ROS namespace")
+    parser.add_argument(
+        "--network", choices=NETWORKS, default=LOCAL, help="as the monitor's (default: local)"
+    )
     parser.add_argument(
         "--seconds",
         type=float,
@@ -33,7 +37,7 @@ def _heartbeat(args: argparse.Namespace) -> Diagnosis:
         return ros
     from weld_monitor.ros.probe import open_probe
 
-    with open_probe(args.namespace) as probe:
+    with open_probe(args.namespace, args.network) as probe:
         if probe.heartbeat_moves(args.seconds):
             return Diagnosis("heartbeat", "ok", "it moves")
     remedy = "start the monitor on this ROS_DOMAIN_ID and namespace, or read its log"
@@ -46,7 +50,9 @@ def _everything(args: argparse.Namespace) -> Iterator[Diagnosis]:
 
     book = RecipeBook.load(args.recipe)
     yield (ros := check_ros())
+    yield check_network(args.network)
     yield machine.check_shared_memory()
+    yield machine.check_logout()
     yield machine.check_gpu(book.base.inference.backend)
     yield machine.check_power_mode()
     yield from machine.check_disks(book.base.records)
@@ -57,7 +63,7 @@ def _everything(args: argparse.Namespace) -> Iterator[Diagnosis]:
             if ros.status == "ok":
                 from weld_monitor.ros.probe import open_probe
 
-                probe = stack.enter_context(open_probe(args.namespace))
+                probe = stack.enter_context(open_probe(args.namespace, args.network))
             yield from cell.check_cell(book, probe, args.seconds)
 
 

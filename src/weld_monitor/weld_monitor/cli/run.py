@@ -5,10 +5,12 @@ import re
 import shutil
 import signal
 import time
+from contextlib import closing
 from dataclasses import fields
 
 from weld_monitor.app.graph import Options, processes, rviz_command
 from weld_monitor.app.launcher import Runner, ros_is_available
+from weld_monitor.app.lifeline import claim_cell
 from weld_monitor.core.errors import InputError
 
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -53,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
     signalled = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: signalled.append(True))
-    with Runner(processes(options), options.respawn) as runner:
+    table = processes(options)
+    with closing(claim_cell(options)), Runner(table, options.respawn) as runner:
         if options.rviz:
             runner.start_command("rviz", rviz_command(options.namespace))
         while not signalled:

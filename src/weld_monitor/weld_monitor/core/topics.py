@@ -61,6 +61,8 @@ MERGED_STATE = Topic("weld/signals/cell_state", CellState)
 COMMAND = Topic("weld/command", WeldCommand, Flow.STATE)
 SUMMARY = Topic("weld/summary", WeldSummary)
 PART = Topic("weld/part", PartSummary)
+# The same again, for a recorder that starts late. Unlike SUMMARY, it may skip one.
+LATEST_SUMMARY = Topic("weld/latest_summary", WeldSummary, Flow.STATE)
 ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", Acknowledgement)
 PLAYBACK = Topic("weld/playback", Playback, Flow.STATE)
 SEAM_VIEW = Topic("weld/view/seam", Message, ros_type="visualization_msgs/msg/MarkerArray")

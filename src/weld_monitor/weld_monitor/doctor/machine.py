@@ -1,6 +1,7 @@
 """Checks of the computer: shared memory, GPU, power mode and disk."""
 
 import os
+import pwd
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +17,9 @@ from weld_monitor.records.settings import RecordSettings
 POWER_MODES = Path("/etc/nvpmodel.conf")
 POWER_STATUS = Path("/var/lib/nvpmodel/status")
 SHARED_MEMORY = Path("/dev/shm")
+SYSTEMD_RUNNING = Path("/run/systemd/system")
+LINGERING_USERS = Path("/var/lib/systemd/linger")
+_FIRST_ORDINARY_UID = 1000  # logind leaves the shared memory of system users alone
 # Each process maps a segment of its own for frames. A container gets 64 MB unless told otherwise.
 _LEAST_SHARED_MB = 256
 _ENGINES_GB = 0.5
@@ -28,6 +32,17 @@ def check_shared_memory() -> Diagnosis:
         remedy = "frames will be lost: start the container with --ipc=host, or clear that folder"
         return Diagnosis("shared memory", "warning", detail, remedy)
     return Diagnosis("shared memory", "ok", detail)
+
+
+def check_logout() -> Diagnosis:
+    uid = os.getuid()
+    if not SYSTEMD_RUNNING.is_dir() or uid < _FIRST_ORDINARY_UID:
+        return Diagnosis("logout", "ok", "no login manager here deletes this user's shared memory")
+    user = pwd.getpwuid(uid).pw_name
+    if (LINGERING_USERS / user).exists():
+        return Diagnosis("logout", "ok", f"{user} lingers, so shared memory outlasts a logout")
+    detail = f"systemd may delete shared memory when {user} logs out, and cut the drivers off"
+    return Diagnosis("logout", "warning", detail, f"run 'sudo loginctl enable-linger {user}'")
 
 
 def check_gpu(backend: Backend) -> Diagnosis:

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 
+from weld_monitor.app.graph import LOCAL
 from weld_monitor.doctor.diagnosis import Diagnosis
 
 
@@ -15,3 +16,18 @@ def check_ros() -> Diagnosis:
         return Diagnosis("ros", "fail", "weld_msgs is not built or not sourced", remedy)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")
     return Diagnosis("ros", "ok", f"{distribution}, domain {os.environ.get('ROS_DOMAIN_ID') or 0}")
+
+
+def check_network(network: str) -> Diagnosis:
+    """Humble cannot look for the danger, since merely hearing such a machine is what harms it."""
+    if network == LOCAL:
+        return Diagnosis("network", "ok", "ROS traffic stays on this machine")
+    if os.environ.get("ROS_DISTRO") != "humble":
+        detail = "open to the subnet; keep Humble machines off this domain, or they may crash"
+        return Diagnosis("network", "ok", detail)
+    detail = "open to the subnet, where a Jazzy or later machine on this domain can crash Humble"
+    remedy = (
+        "give the cell a ROS_DOMAIN_ID other than 0 that only Humble machines use, "
+        "or stay with network:=local"
+    )
+    return Diagnosis("network", "warning", detail, remedy)

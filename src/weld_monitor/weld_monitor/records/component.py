@@ -41,6 +41,8 @@ class RecorderComponent(Component):
         self.inputs[topics.SUMMARY] = self.inputs[topics.ACKNOWLEDGEMENTS] = recorder.observe
         self.inputs[topics.PART] = recorder.observe
         self.inputs[topics.COMMAND] = self._on_command
+        if live:
+            self.inputs[topics.LATEST_SUMMARY] = recorder.catch_up
         if recorder.records_bags:
             bus.recorded = {*sensors, topics.COMMAND, topics.SUMMARY}
             bus.tap = self._record

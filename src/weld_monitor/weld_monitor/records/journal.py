@@ -34,9 +34,10 @@ class Journal:
         return round(now_s - self.started_s, 3)
 
     def is_continued_by(self, summary: WeldSummary) -> bool:
-        """Weld numbers begin again when the supervisor does."""
-        known = self.summary
-        same = (summary.weld, summary.part, summary.seam) == (known.weld, known.part, known.seam)
+        """Weld numbers begin again when the supervisor does, which a sender's name shows."""
+        same = _identity(summary) == _identity(self.summary)
+        if summary.sender:
+            return same
         opens = not (summary.duration_s or summary.findings or summary.finished)
         return same and not (opens or self.is_over)
 
@@ -86,10 +87,13 @@ class Journal:
         summary = self.summary
         if not summary.finished:
             duration_s, length_mm = self._reached
+            # A defect that has been found stands, however the weld went on.
+            defects = [f for f in summary.findings if not f.sensor_fault and f.reaction != "record"]
+            found = [f"{f.cause} at {f.start_mm:.1f} mm: {f.detail}" for f in defects[:1]]
             summary = replace(
                 summary,
-                result="not_decidable",
-                reason=_UNFINISHED,
+                result="not_ok" if defects else "not_decidable",
+                reason="; ".join([*found, _UNFINISHED]),
                 duration_s=max(duration_s, summary.duration_s),
                 length_mm=max(length_mm, summary.length_mm),
             )
@@ -106,6 +110,10 @@ class Journal:
             tuple(gaps),
             self.is_over,
         )
+
+
+def _identity(summary: WeldSummary) -> tuple[object, ...]:
+    return summary.sender, summary.weld, summary.part, summary.seam
 
 
 def _gist(command: WeldCommand) -> tuple[object, ...]:

@@ -59,7 +59,7 @@ class Picture(BaseModel):
 
 
 class Record(BaseModel):
-    """Times count from `started`. Until `finished`, the result is `not_decidable`."""
+    """Times count from `started`. Until `finished`, the result is never `ok`."""
 
     format_version: Literal[1] = 1
     started: datetime
@@ -90,6 +90,7 @@ class Record(BaseModel):
     seam_map: tuple[SeamStretch, ...] = ()
     unseen_mm: dict[str, float] = {}  # of the main phase, by sense
     repairs: int = 0  # the number of the weld that this one reworks
+    sender: str = ""  # the start of the supervisor that numbered the weld
 
 
 class SenseStep(BaseModel):

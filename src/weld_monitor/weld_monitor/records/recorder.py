@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from weld_monitor.records.parts import PartStore
 from weld_monitor.records.plan import RecordPlan, Trace
 from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name, utc
 from weld_monitor.records.recording import Recording
+from weld_monitor.records.resuming import find_begun
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.records.store import Store, WeldFolder
 from weld_monitor.records.traces import condense
@@ -37,6 +38,10 @@ _SUPERVISOR_SILENCE_S = 5.0
 # A stopped weld's record takes the commands that follow its end or an acknowledgement so soon.
 _RECORD_AFTER_VERDICT_S = 0.5
 _FRESH_PICTURE_S = 1.5
+
+
+def _started(summary: WeldSummary) -> datetime:
+    return utc(summary.header.stamp_ns) - timedelta(seconds=summary.duration_s)
 
 
 class Recorder:
@@ -84,6 +89,8 @@ class Recorder:
         self._arc_s = self._listening_until_s = -math.inf
         self._step_s = self._save_s = self._retry_s = -math.inf  # when next due
         self.set_plan(plan)
+        if self.is_enabled:
+            self._worker.submit(self._store.keep_reserve)
 
     @property
     def records_bags(self) -> bool:
@@ -109,6 +116,13 @@ class Recorder:
             elif self._store.unsaved and now_s >= self._retry_s:
                 self._retry_s = now_s + _RETRY_S
                 self._worker.submit(self._store.retry)
+
+    def catch_up(self, latest: WeldSummary, now_s: float) -> None:
+        """Takes up a weld that began, or ended, while no recorder was running."""
+        if self._journal is None:
+            begun = find_begun(self.folder, _started(latest).date(), latest.sender, latest.weld)
+            if not (begun and begun[1].finished):
+                self.observe(latest, now_s)
 
     def describe(self) -> dict[str, str]:
         facts = {"folder": str(self.folder), "records": str(self._store.count)}
@@ -183,6 +197,10 @@ class Recorder:
             if journal and self._welding:
                 self._end(journal, now_s)
             journal = self._begin(summary, now_s)
+        elif journal.summary.finished:  # it has caught up already
+            return
+        elif journal.is_over:  # the supervisor was only silent for a while
+            journal.is_over, self._welding = False, True
         for finding in journal.note_summary(summary, now_s):
             occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING
             caption = f"on finding {finding.cause} at {finding.start_mm:.1f} mm"
@@ -206,13 +224,13 @@ class Recorder:
 
     def _begin(self, summary: WeldSummary, now_s: float) -> Journal:
         stamp_ns = summary.header.stamp_ns
-        started = utc(stamp_ns) - timedelta(seconds=summary.duration_s)
+        started = _started(summary)
         name = folder_name(started, summary.weld, summary.part)
         take = None
-        if self._recording:
+        if self._recording and not summary.finished:
             take = self._recording.start(name, stamp_ns - round(now_s * 1e9), self._arc_s)
         parent = self.folder / f"{started:%Y-%m-%d}" if self._live else self.folder
-        folder = WeldFolder(parent / name, started, self._plan, take)
+        folder = WeldFolder(parent / name, started, self._plan, take, summary.sender, summary.weld)
         journal = self._journal = Journal(folder, summary, now_s, self._settings.frames)
         self._welding, self._step_s = True, now_s + STEP_S
         self._traced, self._trace_s = {}, {}

@@ -3,13 +3,14 @@
 import errno
 import math
 import shutil
+import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from weld_monitor.bags.reader import METADATA_FILE
+from weld_monitor.bags.reader import METADATA_FILE, RECORDED_NAMESPACE
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.messages.cdr import Buffer
 from weld_monitor.records.record import make_new_folder, recorded_bags
@@ -38,6 +39,7 @@ class Take:
     folder: Path | None = None
     dropped: int = 0
     trouble: str = ""
+    tried: threading.Event = field(default_factory=threading.Event)  # to make its folder
 
     def gaps(self) -> list[str]:
         slow = f"the bag lacks {self.dropped} messages: the disk was too slow"
@@ -106,7 +108,8 @@ class _Shelf:
                 take.folder = make_new_folder(self._folder / take.name)
                 self._writer = BagWriter(take.folder)
             for now_s, topic, type_name, data in entries:
-                self._writer.write(topic, type_name, take.epoch_ns + round(now_s * 1e9), data)
+                time_ns = take.epoch_ns + round(now_s * 1e9)
+                self._writer.write(RECORDED_NAMESPACE + topic, type_name, time_ns, data)
             self._writer.flush()
         except OSError as error:
             what = "the bag is cut short" if take.folder else "no bag was recorded"
@@ -114,6 +117,8 @@ class _Shelf:
             self._warnings.add(f"recording of bags has stopped: {error.strerror}")
             with suppress(OSError):
                 self.close()
+        finally:
+            take.tried.set()
 
     def close(self) -> None:
         writer, self._writer = self._writer, None

@@ -15,6 +15,7 @@ from typing import Any
 from weld_monitor.core import paths
 from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.records import record as layout
+from weld_monitor.records import resuming
 from weld_monitor.records.plan import RecordPlan
 from weld_monitor.records.provenance import Provenance, provenance
 from weld_monitor.records.record import Attempt, Command, Picture, Record, Step
@@ -23,7 +24,10 @@ from weld_monitor.records.traces import short
 from weld_monitor.records.worker import Warnings
 
 _RESERVE_FILE, _RESERVE_BYTES = ".reserve", 2**21
+_RESERVE_SHARE = 0.25  # of what is free, on a disk too small for all of it
 _MAX_UNSAVED = 1000
+# The bag has a thread of its own, which a very short weld can outrun.
+_BAG_WAIT_S = 1.0
 
 
 @dataclass(eq=False)
@@ -34,7 +38,10 @@ class WeldFolder:
     started: datetime
     plan: RecordPlan
     take: Take | None
+    sender: str
+    number: int
     path: Path | None = None
+    begun: Record | None = None  # by the recorder that ran before this one
     lines: list[str] = field(default_factory=list)
     frames: set[str] = field(default_factory=set)
     totals: dict[tuple[str, str], list[float]] = field(
@@ -43,6 +50,9 @@ class WeldFolder:
     gaps: dict[str, None] = field(default_factory=dict)
     main_from_mm: float = math.inf
     is_listed: bool = False
+
+    def frame_file(self, name: str) -> str:
+        return resuming.next_frame_name(name, self.begun) if self.begun else name
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,7 @@ class Store:
             warnings,
             live,
         )
+        self._may_resume = live  # only its first weld can have begun without it
         self._provenances: dict[RecordPlan, Provenance] = {}
         self.unsaved: dict[WeldFolder, Account] = {}
         self.written: list[Path] = []
@@ -81,8 +92,21 @@ class Store:
         return self._provenances[plan]
 
     def add_step(self, weld: WeldFolder, make: Callable[[], Step]) -> None:
+        self._resume(weld)
         step = make()
         weld.lines.append(step.model_dump_json(exclude_defaults=True) + "\n")
+        self._add_to_totals(weld, step)
+
+    def _resume(self, weld: WeldFolder) -> None:
+        may_resume, self._may_resume = self._may_resume, False
+        if not (may_resume and weld.sender):
+            return
+        if found := resuming.find_begun(self._root, weld.started.date(), weld.sender, weld.number):
+            weld.path, weld.begun = found
+            for step in layout.read_steps(weld.path):
+                self._add_to_totals(weld, step)
+
+    def _add_to_totals(self, weld: WeldFolder, step: Step) -> None:
         if step.phase == "main":
             weld.main_from_mm = min(weld.main_from_mm, step.position_mm)
         for sense, said in step.senses.items():
@@ -96,7 +120,10 @@ class Store:
                     total[1] += 1
 
     def add_frame(self, weld: WeldFolder, name: str, content: bytes) -> None:
-        if self._add_detail(weld, name, content):
+        self._resume(weld)
+        name = weld.frame_file(name)
+        # A recorder that was killed may have left a frame that its record does not list.
+        if self._add_detail(weld, name, content, "wb"):
             weld.frames.add(name)
 
     def _folder(self, weld: WeldFolder) -> Path:
@@ -106,7 +133,7 @@ class Store:
     def _has_room(self) -> bool:
         return shutil.disk_usage(self._root).free >= self._min_free_gb * 1e9
 
-    def _add_detail(self, weld: WeldFolder, name: str, content: bytes) -> bool:
+    def _add_detail(self, weld: WeldFolder, name: str, content: bytes, mode: str = "ab") -> bool:
         """Traces and frames give way to results when the disk runs short."""
         if weld.gaps:  # after a failed write, nothing more in the traces could be read
             return False
@@ -114,7 +141,7 @@ class Store:
             folder = self._folder(weld)
             if not self._has_room():
                 raise OSError(errno.ENOSPC, f"under {self._min_free_gb:g} GB is free; make room")
-            with (folder / name).open("ab") as file:
+            with (folder / name).open(mode) as file:
                 file.write(content)
         except OSError as error:
             weld.gaps[f"traces and frames are missing: {error.strerror}"] = None
@@ -122,6 +149,9 @@ class Store:
         return not weld.gaps
 
     def save(self, weld: WeldFolder, account: Account) -> None:
+        self._resume(weld)
+        if self._live and account.is_over and weld.take:
+            weld.take.tried.wait(_BAG_WAIT_S)
         if lines := "".join(weld.lines):
             weld.lines.clear()
             # Gzip members can be appended, and one that is cut spoils none before it.
@@ -160,16 +190,24 @@ class Store:
             self.written.append(folder)
             if self._live:
                 del self.written[:-1000]
-        for name in weld.frames - {picture.file for picture in account.frames}:
+        for name in weld.frames - {picture.file for picture in record.frames}:
             weld.frames.remove(name)
             (folder / name).unlink(missing_ok=True)
         recipe = self._root / layout.RECIPES_FOLDER / f"{record.recipe.sha256}.json"
         if not recipe.exists():
             paths.write_atomically(recipe, self.provenance(weld.plan).text)
+        self.keep_reserve()
+
+    def keep_reserve(self) -> None:
+        """Makes the reserve, or enlarges one that was made when there was less room."""
+        if not self._live:
+            return
         reserve = self._root / _RESERVE_FILE
-        if self._live and not reserve.exists() and self._has_room():
-            with suppress(OSError):
-                paths.write_atomically(reserve, bytes(_RESERVE_BYTES))
+        with suppress(OSError):
+            self._root.mkdir(parents=True, exist_ok=True)
+            size = min(_RESERVE_BYTES, int(shutil.disk_usage(self._root).free * _RESERVE_SHARE))
+            if size > (reserve.stat().st_size if reserve.exists() else 0):
+                paths.write_atomically(reserve, bytes(size))
 
     def _record(self, weld: WeldFolder, account: Account) -> Record:
         told: dict[str, Any] = {
@@ -181,13 +219,14 @@ class Store:
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
         take, origin = weld.take, self.provenance(weld.plan)
-        return Record(
+        frames = (p.model_copy(update={"file": weld.frame_file(p.file)}) for p in account.frames)
+        record = Record(
             **told,
             started=weld.started,
             commands=account.commands,
             acknowledgements=account.acknowledgements,
             means=means,
-            frames=tuple(picture for picture in account.frames if picture.file in weld.frames),
+            frames=tuple(picture for picture in frames if picture.file in weld.frames),
             recipe=origin.recipe,
             models=origin.models,
             lag_mm=weld.plan.lag_mm,
@@ -195,3 +234,4 @@ class Store:
             bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
             gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),
         )
+        return resuming.joined(weld.begun, record) if weld.begun else record

@@ -2,45 +2,78 @@
 
 import gc
 import logging
-import os
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from weld_monitor.app.claims import domain_id
 from weld_monitor.app.graph import ALWAYS_APART, COMPOSED, SEPARABLE
 from weld_monitor.app.layout import Layout
+from weld_monitor.app.lifeline import run_folder
 from weld_monitor.app.overrides import OverrideExchange
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
 from weld_monitor.core import paths
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import MERGED_STATE
-from weld_monitor.ros import parameters
+from weld_monitor.ros import network, parameters
+from weld_monitor.ros.membership import Membership
 from weld_monitor.ros.process import Host
+from weld_monitor.ros.recovery import FIRST_PATIENCE_S, Recovery
 
 _COMPOSED_PARAMETER = {"composed": (True, "Whether it also runs the nodes that have executables.")}
 _log = logging.getLogger(__name__)
 
 
 def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
-    """Starts the nodes afresh whenever another process brings other overrides."""
-    exchange = OverrideExchange(name)
+    """Starts the nodes afresh when another process brings other overrides, or they are cut off."""
+    reach = network.network_in(arguments)
+    notice = network.enter(reach)
+    exchange, membership = OverrideExchange(name), Membership(name, reach)
+    patience_s = FIRST_PATIENCE_S
     while not should_stop():
         with Host(name, arguments) as host:
-            if not _add_nodes(host, name, exchange):
+            if not _add_nodes(host, name, exchange, membership):
                 return
+            if notice and name == "supervisor":
+                _log.info("%s", notice)
+                notice = ""
             gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
-            host.spin(lambda: should_stop() or exchange.has_changed())
-            if not exchange.has_changed():
+            recovery = Recovery(
+                host.node(name), lambda: membership.elders() - exchange.heard, patience_s
+            )
+
+            def is_over(recovery: Recovery = recovery) -> bool:
+                now_s = time.monotonic()
+                membership.check(now_s)
+                return should_stop() or exchange.has_changed() or recovery.needs_restart(now_s)
+
+            with membership.running():
+                host.spin(is_over)
+            if should_stop() or host.bus.is_finished():
                 return
-            _log.info("starting again, with the parameters that another process was given")
+            if exchange.has_changed():
+                _log.info("starting again, with the parameters that another process was given")
+            else:
+                _log.warning("starting again, because %s", recovery.trouble)
+                patience_s *= 2  # the fault may be the other process's
         gc.unfreeze()
 
 
-def _add_nodes(host: Host, executable: str, exchange: OverrideExchange) -> bool:
+def _add_nodes(
+    host: Host, executable: str, exchange: OverrideExchange, membership: Membership
+) -> bool:
     first = host.node(executable)
     own = _COMPOSED_PARAMETER if executable == COMPOSED else {}
     given = parameters.declare(first, {**SHARED_PARAMETERS, **own})
+    if given["network"] != membership.network:
+        raise InputError(
+            f"network is needed before a parameter file is read: give network:={given['network']} "
+            "on the command line"
+        )
+    host.bus.rehearsal = given["rehearsal"]
     book = RecipeBook.load(given["recipe"])
     layout = Layout(book)
     names = _hosted(all_nodes(layout), executable, given.get("composed", True))
@@ -50,6 +83,10 @@ def _add_nodes(host: Host, executable: str, exchange: OverrideExchange) -> bool:
         layout = Layout(book)
     if book.base.cell.live_signals and not given["rehearsal"]:
         host.bus.cell_topic = MERGED_STATE
+    if not names:
+        return False
+    sensors = [host.bus.ros_name(sensor.topic) for sensor in layout.every_sensor]
+    membership.join(first, given["rehearsal"], names, sensors)
     specs = all_nodes(layout)
     for name in names:
         node, spec = host.node(name), specs[name]
@@ -61,7 +98,7 @@ def _add_nodes(host: Host, executable: str, exchange: OverrideExchange) -> bool:
         values = given | parameters.declare(node, spec.parameters)
         host.add(name, spec.build(host.bus, _run_settings(book, values, first.get_namespace())))
     host.add(f"{executable}/overrides", exchange.component(host.bus), executable)
-    return bool(names)
+    return True
 
 
 def _hosted(nodes: Mapping[str, NodeSpec], executable: str, composed: bool) -> list[str]:
@@ -72,14 +109,15 @@ def _hosted(nodes: Mapping[str, NodeSpec], executable: str, composed: bool) -> l
 
 
 def _run_settings(book: RecipeBook, values: Mapping[str, Any], namespace: str) -> RunSettings:
-    cell = quote(f"{os.environ.get('ROS_DOMAIN_ID') or 0}{namespace}".rstrip("/"), "")
+    cell = quote(f"{domain_id()}{namespace}".rstrip("/"), "")
     rehearsal = values["rehearsal"]
+    latches = run_folder() if rehearsal else paths.home() / "latches"
     return RunSettings(
         book=book,
         shadow=values["shadow"],
         live=True,
         rehearsal=rehearsal,
-        latch_path=None if rehearsal else paths.home() / "latches" / f"{cell}.json",
+        latch_path=latches / f"{cell}.json" if latches else None,
         records_folder=paths.home() / "rehearsals" if rehearsal else None,
         parameters=values,
     )

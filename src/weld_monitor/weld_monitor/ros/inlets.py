@@ -31,8 +31,8 @@ def _backlog(topic: Topic) -> int:
 class TopicInlet:
     """A driver's topic is subscribed to once it appears, with the driver's type and reliability."""
 
-    def __init__(self, node: Node, topic: Topic, drop: Drop) -> None:
-        self.topic, self._node, self._drop = topic, node, drop
+    def __init__(self, node: Node, topic: Topic, ros_name: str, drop: Drop) -> None:
+        self.topic, self._node, self._ros_name, self._drop = topic, node, ros_name, drop
         self._decoder = codec.Decoder(topic.carries)
         self._matched: tuple[str, str, bool] | None = None
         self._sequence: int | None = None
@@ -44,7 +44,7 @@ class TopicInlet:
         self.type_name = codec.type_names(topic.carries)[0]
         self.subscription: Any = None
         if not topic.foreign:
-            self.subscription = self._subscribe(topic.name, self.type_name, reliable=True)
+            self.subscription = self._subscribe(ros_name, self.type_name, reliable=True)
 
     def _subscribe(self, name: str, type_name: str, reliable: bool) -> Any:
         profile = qos(self.topic, publishing=False, reliable=reliable)
@@ -60,9 +60,9 @@ class TopicInlet:
     def match_publishers(self) -> None:
         if self._info:
             self._info.match_publishers()
-        names = [self.topic.name]
+        names = [self._ros_name]
         if self.topic.flow == Flow.FRAMES:
-            names.append(f"{self.topic.name}/compressed")
+            names.append(f"{self._ros_name}/compressed")
         for name in names:
             offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
             if offers:

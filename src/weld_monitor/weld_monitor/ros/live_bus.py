@@ -1,5 +1,8 @@
 """The bus of a live process: local delivery first, and DDS for whoever else listens."""
 
+import os
+import secrets
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -14,10 +17,11 @@ from std_srvs.srv import Trigger
 from weld_msgs.srv import Acknowledge
 
 from weld_monitor.core.bus import Answer, Bus, Caller, Component
-from weld_monitor.core.topics import AnyMessage, Flow, Message, Topic
+from weld_monitor.core.topics import COMMAND, AnyMessage, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
 from weld_monitor.ros.inlets import SourceInlet, TopicInlet
+from weld_monitor.ros.rivals import Rivals
 from weld_monitor.ros.service_client import ServiceClient
 from weld_monitor.ros.signal_inlet import SignalInlet
 from weld_monitor.ros.wire import NotForExecutor, message_class, qos
@@ -37,6 +41,8 @@ class LiveBus(Bus):
 
     def __init__(self, node: Node) -> None:
         super().__init__()
+        self.sender = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(3)}"
+        self._rivals: Rivals | None = None
         self._node = node
         self._nodes: dict[str, Node] = {}
         self._lock = threading.Lock()
@@ -62,6 +68,8 @@ class LiveBus(Bus):
             node = self._nodes[name]
             for topic in (*component.outputs, *component.sources):
                 self._advertise(node, topic)
+            if COMMAND in component.outputs:
+                self._rivals = Rivals(node, self.sender, self.rehearsal)
             for service, answer in component.services.items():
                 node.create_service(Trigger, service, partial(self._serve, answer))
             for service, reply in component.services_with_caller.items():
@@ -77,17 +85,24 @@ class LiveBus(Bus):
                 if topic.name not in subscribed:
                     subscribed.add(topic.name)
                     kind = SignalInlet if topic.carries is AnyMessage else TopicInlet
-                    self._inlets.append(kind(self._nodes[name], topic, self._drop))
+                    node, ros_name = self._nodes[name], self.ros_name(topic)
+                    self._inlets.append(kind(node, topic, ros_name, self._drop))
         # The cell's state is the context of all else, and frames are what the command waits for.
         self._inlets.sort(key=lambda i: (i.topic != self.cell_topic, i.topic.flow != Flow.FRAMES))
         urgent = {topic for component in self.components.values() for topic in component.urgent}
         self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
 
+    def ros_name(self, topic: Topic) -> str:
+        """A rehearsal's sensors stay in its namespace, even if the recipe's topic is absolute."""
+        if self.rehearsal and topic.foreign and topic.name.startswith("/"):
+            return f"rehearsal{topic.name}"
+        return topic.name
+
     def _advertise(self, node: Node, topic: Topic) -> None:
         type_name = topic.ros_type or codec.type_names(topic.carries)[0]
         profile = qos(topic, publishing=True)
         self._publishers[topic.name] = node.create_publisher(
-            message_class(type_name), topic.name, profile, callback_group=NotForExecutor()
+            message_class(type_name), self.ros_name(topic), profile, callback_group=NotForExecutor()
         )
 
     def _serve(self, answer: Callable[[float], Answer], _: Any, response: Any) -> Any:
@@ -113,6 +128,9 @@ class LiveBus(Bus):
     def call(self, service: str, caller: Caller | None = None) -> Future[Answer]:
         return self._clients[service].call(caller)
 
+    def rival(self, now_s: float) -> str:
+        return self._rivals.current(now_s) if self._rivals else ""
+
     def publish(self, topic: Topic, item: Any, now_s: float) -> None:
         sent = topic.flow == Flow.STATE or self.is_watched(topic)
         tap = self.tap if topic in self.recorded else None
@@ -127,11 +145,14 @@ class LiveBus(Bus):
                 tap(topic.name, type_name, data, now_s)
         self.deliver(topic, item, now_s)
 
+    def is_finished(self) -> bool:
+        return any(component.finished for component in self.components.values())
+
     def spin(self, should_stop: Callable[[], bool]) -> None:
         period_s = min(component.period_s for component in self.components.values())
         handle = self._node.context.handle
         wait_set = rclpy_implementation.WaitSet(len(self._urgent), 1, 0, 0, 0, 0, handle)
-        while not (should_stop() or any(c.finished for c in self.components.values())):
+        while not (should_stop() or self.is_finished()):
             started_s = time.monotonic()
             with self._lock:
                 self._pass()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from weld_monitor.app.graph import BAD_INPUT, COMPOSED
+from weld_monitor.app.lifeline import end_with_launcher
 from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.libraries import limit_libraries
 
@@ -21,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # rclpy's own handlers would end the context before the last stop could go out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
+    end_with_launcher(lambda: signalled.append(time.monotonic()))
     limit_libraries()
     from weld_monitor.ros.executable import run_executable
 

@@ -12,10 +12,12 @@ import rclpy
 from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 
+from weld_monitor.app.claims import domain_id
+from weld_monitor.app.graph import LOCAL, dds_profile, loopback_environment
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.reception import ExpectedSensor, Heard
+from weld_monitor.ros.start import start_context
 
 # The health check runs all day, so the codec is imported only where it is needed.
 _COMMAND_TOPIC = "weld/command"
@@ -145,10 +147,12 @@ class Probe:
 
 
 @contextlib.contextmanager
-def open_probe(namespace: str) -> Iterator[Probe]:
+def open_probe(namespace: str, network: str) -> Iterator[Probe]:
+    if network == LOCAL:
+        os.environ.update(loopback_environment(domain_id()))
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(dds_profile())
     with contextlib.ExitStack() as stack:
-        context = rclpy.Context()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+        context = start_context()
         stack.callback(context.try_shutdown)
         try:
             node = rclpy.create_node(

@@ -1,21 +1,17 @@
 """Hosts nodes in this process, from start-up to the last message."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-import rclpy
 from rclpy.executors import ExternalShutdownException, ShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
-from weld_monitor.app.graph import dds_profile
 from weld_monitor.core.bus import Component
-from weld_monitor.core.errors import InputError
 from weld_monitor.ros.live_bus import LiveBus
+from weld_monitor.ros.start import start_context
 
 _log = logging.getLogger("weld_monitor")
 
@@ -42,17 +38,7 @@ class Host:
     """Its first node, `name`, exists from the start. Signals are left to the caller."""
 
     def __init__(self, name: str, arguments: Sequence[str] = ()) -> None:
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(dds_profile()))
-        self._context = rclpy.Context()
-        try:
-            rclpy.init(
-                args=list(arguments),
-                context=self._context,
-                signal_handler_options=SignalHandlerOptions.NO,
-            )
-        except RuntimeError as error:
-            cause = " ".join(str(error).split(", at ")[0].split())
-            raise InputError(f"{cause}; correct the arguments or the parameter file") from None
+        self._context = start_context(arguments)
         self._nodes = {name: Node(name, context=self._context)}
         self._log_handler = _RosLog(self._nodes[name])
         self._executor = SingleThreadedExecutor(context=self._context)

@@ -53,9 +53,15 @@ class SupervisorComponent(Component):
             )
         if rehearsal:
             self.inputs[topics.PLAYBACK] = self._on_playback
-        self.outputs = (topics.COMMAND, topics.SUMMARY, topics.PART, topics.ACKNOWLEDGEMENTS)
         self.services[topics.ACKNOWLEDGE_SERVICE] = partial(self._acknowledge, _UNNAMED)
         self.services_with_caller[topics.ACKNOWLEDGE_AS_SERVICE] = self._acknowledge
+        self.outputs = (
+            topics.COMMAND,
+            topics.SUMMARY,
+            topics.LATEST_SUMMARY,
+            topics.PART,
+            topics.ACKNOWLEDGEMENTS,
+        )
         self._due_s = self._decided_s = -math.inf
         self._first_s = math.inf
         self._logged = ""
@@ -115,7 +121,8 @@ class SupervisorComponent(Component):
         self.command, self._decided_s = command, now_s
         self.bus.publish(topics.COMMAND, command, now_s)
         for summary in summaries:
-            self.bus.publish(topics.SUMMARY, replace(summary, sender=command.sender), now_s)
+            for topic in (topics.SUMMARY, topics.LATEST_SUMMARY):
+                self.bus.publish(topic, replace(summary, sender=command.sender), now_s)
             if summary.finished:
                 _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
         for part in self._supervisor.parts.take_summaries():

@@ -44,7 +44,7 @@ class LatchFile:
             return Cause("restored", "a stop from before the restart; its reason was lost")
 
     def save(self, latch: Cause | None, is_welding: bool, now_s: float) -> None:
-        """Sets `fault` while a stop could not be kept. Between welds it tries that once a second."""
+        """Sets `fault` while a stop could not be kept. Between welds it tries each second."""
         has_changed = (latch, is_welding) != (self._stored, self._is_marked)
         is_due = now_s >= self._trial_s
         if not (is_due if self.fault else has_changed or (is_due and not is_welding)):
