@@ -19,10 +19,10 @@ import cv2
 import numpy as np
 import soundfile
 
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.output import print_rows
-from weld_monitor.core.topics import sensor_topics
 from weld_monitor.messages.codec import encode, encode_fields
 from weld_monitor.messages.images import IMAGE
 from weld_monitor.samples import Frame
@@ -86,7 +86,8 @@ def simulated(name, seconds, seed=SEED, full_size=False):
 
 def bayer_bag(seconds, rate_hz):
     """Every sensor, with each of the camera's frames enlarged into a grey mosaic."""
-    topics, due_s = sensor_topics(Recipe()), 0.0
+    topics = {each.topic.carries: each.topic for each in Layout.of(Recipe()).every_sensor}
+    due_s = 0.0
     cell = SimulatedCell(WeldProcess("good", SEED, seconds, SETUP), SEED)
     width, height = FIVE_MP
     image = {"width": width, "height": height, "step": 2 * width, "encoding": "bayer_rggb16"}

@@ -10,12 +10,12 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "src" / "weld_monitor" / "test"))
 import live
 
-from weld_monitor.app.graph import SENSE_NODES
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.decisions import Phase
 
 # The others may fail without a stop: the electrical sense is optional, and the rest only watch.
-VITAL = (*SENSE_NODES[:5], "supervisor", "sim_cell")
+SENSES = ("camera", "roi_splitter", "defect_classifier", "bead_geometry", "arc_audio")
+VITAL = (*SENSES, "supervisor", "sim_cell")
 
 
 def trials(composed):

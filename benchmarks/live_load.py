@@ -6,8 +6,9 @@ from collections import Counter
 
 import rclpy
 
+from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.core.topics import COMMAND, sensor_topics
+from weld_monitor.core.topics import COMMAND
 from weld_monitor.messages import cdr, codec
 from weld_monitor.ros.wire import message_class
 from weld_monitor.samples import Frame
@@ -31,12 +32,13 @@ class Load:
 
     def __init__(self):
         self._node = node = rclpy.create_node("load")
+        topics = {each.topic.carries: each.topic for each in Layout.of(Recipe()).every_sensor}
         self._publishers = {
             kind: node.create_publisher(message_class(codec.type_names(kind)[0]), topic.name, 10)
-            for kind, topic in sensor_topics(Recipe()).items()
+            for kind, topic in topics.items()
         }
         self._commands, self._diagnostics = (
-            node.create_subscription(message_class(type_name), name, print, 1000, raw=True)
+            node.create_subscription(message_class(type_name), name, lambda _: None, 1000, raw=True)
             for type_name, name in (
                 (COMMAND_TYPE, COMMAND.name),
                 (DIAGNOSTICS_TYPE, "/diagnostics"),

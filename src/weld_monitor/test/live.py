@@ -17,7 +17,13 @@ from ruamel.yaml import YAML
 from std_srvs.srv import Trigger
 from weld_msgs.msg import WeldCommand, WeldSummary
 
-from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
+from weld_monitor.app.graph import (
+    Options,
+    dds_profile,
+    loopback_environment,
+    processes,
+    ros_arguments,
+)
 from weld_monitor.app.launcher import Runner
 from weld_monitor.core import paths
 
@@ -90,6 +96,12 @@ class Observer:
         except AssertionError as error:
             raise AssertionError(f"{error}; the last was {self.commands[-1:]}") from None
 
+    def more(self, count):
+        """The next commands. Counting them stands in for waiting, at any speed."""
+        first = len(self.commands)
+        wait_for(lambda: len(self.commands) >= first + count, f"{count} commands")
+        return self.commands[first : first + count]
+
     def call(self, service, kind=Trigger, **fields):
         client = self.node.create_client(kind, service)
         assert client.wait_for_service(PATIENCE_S)
@@ -133,29 +145,67 @@ class Graph(ExitStack):
     def run(self, **options):
         return self.enter_context(Runner(processes(Options(**options))))
 
+    def keep(self, program):
+        self.callback(program.close)
+        return program
 
-class ExampleController:
-    """Runs examples/controller.py, and keeps each line that it prints with its time."""
 
-    def __init__(self, prefix=(), follow_rehearsal=True):
+class Program:
+    """Keeps each line that it prints with its time. Closing ends it politely."""
+
+    def __init__(self, command, environment=None):
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
+        )
+        self.lines = []
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            self.lines.append((time.monotonic(), line.strip()))
+
+    @property
+    def text(self):
+        return "\n".join(line for _, line in self.lines)
+
+    def says(self, words):
+        try:
+            wait_for(lambda: words in self.text, words)
+        except AssertionError as error:
+            raise AssertionError(f"{error}; it said {self.text}") from None
+
+    def exit_code(self):
+        """Waits until it, and each child that shares its output, has ended."""
+        self._reader.join(PATIENCE_S)
+        assert not self._reader.is_alive(), self.text
+        return self.process.wait()
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait()
+
+
+def weld_run(*arguments, prefix=(), environment=None):
+    return Program([*prefix, sys.executable, "-m", "weld_monitor", "run", *arguments], environment)
+
+
+def node(executable, prefix=(), environment=None, **parameters):
+    """As `ros2 run` starts it."""
+    command = [sys.executable, "-m", "weld_monitor.ros.main", executable, "--ros-args"]
+    return Program([*prefix, *command, *ros_arguments("", parameters)], environment)
+
+
+class ExampleController(Program):
+    def __init__(self, prefix=(), follow_rehearsal=True, environment=None):
         command = [*prefix, sys.executable, ROOT / "examples" / "controller.py"]
         if follow_rehearsal:
             command.append("--follow-rehearsal")
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.lines = []
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def _read(self):
-        for line in self._process.stdout:
-            self.lines.append((time.monotonic(), line.strip()))
+        super().__init__(command, environment)
 
     def until(self, word):
         wait_for(lambda: self.lines and self.lines[-1][1].startswith(word), (word, self.lines))
         return self.lines[-1]
-
-    def close(self):
-        self._process.kill()
-        self._process.wait()
 
 
 @contextmanager

@@ -3,6 +3,7 @@ import hashlib
 import itertools
 import json
 import random
+import shutil
 import subprocess
 import sys
 import threading
@@ -199,3 +200,18 @@ def test_kill_9_leaves_every_record_and_bag_readable(tmp_path):
             ]
             assert all(b - a == 20_000_000 for a, b in itertools.pairwise(stamps))
         assert "cannot be read" not in write_reports(root).read_text()
+
+
+def test_a_small_disk_has_a_reserve_before_the_first_weld(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)._replace(free=2**20)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    make_recorder(recipe(min_free_gb=1.0), tmp_path).close()
+    assert (tmp_path / ".reserve").stat().st_size == 2**18
+
+
+def test_an_unfinished_weld_with_a_defect_is_not_ok(tmp_path):
+    cell = offline(tmp_path)
+    cell.weld(stop_s=1.0, finish=False)
+    cell.recorder.close()
+    record = read_record(cell.recorder.written[0])
+    assert (record.result, record.finished) == ("not_ok", False)

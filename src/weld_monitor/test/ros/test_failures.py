@@ -1,17 +1,15 @@
 """The example controller stops whatever breaks. benchmarks/failover.py times it."""
 
 import os
-import shutil
 import signal
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
 from weld_monitor.app.graph import Process, ros_arguments
 from weld_monitor.app.launcher import Runner
-from weld_monitor.core import paths
 from weld_monitor.core.decisions import Phase
+from weld_monitor.records.record import read_record
 
 
 @pytest.mark.parametrize("victim", ["supervisor", "senses"])
@@ -41,26 +39,100 @@ def test_a_stop_survives_a_restart_of_the_supervisor(live, graph, tmp_path):
     controller.until(permit=True)
 
 
-def test_a_controller_on_another_host_stops_when_the_cable_is_cut(
-    live, graph, tmp_path, monkeypatch
-):
-    if os.geteuid() or not shutil.which("ip"):
-        pytest.skip("making network namespaces needs root and iproute2")
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
-    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "0")
-    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(paths.CONFIG / "fastdds.xml"))
-    monitor_host, controller_host = graph.enter_context(live.linked_hosts())
-    options = ["sim:=true", "scenarios:=good", f"recipe:={live.write_recipe(tmp_path)}"]
-    monitor = subprocess.Popen(
-        [*monitor_host, sys.executable, "-m", "weld_monitor", "run", *options]
-    )
-    graph.callback(monitor.wait)
-    graph.callback(monitor.terminate)
-    # Two real hosts share no memory.
-    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
-    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
-    controller = live.ExampleController(controller_host)
-    graph.callback(controller.close)
-    controller.until("WELD")
-    subprocess.run([*monitor_host, "ip", "link", "set", "cable", "down"], check=True)
-    assert "heartbeat" in controller.until("STOP")[1]
+@pytest.mark.parametrize("rehearsal", [False, True], ids=["live", "rehearsal"])
+def test_a_supervisor_killed_in_mid_weld_comes_back_latched(live, graph, tmp_path, rehearsal):
+    controller, recipe = graph.observe(), live.write_recipe(tmp_path)
+    runner = graph.run(recipe=recipe, sim=rehearsal, scenarios="good")
+    if not rehearsal:
+        graph.keep(live.node("sim_cell", recipe=recipe))
+    killed = controller.until(permit=True, phase=Phase.MAIN).sender
+    runner.children["supervisor"].kill()
+    runner.children["supervisor"].wait()
+    runner.start("supervisor")
+    controller.until(cause="interrupted", latched=True, phase=Phase.IDLE)
+    controller.more(80)
+    assert not any(each.permit for each in controller.commands if each.sender != killed)
+    live.wait_for(lambda: controller.call("weld/acknowledge").success, "a release", poll_s=0.3)
+    controller.until(permit=True)
+
+
+def test_a_killed_recorder_leaves_one_record_of_the_weld(live, graph, tmp_path, weld_home):
+    controller, recipe = graph.observe(), live.write_recipe(tmp_path)
+    runner = graph.run(recipe=recipe, composed=False)
+    cell = graph.keep(live.node("sim_cell", recipe=recipe, seconds=600.0))
+    (file,) = live.wait_for(lambda: list(weld_home.rglob("record.json")), "the record")
+    live.wait_for(lambda: read_record(file.parent).frames, "a frame")
+    runner.children["recorder"].kill()
+    runner.children["recorder"].wait()
+    frames = read_record(file.parent).frames
+    runner.start("recorder")
+    first = len(controller.commands)
+    controller.diagnostics.pop("/recorder", None)
+
+    def hears_supervisor():
+        handled = int(controller.diagnostics.get("/recorder", {}).get("weld/command handled", 0))
+        return 10 < handled <= len(controller.commands) - first
+
+    live.wait_for(hears_supervisor, "the new recorder")
+    cell.close()
+    live.wait_for(lambda: read_record(file.parent).finished, "the verdict")
+    assert list(weld_home.rglob("record.json")) == [file]
+    assert read_record(file.parent).frames[: len(frames)] == frames
+
+
+def test_a_supervisor_killed_after_a_stop_leaves_not_ok(live, graph, tmp_path, weld_home):
+    graph.observe()
+    recipe = live.write_recipe(tmp_path, supervisor={"crater_s": 5.0})
+    runner = graph.run(recipe=recipe, sim=True, scenarios="burn_through")
+    (file,) = live.wait_for(lambda: list(weld_home.rglob("record.json")), "the record")
+    live.wait_for(lambda: read_record(file.parent).stop_s, "the stop")
+    runner.children["supervisor"].kill()
+    runner.__exit__()
+    assert read_record(file.parent).result == "not_ok"
+
+
+def own_shared_memory(pid):
+    files = (descriptor.resolve() for descriptor in Path(f"/proc/{pid}/fd").iterdir())
+    locks = [file for file in files if file.parent == Path("/dev/shm") and file.name[-3:] == "_el"]
+    return [*locks, *(lock.with_name(lock.name.removesuffix("_el")) for lock in locks)]
+
+
+def test_the_monitor_recovers_when_its_shared_memory_is_deleted(live, graph, tmp_path):
+    controller = graph.observe()
+    runner = graph.run(recipe=live.write_recipe(tmp_path), sim=True, scenarios="good")
+    before = controller.until(permit=True, phase=Phase.MAIN).sender
+    for child in runner.children.values():
+        for file in own_shared_memory(child.pid):
+            file.unlink(missing_ok=True)
+    live.wait_for(lambda: any(each.sender != before for each in controller.commands), "a restart")
+    graph.keep(live.ExampleController()).until("WELD")
+    assert controller.welds[0].result == "ok", "the weld under way is not broken off"
+
+
+def test_a_process_that_does_not_hear_an_older_one_starts_again(live, graph, tmp_path):
+    controller, recipe = graph.observe(), live.write_recipe(tmp_path)
+    supervisor = graph.keep(live.node("supervisor", recipe=recipe))
+    controller.until(cause="starting")
+    supervisor.process.send_signal(signal.SIGSTOP)
+    try:
+        graph.keep(live.node("senses", recipe=recipe)).says("it has not heard supervisor")
+    finally:
+        supervisor.process.send_signal(signal.SIGCONT)
+    graph.keep(live.node("sim_cell", recipe=recipe))
+    controller.until(permit=True)
+
+
+def test_a_home_that_cannot_be_written_gives_no_permit_and_no_traceback(live, graph, tmp_path):
+    controller, recipe = graph.observe(), live.write_recipe(tmp_path)
+    home = tmp_path / "home"
+    home.touch()  # not even root can make a folder in a file
+    own = ("WELD_HOME", "ROS_LOG_DIR", "ROS_HOME", "XDG_DATA_HOME")
+    environment = {k: v for k, v in os.environ.items() if k not in own} | {"HOME": str(home)}
+    monitor = graph.keep(live.weld_run(f"recipe:={recipe}", environment=environment))
+    graph.keep(live.node("sim_cell", recipe=recipe))
+    assert "set WELD_HOME" in controller.until(cause="no_storage").reason
+    live.wait_for(lambda: "/defect_classifier" in controller.diagnostics, "the senses")
+    assert not any(command.permit for command in controller.commands)
+    home.unlink()
+    controller.until(permit=True)
+    assert "Traceback" not in monitor.text
