@@ -18,8 +18,9 @@ from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
 from weld_monitor.core import paths
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import MERGED_STATE
-from weld_monitor.ros import network, parameters
+from weld_monitor.ros import parameters
 from weld_monitor.ros.membership import Membership
+from weld_monitor.ros.network import Network, network_in
 from weld_monitor.ros.process import Host
 from weld_monitor.ros.recovery import FIRST_PATIENCE_S, Recovery
 
@@ -29,17 +30,16 @@ _log = logging.getLogger(__name__)
 
 def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
     """Starts the nodes afresh when another process brings other overrides, or they are cut off."""
-    reach = network.network_in(arguments)
-    notice = network.enter(reach)
-    exchange, membership = OverrideExchange(name), Membership(name, reach)
+    network = Network(network_in(arguments))
+    exchange, membership = OverrideExchange(name), Membership(name, network.name)
     patience_s = FIRST_PATIENCE_S
     while not should_stop():
         with Host(name, arguments) as host:
+            network.confirm()
             if not _add_nodes(host, name, exchange, membership):
                 return
-            if notice and name == "supervisor":
-                _log.info("%s", notice)
-                notice = ""
+            if name == "supervisor":
+                _log.info("%s", network.describe())
             gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
             recovery = Recovery(
                 host.node(name), lambda: membership.elders() - exchange.heard, patience_s

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from rclpy.node import Node
@@ -16,14 +17,17 @@ _CHECK_S = 1.0
 _QUIET_S = 1.0
 
 
-def has_lost_shared_memory() -> bool:
-    """Fast DDS holds a lock file open for each segment and port that is this process's own."""
+def open_files() -> set[str]:
+    targets = set()
     for descriptor in Path("/proc/self/fd").iterdir():
         with suppress(OSError):
-            target = str(descriptor.readlink())
-            if target.startswith("/dev/shm/fast") and target.endswith("_el (deleted)"):
-                return True
-    return False
+            targets.add(str(descriptor.readlink()))
+    return targets
+
+
+def has_lost_shared_memory() -> bool:
+    """Fast DDS holds a lock file open for each segment and port that is this process's own."""
+    return any(fnmatch(file, "/dev/shm/fast*_el (deleted)") for file in open_files())
 
 
 class Recovery:

@@ -18,13 +18,13 @@ _NEWS = b""
 class SignalInlet(TopicInlet):
     """Gives an `AnyMessage` for each message, and `Publishers` when they come or go."""
 
-    def __init__(self, node: Node, topic: Topic, drop: Drop) -> None:
-        super().__init__(node, topic, drop)
+    def __init__(self, node: Node, topic: Topic, ros_name: str, drop: Drop) -> None:
+        super().__init__(node, topic, ros_name, drop)
         self._offer: tuple[str, bool, bool] | None = None
         self._fault: str | None = None
 
     def match_publishers(self) -> None:
-        name = self._node.resolve_topic_name(self.topic.name)
+        name = self._node.resolve_topic_name(self._ros_name)
         offers = self._node.get_publishers_info_by_topic(name)
         fault = "" if offers else f"nothing publishes {name}"
         try:
@@ -51,7 +51,7 @@ class SignalInlet(TopicInlet):
         self._offer, self.type_name = offer, offer[0]
         self.subscription = self._node.create_subscription(
             kind,
-            self.topic.name,
+            self._ros_name,
             lambda _: None,  # `fill` takes the messages
             profile,
             callback_group=NotForExecutor(),
