@@ -56,32 +56,25 @@ def test_a_supervisor_killed_in_mid_weld_comes_back_latched(live, graph, tmp_pat
     controller.until(permit=True)
 
 
-def test_a_killed_recorder_leaves_one_record_of_the_weld(live, graph, tmp_path, weld_home):
-    controller, recipe = graph.observe(), live.write_recipe(tmp_path)
-    runner = graph.run(recipe=recipe, composed=False)
-    cell = graph.keep(live.node("sim_cell", recipe=recipe, seconds=600.0))
+@pytest.mark.parametrize("back", ["at once", "after the verdict"])
+def test_killed_senses_leave_one_record_of_the_weld(live, graph, tmp_path, weld_home, back):
+    controller = graph.observe()
+    runner = graph.run(recipe=live.write_recipe(tmp_path), sim=True, scenarios="good")
     (file,) = live.wait_for(lambda: list(weld_home.rglob("record.json")), "the record")
     live.wait_for(lambda: read_record(file.parent).frames, "a frame")
-    runner.children["recorder"].kill()
-    runner.children["recorder"].wait()
+    runner.children["senses"].kill()
+    runner.children["senses"].wait()
     frames = read_record(file.parent).frames
-    runner.start("recorder")
-    first = len(controller.commands)
-    controller.diagnostics.pop("/recorder", None)
-
-    def hears_supervisor():
-        handled = int(controller.diagnostics.get("/recorder", {}).get("weld/command handled", 0))
-        return 10 < handled <= len(controller.commands) - first
-
-    live.wait_for(hears_supervisor, "the new recorder")
-    cell.close()
-    live.wait_for(lambda: read_record(file.parent).finished, "the verdict")
-    assert list(weld_home.rglob("record.json")) == [file]
+    if back == "after the verdict":
+        live.wait_for(lambda: controller.welds, "the verdict")
+    runner.start("senses")
+    live.wait_for(lambda: read_record(file.parent).finished, "the finished record")
+    runner.__exit__()
+    assert list(weld_home.rglob("*weld0001*/record.json")) == [file]
     assert read_record(file.parent).frames[: len(frames)] == frames
 
 
 def test_a_supervisor_killed_after_a_stop_leaves_not_ok(live, graph, tmp_path, weld_home):
-    graph.observe()
     recipe = live.write_recipe(tmp_path, supervisor={"crater_s": 5.0})
     runner = graph.run(recipe=recipe, sim=True, scenarios="burn_through")
     (file,) = live.wait_for(lambda: list(weld_home.rglob("record.json")), "the record")
@@ -100,13 +93,18 @@ def own_shared_memory(pid):
 def test_the_monitor_recovers_when_its_shared_memory_is_deleted(live, graph, tmp_path):
     controller = graph.observe()
     runner = graph.run(recipe=live.write_recipe(tmp_path), sim=True, scenarios="good")
-    before = controller.until(permit=True, phase=Phase.MAIN).sender
+    before = controller.until(permit=True).sender
     for child in runner.children.values():
         for file in own_shared_memory(child.pid):
             file.unlink(missing_ok=True)
-    live.wait_for(lambda: any(each.sender != before for each in controller.commands), "a restart")
-    graph.keep(live.ExampleController()).until("WELD")
-    assert controller.welds[0].result == "ok", "the weld under way is not broken off"
+    with live.Graph() as later:
+        newcomer = later.observe()
+        live.wait_for(lambda: newcomer.until().sender != before, "a restart")
+
+        def is_released():
+            return newcomer.call("weld/acknowledge").success and newcomer.more(5)[-1].permit
+
+        live.wait_for(is_released, "the permit", poll_s=0.3)
 
 
 def test_a_process_that_does_not_hear_an_older_one_starts_again(live, graph, tmp_path):

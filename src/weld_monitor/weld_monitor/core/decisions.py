@@ -80,6 +80,10 @@ class Finding:
     start_xyz_mm: tuple[float, ...] = ()
     end_xyz_mm: tuple[float, ...] = ()
 
+    @property
+    def rejects_part(self) -> bool:
+        return not self.sensor_fault and self.reaction != "record"
+
 
 @dataclass(frozen=True, slots=True)
 class SeamStretch:

@@ -88,7 +88,7 @@ class Journal:
         if not summary.finished:
             duration_s, length_mm = self._reached
             # A defect that has been found stands, however the weld went on.
-            defects = [f for f in summary.findings if not f.sensor_fault and f.reaction != "record"]
+            defects = [f for f in summary.findings if f.rejects_part]
             found = [f"{f.cause} at {f.start_mm:.1f} mm: {f.detail}" for f in defects[:1]]
             summary = replace(
                 summary,

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -22,7 +23,12 @@ from weld_monitor.ros import parameters
 from weld_monitor.ros.membership import Membership
 from weld_monitor.ros.network import Network, network_in
 from weld_monitor.ros.process import Host
-from weld_monitor.ros.recovery import FIRST_PATIENCE_S, Recovery
+from weld_monitor.ros.recovery import (
+    FIRST_PATIENCE_S,
+    Recovery,
+    has_lost_shared_memory,
+    replace_process,
+)
 
 _COMPOSED_PARAMETER = {"composed": (True, "Whether it also runs the nodes that have executables.")}
 _log = logging.getLogger(__name__)
@@ -30,6 +36,7 @@ _log = logging.getLogger(__name__)
 
 def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
     """Starts the nodes afresh when another process brings other overrides, or they are cut off."""
+    environment = dict(os.environ)
     network = Network(network_in(arguments))
     exchange, membership = OverrideExchange(name), Membership(name, network.name)
     patience_s = FIRST_PATIENCE_S
@@ -58,6 +65,9 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
                 _log.info("starting again, with the parameters that another process was given")
             else:
                 _log.warning("starting again, because %s", recovery.trouble)
+                if has_lost_shared_memory():
+                    host.bus.close(time.monotonic())
+                    replace_process(environment)
                 patience_s *= 2  # the fault may be the other process's
         gc.unfreeze()
 

@@ -1,10 +1,13 @@
 """Notices that Fast DDS has cut this process off, which it does without a word."""
 
 import math
-from collections.abc import Callable, Collection
+import os
+import sys
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NoReturn
 
 from rclpy.node import Node
 
@@ -30,6 +33,18 @@ def has_lost_shared_memory() -> bool:
     return any(fnmatch(file, "/dev/shm/fast*_el (deleted)") for file in open_files())
 
 
+def replace_process(environment: Mapping[str, str]) -> NoReturn:
+    """Runs the same command anew, under the same process id, without shutting Fast DDS down.
+
+    That would delete its ports by name, and the names may by now be another process's.
+    """
+    for descriptor in Path("/proc/self/fd").iterdir():
+        if int(descriptor.name) > sys.stderr.fileno():
+            with suppress(OSError):
+                os.set_inheritable(int(descriptor.name), False)
+    os.execve(sys.executable, sys.orig_argv, environment)
+
+
 class Recovery:
     """`unheard` names the processes that ran before this one, still do, and have not been heard."""
 
@@ -42,25 +57,25 @@ class Recovery:
         self.trouble = ""
 
     def needs_restart(self, now_s: float) -> bool:
-        """It waits for the end of a weld, since the connections that exist may go on working."""
         self._started_s = min(self._started_s, now_s)
-        if now_s >= self._check_s:
-            self._check_s = now_s + _CHECK_S
-            self.trouble = self._diagnose(now_s)
-        if not self.trouble:
+        if now_s < self._check_s:
             return False
+        self._check_s = now_s + _CHECK_S
+        if has_lost_shared_memory():
+            self.trouble = (
+                "its shared memory was deleted, as systemd does at logout. Restart the drivers "
+                "too, and prevent it with 'loginctl enable-linger'"
+            )
+            return True
+        if now_s - self._started_s > self._patience_s and (unheard := self._unheard()):
+            self.trouble = f"it has not heard {', '.join(unheard)} in {self._patience_s:g} s"
+            return self._is_between_welds(now_s)
+        return False
+
+    def _is_between_welds(self, now_s: float) -> bool:
+        """A weld may be going well without the process that is not heard."""
         if self._tap is None:
             self._tap, self._welding_s = CommandTap(self._node), now_s
         if any(command.phase != Phase.IDLE for command in self._tap.take()):
             self._welding_s = now_s
         return now_s - self._welding_s > _QUIET_S
-
-    def _diagnose(self, now_s: float) -> str:
-        if has_lost_shared_memory():
-            return (
-                "its shared memory was deleted, as systemd does at logout. Restart the drivers "
-                "too, and prevent it with 'loginctl enable-linger'"
-            )
-        if now_s - self._started_s > self._patience_s and (unheard := self._unheard()):
-            return f"it has not heard {', '.join(unheard)} in {self._patience_s:g} s"
-        return ""

@@ -45,7 +45,7 @@ class Ledger:
         self._open = still_open
 
     def judge(self) -> tuple[Verdict, str]:
-        defects = [f for f in self._findings if not f.sensor_fault and f.reaction != "record"]
+        defects = [f for f in self._findings if f.rejects_part]
         if defects:
             if self.stop and self.stop.sensor_fault:
                 return Verdict.NOT_OK, f"{describe(defects[0])}; {describe(self.stop)}"
