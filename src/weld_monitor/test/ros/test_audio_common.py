@@ -85,7 +85,10 @@ def drive(action, offer, coding):
         return
     dropped, chunks, sent = [], 0, 0
     inlet = TopicInlet(
-        reader, Topic("audio", Sound, foreign=True), lambda _, error, __: dropped.append(str(error))
+        reader,
+        Topic("audio", Sound, foreign=True),
+        "audio",
+        lambda _, error, __: dropped.append(str(error)),
     )
     deadline = time.monotonic() + 60
     while chunks < CHUNKS and time.monotonic() < deadline:
