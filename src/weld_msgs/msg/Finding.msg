@@ -8,5 +8,5 @@ float64 start_mm   # mm from the start of the weld
 float64 end_mm     # mm from the start of the weld
 float64 time_s     # s from the start of the weld to the decision
 string detail
-float64[] start_xyz_mm  # mm, in the summary's robot_frame; empty if the cell gives no position
-float64[] end_xyz_mm    # mm
+float32[] start_xyz_mm  # mm, in the summary's robot_frame; empty if the cell gives no position
+float32[] end_xyz_mm    # mm
