@@ -7,12 +7,11 @@ import soxr
 from weld_monitor.app.one_sense import supervise
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.decisions import Trims
-from weld_monitor.samples import Arc, CellState, Header, Moment, Sound
+from weld_monitor.samples import Header, Moment, Sound
 from weld_monitor.senses.sound.findings import alarms, arcs_and_faults
 from weld_monitor.senses.sound.sense import SoundSense
 from weld_monitor.senses.sound.teacher import MODEL_FOLDER, SoundTeacher
 from weld_monitor.sim.microphone import SimMicrophone
-from weld_monitor.sim.power_source import SimPowerSource
 from weld_monitor.sim.process import SetUp, WeldProcess
 
 RATE_HZ = 44100
@@ -28,23 +27,6 @@ def weld_sound(scenario, seed, seconds=4.0, setup=0, trims=Trims()):
     microphone = SimMicrophone(seed, process.setup)
     chunks = [microphone.record(process.step(0.02, trims), 882) for _ in range(round(seconds * 50))]
     return np.concatenate(chunks), process.fault_onset_s
-
-
-def weld_readings(scenario, seed, seconds=6.0, setup=0, trims=Trims()):
-    """(cell state, moment) at 100 Hz."""
-    process = WeldProcess(scenario, seed, seconds, SetUp.numbered(setup))
-    source = SimPowerSource(seed, process.setup)
-    for _ in range(round(seconds * 100)):
-        truth = process.step(0.01, trims)
-        current_a, voltage_v = source.read(truth)
-        cell = CellState(
-            arc=Arc.ON if truth.travel_speed_mm_s else Arc.OFF,
-            current_a=current_a,
-            voltage_v=voltage_v,
-            wire_feed_m_min=truth.wire_feed_m_min,
-            travel_speed_mm_s=truth.travel_speed_mm_s,
-        )
-        yield cell, Moment(truth.time_s, cell)
 
 
 def pulse_train(f0_hz, snr_db, ring_hz=0.0, rate_hz=RATE_HZ, seconds=1.0, seed=0):

@@ -1,11 +1,11 @@
 import pytest
-from made_sounds import weld_readings
+from made_power import weld_samples
 
 
 def write_log(path, scenario="good", seed=0, header="time,current,voltage", time_factor=1):
     rows = [
         f"{moment.now_s * time_factor:.2f},{cell.current_a},{cell.voltage_v}"
-        for cell, moment in weld_readings(scenario, seed)
+        for cell, moment in weld_samples(scenario, seed)
     ]
     path.write_text("\n".join([header, *rows]))
     return path
@@ -54,4 +54,35 @@ def test_the_real_logs_each_hold_one_arc_and_are_plotted(weld, real_data, tmp_pa
 
 def test_the_held_values_of_the_real_waam_log_are_no_arc(weld, real_data):
     (row,) = weld("electrical", real_data / "audio/waam/layer.csv", "--json").rows
-    assert (row["start_s"], row["end_s"]) == pytest.approx((4.1, 21.7), abs=0.1)
+    assert (row["start_s"], row["end_s"]) == pytest.approx((4.55, 21.7), abs=0.1)
+
+
+def test_the_real_short_circuits_and_their_power(weld, real_data):
+    (row,) = weld("electrical", real_data / "power/short-circuit-50khz.csv", "--json").rows
+    assert row["short_circuit_hz"] == pytest.approx(65.6, rel=0.02)
+    assert row["power_w"] == pytest.approx(3549, rel=0.003)
+
+
+def test_a_short_capture_gives_its_arc(weld, tmp_path):
+    rows = (f"{k / 10_000},{200 + k % 7 - 3},24" for k in range(2000))
+    (tmp_path / "a.csv").write_text("\n".join(["time,current,voltage", *rows]))
+    (row,) = weld("electrical", tmp_path / "a.csv", "--json").rows
+    assert (row["current_a"], row["voltage_v"]) == pytest.approx((200, 24), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("name", "welds", "arc_column"),
+    [
+        *((f"fronius-held-{number}", 1, "") for number in (1, 2, 3)),
+        ("set-point-echo", 1, ""),
+        ("robot-log", 6, "ArcOn"),
+        ("robot-log", 6, "unused"),
+    ],
+)
+def test_real_sources_that_hold_their_values(weld, real_data, tmp_path, name, welds, arc_column):
+    content = (real_data / f"power/{name}.csv").read_bytes()
+    (tmp_path / "a.csv").write_bytes(content.replace(b"ArcOn", arc_column.encode()))
+    limits = "electrical: {min_current_a: 95, max_current_a: 220, min_voltage_v: 11}"
+    (tmp_path / "job.yaml").write_text(limits)
+    rows = weld("electrical", tmp_path / "a.csv", "--recipe", tmp_path / "job.yaml", "--json").rows
+    assert [(row["result"], row["reason"]) for row in rows] == [("ok", "")] * welds

@@ -21,6 +21,7 @@ from weld_monitor.senses.electrical.plot import Span
 SENSE = "electrical"
 # Left out of an arc's means, as far as its length allows.
 _IGNITION_S, _CRATER_S = 1.5, 0.3
+_FINDING_S = 0.18  # the longest that the sense and the supervisor take to find an arc
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,13 @@ def _live_rows(log: Log, arc_current_a: float) -> np.ndarray:
 
 
 def _rows_of(log: Log, live_rows: np.ndarray, start_s: float, end_s: float) -> tuple[int, int]:
-    """With hindsight, an arc whose values came to be held ended when they last moved."""
-    rows = np.searchsorted(log.times_s, (start_s, end_s), "right") - 1
-    first, last = np.maximum(rows, 0).tolist()
-    inside = live_rows[slice(*np.searchsorted(live_rows, (first, last + 1)))]
-    return first, int(inside[-1]) if len(inside) else last
+    """With hindsight, an arc began before it was found, and ended when its values last moved."""
+    times_s = (start_s - _FINDING_S, start_s, end_s)
+    earliest, first, last = np.maximum(np.searchsorted(log.times_s, times_s, "right") - 1, 0)
+    inside = live_rows[slice(*np.searchsorted(live_rows, (earliest, last + 1)))]
+    if not len(inside):
+        return int(first), int(last)
+    return int(min(first, inside[0])), int(max(first, inside[-1]))
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

@@ -140,7 +140,13 @@ def _sim_cell(layout: Layout, bus: Bus, run: RunSettings) -> Component:
     given = run.parameters
     sensors = [sensor.topic for sensor in layout.every_sensor]
     return SimCell(
-        bus, sensors, given["scenarios"], given["seed"], given["seconds"], given["full_size"]
+        bus,
+        sensors,
+        given["scenarios"],
+        given["seed"],
+        given["seconds"],
+        given["full_size"],
+        given["waveform"],
     )
 
 
@@ -155,6 +161,7 @@ SIM_PARAMETERS: dict[str, tuple[Any, str]] = {
     "seed": (1000, "The seed of the first weld."),
     "seconds": (8.0, "The length of each weld in s."),
     "full_size": (False, "Whether to publish the reference load."),
+    "waveform": ("", "Also publish a waveform: spray, pulsed or short_circuit."),
 }
 
 

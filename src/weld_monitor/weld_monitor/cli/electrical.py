@@ -22,14 +22,19 @@ from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.file_kinds import FileKind
 from weld_monitor.recordings.logs import ASSUMED_RATE_HZ, Log
 from weld_monitor.recordings.weld_files import FileRecording
-from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY
+from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, POWER
 from weld_monitor.senses.electrical.plot import HEIGHT_INCHES, Span, draw
 from weld_monitor.senses.electrical.settings import RANGES
+from weld_monitor.senses.electrical.transfer import SHORT_CIRCUITS
 
 # Logs seldom name the feed's unit, so its key claims none.
-_KEYS = {name: name for name in (*RANGES, HEAT_INPUT, INSTABILITY)} | {
-    "wire_feed_m_min": "wire_feed"
-}
+_KEYS = {name: name for name in (*RANGES, HEAT_INPUT, INSTABILITY, POWER, SHORT_CIRCUITS)}
+_KEYS["wire_feed_m_min"] = "wire_feed"
+# These are left out of the table, which would be too wide.
+_JSON_KEYS = (
+    *("short_circuit_ms", "short_circuit_regularity", "outage_percent"),
+    *("pulse_hz", "peak_current_a", "base_current_a"),
+)
 _COLUMNS = (
     "source",
     "first_row",
@@ -105,7 +110,11 @@ def _taught(start: Recipe, args: argparse.Namespace) -> Recipe:
 
 def _rows(log: Log, arcs: list[LogArc]) -> Iterator[dict[str, Any]]:
     if not arcs:
-        yield dict.fromkeys(_COLUMNS[1:]) | {"result": "no_arc", "findings": [], "reason": ""}
+        yield dict.fromkeys(_COLUMNS[1:] + _JSON_KEYS) | {
+            "result": "no_arc",
+            "findings": [],
+            "reason": "",
+        }
     for arc in arcs:
         yield {
             "first_row": arc.first + 1,
@@ -113,6 +122,7 @@ def _rows(log: Log, arcs: list[LogArc]) -> Iterator[dict[str, Any]]:
             "start_s": log.times_s[arc.first] if log.timed else math.nan,
             "end_s": log.times_s[arc.last] if log.timed else math.nan,
             **{key: arc.measures.get(name) for name, key in _KEYS.items()},
+            **{key: arc.measures.get(key) for key in _JSON_KEYS},
             "result": arc.summary.result,
             "findings": sorted({finding.name for finding in arc.findings}),
             "reason": arc.summary.reason,

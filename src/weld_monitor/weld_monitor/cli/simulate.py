@@ -5,7 +5,7 @@ from pathlib import Path
 
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
-from weld_monitor.sim.scenarios import FAINT_DEFECTS, SCENARIOS, SENSORS
+from weld_monitor.sim.scenarios import FAINT_DEFECTS, SCENARIOS, SENSORS, TRANSFERS
 
 SHORTEST_S, LONGEST_S = 1.0, 7200.0
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--harsh", action="store_true", help="add camera shake, smoke and drift")
     parser.add_argument("--setup", type=int, default=0, help="another cell; `sim` fits only 0")
     parser.add_argument("--sensors", default=",".join(SENSORS), help="default: %(default)s")
+    parser.add_argument("--waveform", choices=TRANSFERS, help="add current and voltage at 10 kHz")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.scenario} cannot be faint: choose from {', '.join(FAINT_DEFECTS)}")
     setup = SetUp.numbered(args.setup, args.harsh)
     process = WeldProcess(args.scenario, args.seed, args.seconds, setup, faint=args.faint)
-    cell = SimulatedCell(process, args.seed, args.full_size, sensors)
+    cell = SimulatedCell(process, args.seed, args.full_size, sensors, args.waveform or "")
     if args.files:
         from weld_monitor.sim.files import write_files
 

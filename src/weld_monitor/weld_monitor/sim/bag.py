@@ -7,14 +7,20 @@ from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.progress import progress
 from weld_monitor.messages.codec import encode
 from weld_monitor.recordings.tables import write_csv
-from weld_monitor.samples import CellState, Frame, Profile, Sound
+from weld_monitor.samples import CellState, Frame, Profile, Sound, Waveform
 from weld_monitor.sim.cell import SimulatedCell
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess
 from weld_monitor.sim.scenarios import ALL_DEFECTS
 
 # A fixed date keeps the bag of a seed the same, byte for byte.
 START_NS = 1_800_000_000 * 10**9
-TOPICS = {Frame: "/image_raw", Profile: "/profile", Sound: "/audio", CellState: "/weld/cell_state"}
+TOPICS = {
+    Frame: "/image_raw",
+    Profile: "/profile",
+    Sound: "/audio",
+    CellState: "/weld/cell_state",
+    Waveform: "/weld/waveform",
+}
 _IGNITION_S = 0.5
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from weld_monitor.core.decisions import Trims
-from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound
+from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound, Waveform
 from weld_monitor.sim.process import Truth, WeldProcess
 from weld_monitor.sim.scenarios import SENSOR_LOSSES, SENSORS
 
@@ -22,7 +22,10 @@ _LONGEST_LOSS = 3
 
 
 class SimulatedCell:
-    """`full_size` gives the reference load, with no frame lost; else about 2% of frames are."""
+    """`full_size` gives the reference load, with no frame lost; else about 2% of frames are.
+
+    With a `transfer`, the power source also sends its waveform.
+    """
 
     def __init__(
         self,
@@ -30,11 +33,13 @@ class SimulatedCell:
         seed: int,
         full_size: bool = False,
         sensors: Collection[str] = SENSORS,
+        transfer: str = "",
     ) -> None:
         from weld_monitor.sim.camera import SimCamera
         from weld_monitor.sim.microphone import SimMicrophone
         from weld_monitor.sim.power_source import SimPowerSource
         from weld_monitor.sim.profiler import SimProfiler
+        from weld_monitor.sim.waveform import SimWaveform
 
         self.process, self._sensors, self._full_size = process, sensors, full_size
         self._part = f"sim-{seed}"
@@ -46,6 +51,7 @@ class SimulatedCell:
         if "microphone" in sensors:
             self._microphone = SimMicrophone(seed, setup, RATE_HZ)
         self._power_source = SimPowerSource(seed, setup)
+        self._waveform = SimWaveform(transfer, seed) if transfer else None
         self._rng = np.random.default_rng([seed, 3])
         self._steps = self._frames_to_lose = 0
         self._pixels: np.ndarray | None = None
@@ -75,7 +81,12 @@ class SimulatedCell:
 
         samples: list[Any] = []
         if self._due("cell", _STEPS_A_CELL_STATE):
-            samples.append(self._cell_state(truth, Header(stamp_ns)))
+            state = self._cell_state(truth, Header(stamp_ns))
+            samples.append(state)
+            if self._waveform:
+                metered = replace(truth, current_a=state.current_a, voltage_v=state.voltage_v)
+                readings = self._waveform.record(metered, _STEPS_A_CELL_STATE * STEP_S)
+                samples.append(Waveform(state.header, self._waveform.rate_hz, *readings))
         if self._due("camera", _STEPS_A_FRAME) and not self._loses_frame():
             if self._pixels is None or not self._suffers("camera_freeze"):
                 self._pixels = self._camera.render(truth)

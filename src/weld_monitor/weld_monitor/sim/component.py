@@ -10,7 +10,7 @@ from weld_monitor.core.topics import COMMAND, Topic
 from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.sim.cell import STEP_S, SimulatedCell
 from weld_monitor.sim.process import WeldProcess
-from weld_monitor.sim.scenarios import SCENARIOS
+from weld_monitor.sim.scenarios import SCENARIOS, TRANSFERS
 
 _HEARTBEAT_TIMEOUT_S = 0.3
 _PAUSE_S = 1.0
@@ -28,10 +28,13 @@ class SimCell(Component):
         seed: int,
         seconds: float,
         full_size: bool,
+        transfer: str = "",
     ) -> None:
         """Each sample goes to all of `sensors` that carry its type."""
         super().__init__(bus)
-        self._seconds, self._full_size = seconds, full_size
+        self._seconds, self._full_size, self._transfer = seconds, full_size, transfer
+        if transfer not in ("", *TRANSFERS):
+            raise InputError(f"waveform is '{transfer}': choose from {', '.join(TRANSFERS)}")
         names = [name.strip() for name in scenarios.split(",")]
         if not set(names) <= set(SCENARIOS):
             raise InputError(f"scenarios is {names}: choose from {', '.join(SCENARIOS)}")
@@ -45,7 +48,7 @@ class SimCell(Component):
     def _next_weld(self) -> None:
         seed, scenario = next(self._welds)
         process = WeldProcess(scenario, seed, self._seconds)
-        self._cell = SimulatedCell(process, seed, self._full_size)
+        self._cell = SimulatedCell(process, seed, self._full_size, transfer=self._transfer)
         self._permitted_s = 0.0
 
     def tick(self, now_s: float) -> None:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 import soundfile
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.recordings.labels import LABEL_FILE
 from weld_monitor.recordings.tables import write_csv
-from weld_monitor.samples import Arc, CellState, Frame, Profile, Sound
+from weld_monitor.samples import Arc, CellState, Frame, Profile, Sound, Waveform
 from weld_monitor.sim.bag import label_rows
 from weld_monitor.sim.cell import SimulatedCell
 
@@ -34,6 +35,7 @@ def write_files(cell: SimulatedCell, folder: Path) -> None:
         Sound: _sound,
         Profile: _profiles,
         CellState: _log,
+        Waveform: _waveform,
     }
     writers: dict[type, Write] = {}
     with ExitStack() as files:
@@ -79,6 +81,18 @@ def _profiles(folder: Path, _: Profile, files: ExitStack) -> Write:
         points = zip(profile.x.tolist(), profile.z.tolist(), strict=True)
         rows = "".join(f"{now_s:.4f},{x:.4f},{-z:.4f}\n" for x, z in points)
         file.write(rows or f"{now_s:.4f},,\n")
+
+    return write
+
+
+def _waveform(folder: Path, _: Waveform, files: ExitStack) -> Write:
+    file = files.enter_context((folder / "waveform.csv").open("w"))
+    file.write("time_s,current_a,voltage_v\n")
+
+    def write(now_s: float, chunk: Waveform) -> None:
+        times_s = now_s + np.arange(len(chunk.current_a)) / chunk.rate_hz
+        rows = np.c_[times_s, chunk.current_a, chunk.voltage_v]
+        np.savetxt(file, rows, ("%.5f", "%.1f", "%.2f"), ",")
 
     return write
 

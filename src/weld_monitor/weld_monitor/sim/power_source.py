@@ -19,6 +19,10 @@ _ROUGHNESS = {
 _SMOOTHING_S = 0.015
 
 
+def roughness(truth: Truth) -> float:
+    return 1 + (_ROUGHNESS.get(truth.defect, 1) - 1) * truth.severity
+
+
 class SimPowerSource:
     """Readings are averaged over the short circuits and rounded, as on a fieldbus."""
 
@@ -38,8 +42,7 @@ class SimPowerSource:
         current_a, voltage_v = truth.current_a, truth.voltage_v
         if truth.arc_on:
             igniting = math.exp(-truth.arc_age_s / 0.06)
-            roughness = 1 + (_ROUGHNESS.get(truth.defect, 1) - 1) * truth.severity + 3 * igniting
-            swing = self._ripple * roughness * self._swing
+            swing = self._ripple * (roughness(truth) + 3 * igniting) * self._swing
             # A shorter arc draws more current at less voltage.
             current_a *= 1 + swing + 0.5 * igniting
             voltage_v *= 1 - 0.6 * swing + 0.2 * igniting

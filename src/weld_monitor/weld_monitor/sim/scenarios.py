@@ -24,3 +24,5 @@ SENSOR_LOSSES = {
 }
 SCENARIOS = ("good", *ALL_DEFECTS, "bead_drift", *SENSOR_LOSSES, "camera_freeze", "no_ignition")
 SENSORS = ("camera", "profiler", "microphone", "cell")
+# The kinds of metal transfer whose waveform the power source can give.
+TRANSFERS = ("spray", "pulsed", "short_circuit")

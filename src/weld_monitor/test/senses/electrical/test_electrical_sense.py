@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_sounds import weld_readings
+from made_power import weld_samples
 from pydantic import ValidationError
 from rig import told
 
@@ -79,7 +79,7 @@ def test_short_circuits_do_not_put_the_arc_out():
     readings = [
         (replace(c, voltage_v=2) if k % 4 == 3 else c, m) for k, (c, m) in enumerate(steady())
     ]
-    assert {one.arc for one in judge(readings)[1:]} == {Arc.ON}
+    assert {one.arc for one in judge(readings)[4:]} == {Arc.ON}
 
 
 def test_no_readings_are_unknown():
@@ -106,7 +106,7 @@ def test_crossed_limits_are_refused():
 def test_taught_limits_pass_trimmed_welds_and_catch_faults():
     teacher = ElectricalTeacher(Recipe().electrical)
     for weld, setup in enumerate([3, 3, 3, 3, 3, 0]):
-        for cell, moment in list(weld_readings("good", weld, setup=3))[80:-55]:
+        for cell, moment in list(weld_samples("good", weld, setup=3))[80:-55]:
             teacher.study(
                 weld, replace(cell, current_a=cell.current_a * (1 if setup else 0.8)), moment
             )
@@ -114,7 +114,8 @@ def test_taught_limits_pass_trimmed_welds_and_catch_faults():
     assert [oddness > 1 for oddness in taught.oddness] == [False] * 5 + [True]
 
     def defects(scenario, trims=Trims()):
-        return raised(judge(weld_readings(scenario, 11, 5, 3, trims), electrical=taught.settings))
+        evidence = judge(weld_samples(scenario, 11, 5, 3, trims), electrical=taught.settings)
+        return raised(evidence[16:])  # after the ignition
 
     assert not defects("good")
     assert not defects("good", Trims(wire_feed_percent=15, voltage_v=1.5))

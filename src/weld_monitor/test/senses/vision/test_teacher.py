@@ -42,7 +42,9 @@ def test_a_taught_look_passes_good_welds_and_finds_a_hole(good_welds, tmp_path):
     def anomaly(scenario, seed):
         frames = weld_frames(scenario, seed, SETUP, 3)
         evidence = [classifier.process(whole(pixels), Moment(0))[0] for pixels in frames]
-        assert all(e.status == Status.OK and list(e.defects) == ["anomaly", "unusual"] for e in evidence)
+        assert all(
+            e.status == Status.OK and list(e.defects) == ["anomaly", "unusual"] for e in evidence
+        )
         return np.median([e.defects["anomaly"] for e in evidence])
 
     assert max(anomaly("good", seed) for seed in range(10, 16)) < 0.5 < anomaly("burn_through", 20)

@@ -1,98 +1,194 @@
-"""Turns a power source's readings into the arc's state and half-second means."""
+"""Turns a power source's readings or waveform into the arc's state and its measures."""
 
 import math
 from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.procedure import Procedure
-from weld_monitor.samples import REPEATED, Arc, CellState
-from weld_monitor.senses.electrical.arc import is_arc_like
-from weld_monitor.senses.electrical.settings import ElectricalSettings
+from weld_monitor.samples import REPEATED, Arc, CellState, Moment, Waveform
+from weld_monitor.senses.electrical.arc import ArcFinder
+from weld_monitor.senses.electrical.blocks import Block, BlockCutter
+from weld_monitor.senses.electrical.heat import HeatGauge
+from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
+from weld_monitor.senses.electrical.transfer import (
+    OUTAGE,
+    PULSES,
+    SHORT_CIRCUITS,
+    texture,
+    transfer_measures,
+)
 
-WINDOW_S = 0.5
-INSTABILITY = "instability_percent"
-HEAT_INPUT = "heat_input_kj_mm"
-_IGNITION_S = 0.25  # left out of the means
-_FLICKER_S = 0.08  # a short circuit or a pulse's trough is over sooner
+INSTABILITY, HEAT_INPUT, POWER = "instability_percent", "heat_input_kj_mm", "power_w"
+SCATTER = "scatter_percent"
+_WINDOW_S, _FEATURE_WINDOW_S = 0.5, 0.1
+_PERIOD_S = 0.045  # just under 50 ms, so that jitter does not skip a reading
+# The means leave out this much of the ignition, or half of a younger arc.
+_IGNITION_S = 0.25
+_FIRST_MEASURES_S = 0.1
+# Real good welds spit for this long after ignition.
+_SETTLING_S = 0.7
+_RELIGHT_S = 0.5  # after a shorter gap, a settled arc does not have to settle again
 _LEAST_READINGS, _MOST_READINGS = 4, 5000
+_MEANS = (*RANGES, POWER)
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`measures` cover half a second. `features` are quicker, and come once the arc has settled."""
+
+    now_s: float
+    arc: Arc
+    is_held: bool = False
+    is_overdue: bool = False
+    is_halted: bool = False
+    measures: dict[str, float] = field(default_factory=dict)
+    features: dict[str, float] = field(default_factory=dict)
 
 
 class Meter:
-    def __init__(self, settings: ElectricalSettings, procedure: Procedure) -> None:
-        self._settings, self._procedure = settings, procedure
-        self.arc = Arc.UNKNOWN
-        self.held = False
-        self.changed_s = math.nan  # when the current or the voltage last moved
-        self._previous: tuple[float | None, ...] | None = None
-        self._moved = False
-        self._lit_s = self._burning_s = self._measured_s = -math.inf
+    """While a waveform flows, its current and voltage take the place of the cell's."""
+
+    def __init__(
+        self, settings: ElectricalSettings, procedure: Procedure, burnt_s: float = 0.0
+    ) -> None:
+        """The first arc that it finds is taken to have burnt for `burnt_s` already."""
+        self._settings, self._procedure, self._burnt_s = settings, procedure, burnt_s
+        self._finder = ArcFinder(settings.arc_current_a, settings.hold_s)
+        self._cutter = BlockCutter()
+        self._heat = HeatGauge(procedure)
         self._readings: deque[tuple[float, ...]] = deque(maxlen=_MOST_READINGS)
-        self._full = False
+        self._blocks: deque[Block] = deque()
+        self._read_s = self._reported_s = self._lit_s = self._on_s = -math.inf
 
-    def read(self, cell: CellState, now_s: float) -> None:
-        current_a, voltage_v = _finite(abs(cell.current_a)), _finite(abs(cell.voltage_v))
-        # A slow log's row is repeated until the next, which says nothing about held values.
-        if cell.header.frame_id != REPEATED:
-            self._measured_s = now_s
-        arc = self._arc_of(current_a, voltage_v, self._measured_s)
-        if arc == Arc.ON:
-            self._burning_s = now_s
-            if self.arc != Arc.ON:
-                self._lit_s = now_s
-        elif self.arc == Arc.ON and not self.held and 0 <= now_s - self._burning_s < _FLICKER_S:
-            arc = Arc.ON
-        self.arc = arc
-        if arc != Arc.ON or now_s - self._lit_s < _IGNITION_S:
-            self._readings.clear()
-            self._full = False
-            return
-        feed, speed = _finite(cell.wire_feed_m_min), _finite(abs(cell.travel_speed_mm_s))
-        self._readings.append((now_s, current_a, voltage_v, feed, speed))
-        self._full |= len(self._readings) == _MOST_READINGS
-        while len(self._readings) > _LEAST_READINGS and now_s - self._readings[0][0] >= WINDOW_S:
-            self._readings.popleft()
-            self._full = True
+    def read(self, sample: CellState | Waveform, moment: Moment) -> Iterator[Report]:
+        """Reports twenty times a second, and when the arc changes."""
+        if isinstance(sample, Waveform):
+            for block in self._cutter.cut(sample, moment.now_s):
+                yield from self._take(max(block.end_s, self._read_s), moment.cell, block)
+        elif not self._cutter.is_flowing(moment.now_s):
+            self._blocks.clear()
+            yield from self._take(moment.now_s, sample, None)
 
-    def _arc_of(self, current_a: float, voltage_v: float, now_s: float) -> Arc:
-        values = tuple(None if math.isnan(value) else value for value in (current_a, voltage_v))
-        if values != self._previous or now_s < self.changed_s:
-            self._moved = self._previous not in (None, (None, None))
-            self._previous, self.changed_s = values, now_s
-        self.held = False
-        if values == (None, None):
-            return Arc.UNKNOWN
-        if not is_arc_like(current_a, voltage_v, self._settings.arc_current_a):
-            return Arc.OFF
-        self.held = now_s - self.changed_s > self._settings.hold_s
-        if self.held:
-            return Arc.OFF
-        return Arc.ON if self._moved else Arc.UNKNOWN
+    def _take(self, now_s: float, cell: CellState, block: Block | None) -> Iterator[Report]:
+        current_a, voltage_v, power_w = _electrical(cell, block)
+        is_repeated = block is None and cell.header.frame_id == REPEATED
+        was, ripples = self._finder.arc, block is not None and block.ripples
+        arc = self._finder.read((current_a, voltage_v), cell.arc, now_s, is_repeated, ripples)
+        step_s, self._read_s = min(max(now_s - self._read_s, 0.0), _WINDOW_S), now_s
+        if arc == Arc.ON and self._finder.is_in_dip(now_s):
+            self._lit_s = now_s
+        elif arc == Arc.ON:
+            if was != Arc.ON:
+                self._light(now_s)
+            self._on_s = now_s
+            feed, gas = _finite(cell.wire_feed_m_min), _finite(cell.gas_flow_l_min)
+            self._keep((now_s, current_a, voltage_v, feed, gas, power_w), block)
+            if now_s - self._lit_s >= _FIRST_MEASURES_S / 2:
+                self._heat.add(step_s, power_w, _finite(abs(cell.travel_speed_mm_s)))
+        if arc != was or not 0 <= now_s - self._reported_s < _PERIOD_S:
+            self._reported_s = now_s
+            yield self._report(now_s)
 
-    def measures(self) -> dict[str, float]:
-        """Empty until the arc has burnt for a whole window after its ignition."""
-        if not self._full:
-            return {}
-        readings = np.array(self._readings)
+    def _light(self, now_s: float) -> None:
+        had_settled = self._on_s - self._lit_s >= _SETTLING_S
+        if not (had_settled and 0 <= now_s - self._on_s < _RELIGHT_S):
+            self._lit_s, self._burnt_s = now_s - self._burnt_s, 0.0
+        self._heat = HeatGauge(self._procedure)
+        self._readings.clear()
+        self._blocks.clear()
+
+    def _keep(self, reading: tuple[float, ...], block: Block | None) -> None:
+        now_s, readings, blocks = reading[0], self._readings, self._blocks
+        readings.append(reading)
+        ignited_s = self._lit_s + min(_IGNITION_S, (now_s - self._lit_s) / 2)
+        while readings[0][0] < min(ignited_s, now_s):
+            readings.popleft()
+        while len(readings) > _LEAST_READINGS and now_s - readings[0][0] >= _WINDOW_S:
+            readings.popleft()
+        if block:
+            if blocks and _shape(blocks[-1]) != _shape(block):
+                blocks.clear()
+            blocks.append(block)
+        while len(blocks) > len(readings):
+            blocks.popleft()
+
+    def _report(self, now_s: float) -> Report:
+        finder, age_s = self._finder, now_s - self._lit_s
+        if finder.arc != Arc.ON or age_s < _FIRST_MEASURES_S:
+            return Report(now_s, finder.arc, finder.is_held)
         # A flicker at the end may be the arc going out, which is no instability.
-        burning = readings[readings[:, 0] <= self._burning_s, 1:]
-        known = np.isfinite(burning)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            counts = known.sum(axis=0)
-            means = np.nansum(burning, axis=0) / counts
-            scatter = np.nansum((burning / means - 1) ** 2, axis=0) / counts
-        current_a, voltage_v, feed, speed = means.tolist()
-        scatters = [value for value in scatter[:2].tolist() if math.isfinite(value)]
-        measures = {"current_a": current_a, "voltage_v": voltage_v, "wire_feed_m_min": feed}
-        if scatters:
-            measures[INSTABILITY] = 100 * math.sqrt(sum(scatters) / len(scatters))
-        if math.isnan(speed) and "travel_speed_mm_s" in self._procedure.model_fields_set:
-            speed = self._procedure.travel_speed_mm_s
-        if speed > 0:
-            process = self._procedure.process
-            measures[HEAT_INPUT] = heat_input_kj_mm(process, voltage_v, current_a, speed)
-        return {name: value for name, value in measures.items() if math.isfinite(value)}
+        readings = np.array(self._readings)
+        flickers = min(int(np.sum(readings[:, 0] > finder.burning_s)), len(readings) - 1)
+        readings = readings[: len(readings) - flickers]
+        blocks = list(self._blocks)[: max(len(self._blocks) - flickers, 0)]
+        measures = _means(readings, INSTABILITY) | {HEAT_INPUT: self._heat.kj_mm()}
+        if blocks:
+            measures |= transfer_measures(*_joined(blocks), self._settings.arc_current_a)
+        features = self._features(readings, blocks, measures) if age_s >= _SETTLING_S else {}
+        return Report(
+            now_s,
+            Arc.ON,
+            is_overdue=finder.is_overdue,
+            is_halted=self._heat.is_halted,
+            measures=_known(measures),
+            features=_known(features),
+        )
+
+    def _features(
+        self, readings: np.ndarray, blocks: list[Block], measures: dict[str, float]
+    ) -> dict[str, float]:
+        recent = readings[readings[:, 0] > readings[-1, 0] - _FEATURE_WINDOW_S + 1e-4]
+        features = _means(recent, SCATTER)
+        del features[POWER]
+        if self._finder.is_slow:
+            features[SCATTER] = measures[INSTABILITY]
+        if blocks:
+            features |= texture(*_joined(blocks[-len(recent) :]))
+            features |= {n: measures[n] for n in (SHORT_CIRCUITS, OUTAGE) if n in measures}
+            if OUTAGE in measures:
+                features[PULSES] = measures.get(PULSES, 0.0)
+        return features
+
+
+def _electrical(cell: CellState, block: Block | None) -> tuple[float, float, float]:
+    """Current, voltage and power."""
+    current_a, voltage_v = _finite(abs(cell.current_a)), _finite(abs(cell.voltage_v))
+    if block and math.isfinite(block.power_w):
+        return block.current_a, block.voltage_v, block.power_w
+    if block and math.isfinite(block.current_a):
+        current_a = block.current_a
+    elif block:
+        voltage_v = block.voltage_v
+    return current_a, voltage_v, current_a * voltage_v
+
+
+def _means(readings: np.ndarray, scatter_name: str) -> dict[str, float]:
+    values = readings[:, 1:]
+    with np.errstate(all="ignore"):
+        is_known = np.isfinite(values)
+        counts = is_known.sum(axis=0)
+        means = values.sum(axis=0, where=is_known) / counts
+        variances = ((values / means - 1) ** 2).sum(axis=0, where=is_known) / counts
+    electrical = [value for value in variances[:2].tolist() if math.isfinite(value)]
+    scatter = 100 * math.sqrt(sum(electrical) / len(electrical)) if electrical else math.nan
+    return dict(zip(_MEANS, means.tolist(), strict=True)) | {scatter_name: scatter}
+
+
+def _shape(block: Block) -> tuple[int, int]:
+    return len(block.currents_a), len(block.voltages_v)
+
+
+def _joined(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray, float]:
+    currents_a = np.concatenate([block.currents_a for block in blocks])
+    voltages_v = np.concatenate([block.voltages_v for block in blocks])
+    return currents_a, voltages_v, blocks[-1].rate_hz
+
+
+def _known(values: dict[str, float]) -> dict[str, float]:
+    return {name: value for name, value in values.items() if math.isfinite(value)}
 
 
 def _finite(value: float) -> float:

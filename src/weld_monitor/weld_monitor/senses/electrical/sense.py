@@ -1,72 +1,106 @@
-"""The electrical stage: cell state in; evidence out, twenty times a second."""
+"""The electrical stage: cell state and waveform in; evidence out, twenty times a second."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from weld_monitor.core.evidence import Evidence, Status, exceedance
+from weld_monitor.core.evidence import ANOMALY, UNUSUAL, Evidence, Status, exceedance
 from weld_monitor.core.specs import Context
-from weld_monitor.samples import Arc, CellState, Moment
-from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter
+from weld_monitor.samples import Arc, CellState, Header, Moment, Waveform
+from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter, Report
+from weld_monitor.senses.electrical.quantities import beyond, feed_factors
 from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
+from weld_monitor.senses.electrical.signature import UNUSUAL_SHARE, Signature
 
 SENSE = "electrical"
-_PERIOD_S = 0.045  # just under 50 ms, so that jitter does not skip a reading
-_SOFTNESS, _INSTABILITY_SOFTNESS = 0.025, 0.2  # shares of a limit
-# Current follows wire feed to a power between these, and so does a voltage trimmed along with it.
-_FEED_EXPONENTS = {"current_a": (0.5, 1.0), "voltage_v": (0.0, 0.5)}
+DEPARTURE = "departure"
+_DEFECTS = RANGES | {HEAT_INPUT: "heat_input", INSTABILITY: "arc_instability"}
+_SOFTNESS, _INSTABILITY_SOFTNESS, _DEPARTURE_SOFTNESS = 0.025, 0.2, 0.3  # shares of a limit
+# An overdue reading may be one that is held after the weld, so it raises no suspicion further.
+_MOST_FOR_OVERDUE = 0.45
+
+
+class _Check(NamedTuple):
+    defect: str
+    probability: float
+    reason: str
 
 
 class ElectricalSense:
-    def __init__(self, settings: ElectricalSettings, context: Context = Context()) -> None:
+    def __init__(
+        self, settings: ElectricalSettings, context: Context = Context(), burnt_s: float = 0.0
+    ) -> None:
         self._settings, procedure = settings, context.procedure
-        self.meter = Meter(settings, procedure)
-        self._reported_s = -math.inf
+        self._meter = Meter(settings, procedure, burnt_s)
+        self._signature: Signature | None = None
         limits = {measure: settings.limits(measure) for measure in RANGES} | {
             HEAT_INPUT: (procedure.min_heat_input_kj_mm, procedure.max_heat_input_kj_mm),
             INSTABILITY: (None, settings.max_instability_percent),
         }
-        self.limits = {measure: pair for measure, pair in limits.items() if pair != (None, None)}
-        self._defects = RANGES | {HEAT_INPUT: "heat_input", INSTABILITY: "arc_instability"}
+        self._limits = {measure: pair for measure, pair in limits.items() if pair != (None, None)}
 
-    def process(self, cell: CellState, moment: Moment) -> list[Evidence]:
-        was = self.meter.arc
-        self.meter.read(cell, moment.now_s)
-        if self.meter.arc == was and 0 <= moment.now_s - self._reported_s < _PERIOD_S:
-            return []
-        self._reported_s = moment.now_s
-        measures = self.meter.measures()
-        defects = {
-            self._defects[measure]: self._probability(measure, measures)
-            for measure in self.limits
-            if measure in measures
-        }
-        doubt = self._doubt(cell, measures)
-        status = Status.UNKNOWN if doubt else Status.OK
-        return [Evidence(cell.header, SENSE, status, doubt, defects, measures, self.meter.arc)]
+    def process(self, sample: CellState | Waveform, moment: Moment) -> list[Evidence]:
+        return [self._judge(sample.header, one) for one in self._meter.read(sample, moment)]
 
-    def _doubt(self, cell: CellState, measures: Mapping[str, float]) -> str:
-        if self.meter.arc == Arc.UNKNOWN:
-            return "no live current or voltage"
-        if self.meter.held and cell.arc == Arc.ON:
-            return "the power source holds its last values"
-        missing = [measure for measure in self.limits if measure not in measures]
-        if self.meter.arc == Arc.OFF or not missing:
-            return ""
-        return f"cannot check {', '.join(missing)}: not reported" if measures else "igniting"
+    def _judge(self, header: Header, report: Report) -> Evidence:
+        measures = dict(report.measures)
+        # Every arc is unsteady until it has settled.
+        names = (name for name in self._limits if name != INSTABILITY or report.features)
+        checks = [self._check_limit(name, measures) for name in names if name in measures]
+        checks += self._check_signature(report, measures)
+        most = _MOST_FOR_OVERDUE if report.is_overdue else 1.0
+        defects = {check.defect: min(check.probability, most) for check in checks}
+        reasons = {check.defect: check.reason for check in checks if defects[check.defect] > 0.5}
+        status, detail = self._status(report)
+        return Evidence(
+            header, SENSE, status, detail, defects, measures, report.arc, reasons=reasons
+        )
 
-    def _probability(self, measure: str, measures: Mapping[str, float]) -> float:
-        low, high = self.limits[measure]
-        least = most = 1.0
-        nominal, feed = self._settings.nominal_wire_feed_m_min, measures.get("wire_feed_m_min", 0)
-        if measure in _FEED_EXPONENTS and nominal and feed > 0:
-            least, most = sorted(
-                (feed / nominal) ** exponent for exponent in _FEED_EXPONENTS[measure]
-            )
-        softness = _INSTABILITY_SOFTNESS if measure == INSTABILITY else _SOFTNESS
+    def _status(self, report: Report) -> tuple[Status, str]:
+        if report.is_held:
+            return Status.UNKNOWN, "the power source holds its last values"
+        if report.arc == Arc.UNKNOWN:
+            return Status.UNKNOWN, "no live current or voltage"
+        if report.arc == Arc.OFF:
+            return Status.BLINDED, "current and voltage show no arc"
+        if not report.measures:
+            return Status.UNKNOWN, "igniting"
+        missing = self._limits.keys() - report.measures.keys()
+        if report.is_halted:
+            missing.discard(HEAT_INPUT)
+        if report.features:
+            missing |= self._settings.signature.keys() - report.features.keys()
+        if missing:
+            return Status.UNKNOWN, f"cannot check {', '.join(sorted(missing))}: not reported"
+        return Status.OK, ""
+
+    def _check_limit(self, name: str, measures: Mapping[str, float]) -> _Check:
+        low, high = self._limits[name]
+        least, most = feed_factors(name, measures, self._settings.nominal_wire_feed_m_min)
+        softness = _INSTABILITY_SOFTNESS if name == INSTABILITY else _SOFTNESS
         if low and high:
             softness = min(softness, (high - low) / (high + low) / 2)
-        value = measures[measure]
-        return max(
-            exceedance(-value, -low * least, softness * low) if low else 0.0,
-            exceedance(value, high * most, softness * high) if high else 0.0,
-        )
+        value, sides = measures[name], [(0.0, 0.0)]
+        if low:
+            sides.append((exceedance(-value, -low * least, softness * low), low * least))
+        if high:
+            sides.append((exceedance(value, high * most, softness * high), high * most))
+        probability, limit = max(sides)
+        reason = beyond(name, value, limit, "its limit of") if probability > 0.5 else ""
+        return _Check(_DEFECTS[name], probability, reason)
+
+    def _check_signature(self, report: Report, measures: dict[str, float]) -> Iterator[_Check]:
+        """Also adds the departure to the measures."""
+        settings = self._settings
+        if not (settings.signature and report.features):
+            self._signature = None
+            return
+        if self._signature is None:
+            self._signature = Signature(settings.signature, settings.nominal_wire_feed_m_min)
+        departure = self._signature.departure(report.features, report.now_s)
+        measures[DEPARTURE] = max(departure.quick, departure.lasting)
+        for defect, size, limit in (
+            (ANOMALY, measures[DEPARTURE], settings.max_departure),
+            (UNUSUAL, departure.lasting, UNUSUAL_SHARE * settings.max_departure),
+        ):
+            probability = exceedance(size, limit, _DEPARTURE_SOFTNESS * limit)
+            yield _Check(defect, probability, departure.words(size, limit) if size > limit else "")

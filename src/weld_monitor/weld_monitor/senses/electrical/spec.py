@@ -1,13 +1,22 @@
 """The kind `electrical`."""
 
-from weld_monitor.core.specs import Context, SenseSpec, Stage, StageSpec
+from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec
 from weld_monitor.core.teaching import Teacher
 from weld_monitor.core.traits import ArcPerception, Traits
-from weld_monitor.senses.electrical.settings import ElectricalSettings
+from weld_monitor.senses.electrical.settings import SIGNATURE_HOLD_S, ElectricalSettings
 from weld_monitor.sensors.cell.sensor import CELL
+from weld_monitor.sensors.power_source.sensor import waveform_sensor
 
-# As long as the window of its means.
-_HOLD_S = 0.5
+_WINDOW_S = 0.5  # of its means
+
+
+def _traits(settings: ElectricalSettings) -> Traits:
+    hold_s = SIGNATURE_HOLD_S if settings.signature else _WINDOW_S
+    return Traits(window_s=_WINDOW_S, hold_s=hold_s, arc=ArcPerception.MEASURES)
+
+
+def _waveform(name: str, settings: ElectricalSettings) -> Sensor:
+    return waveform_sensor("waveform" if name == settings.kind else name, settings.topic)
 
 
 def _stage(settings: ElectricalSettings, context: Context) -> Stage:
@@ -28,10 +37,12 @@ ELECTRICAL = SenseSpec(
     stages=(
         StageSpec(
             "arc_electrical",
-            "Checks the cell's current, voltage, wire feed and heat input.",
+            "Checks current, voltage, wire feed, gas flow, heat input and the waveform.",
             _stage,
         ),
     ),
-    traits=lambda _: Traits(window_s=0.5, hold_s=_HOLD_S, arc=ArcPerception.MEASURES),
+    traits=_traits,
+    second_input=_waveform,
+    needs_second_input=lambda settings: settings.needs_waveform,
     teacher=_teacher,
 )
