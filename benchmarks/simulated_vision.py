@@ -12,10 +12,10 @@ from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
 
-from weld_monitor import paths  # noqa: E402
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.app.recipe_file import load_recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.core import paths  # noqa: E402
 from weld_monitor.core.evidence import GOOD, UNKNOWN  # noqa: E402
 from weld_monitor.inference.image_model import ImageModel, Judgement  # noqa: E402
 from weld_monitor.senses.vision.regions import cut_regions  # noqa: E402
@@ -29,7 +29,7 @@ STILLS = 8
 
 def outcomes(task: str, folder: Path, seeds: range) -> Iterator[tuple[int, str, Judgement]]:
     model, recipe_file = ImageModel(folder), paths.MODELS / f"sim-{task}" / "recipe.yaml"
-    regions = (load_recipe(recipe_file) if recipe_file.exists() else Recipe()).regions
+    regions = (load_recipe(recipe_file) if recipe_file.exists() else Recipe()).vision.regions
     for seed in seeds:
         size = (1280, 1024) if seed // len(TASKS[task]) % 4 == 0 else (320, 256)
         for truth, pixels in weld_stills(task, seed, STILLS, size):

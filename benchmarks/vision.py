@@ -2,10 +2,11 @@
 
 speed     CPU time of the whole stage, and of each architecture's graph (needs the `train` extra)
 anomaly   AUROC from good frames alone, beside PatchCore (needs that and anomalib)
-teach     a look taught on five SIMULATED welds, then judged with the camera as the only sense
+look      CPU time of a taught look, and of teaching it
 """
 
 import argparse
+import itertools
 import os
 import tempfile
 import time
@@ -21,23 +22,16 @@ import numpy as np  # noqa: E402
 
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
-from weld_monitor.core.evidence import Status  # noqa: E402
+from weld_monitor.core.frozen import LOOPED  # noqa: E402
 from weld_monitor.inference.preprocessing import Preprocessing  # noqa: E402
 from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
 from weld_monitor.senses.vision.classifier import DefectClassifier  # noqa: E402
-from weld_monitor.senses.vision.propose import propose_regions  # noqa: E402
 from weld_monitor.senses.vision.splitter import RoiSplitter  # noqa: E402
 from weld_monitor.senses.vision.teacher import VisionTeacher  # noqa: E402
-from weld_monitor.sim.camera import SimCamera  # noqa: E402
-from weld_monitor.sim.process import SetUp, WeldProcess  # noqa: E402
-from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
-from weld_monitor.supervisor.fusion import Fusion  # noqa: E402
 from weld_monitor.training.evaluation.folds import folds_by_run  # noqa: E402
 from weld_monitor.training.vision.examples import load_examples  # noqa: E402
 from weld_monitor.training.vision.layouts import find_recordings  # noqa: E402
 from weld_monitor.training.vision.plan import Plan  # noqa: E402
-
-PERIOD_S, WELD_S, IGNITION_S = 0.04, 5.0, 0.5
 
 
 def real_recordings():
@@ -57,14 +51,36 @@ def cpu_ms(work, inputs):
     return 1e3 * float(np.median(times))
 
 
-def stage_ms(frames):
-    splitter, classifier, moment = (
-        RoiSplitter(Recipe().vision),
-        DefectClassifier(Recipe().vision),
-        Moment(0),
-    )
-    samples = [splitter.process(Frame(Header(), frame), moment)[0] for frame in frames]
-    return cpu_ms(lambda sample: classifier.process(sample, moment), samples * 10)
+def stage_ms(frames, vision=None):
+    vision = vision or Recipe().vision
+    splitter, classifier, moment = RoiSplitter(vision), DefectClassifier(vision), Moment(0)
+    # Frames that come round again must not pass for a frozen camera, which is not judged.
+    samples = [Frame(Header(0, LOOPED), frame) for frame in frames] * 10
+    return cpu_ms(lambda one: classifier.process(*splitter.process(one, moment), moment), samples)
+
+
+def taught(frames):
+    """CPU time of a taught look's stages, and of learning it from five welds of 30 s at 50 fps."""
+    frames = [cv2.resize(frame, (1280, 1024)) for frame in frames]
+    start, rng = Recipe().vision, np.random.default_rng(0)
+    splitter, teacher, began_s = RoiSplitter(start), VisionTeacher(start), time.thread_time()
+    for weld, number in itertools.product(range(5), range(1500)):
+        frame, moment = (
+            Frame(Header(0, LOOPED), frames[rng.integers(len(frames))]),
+            Moment(number / 50),
+        )
+        teacher.study(weld, *splitter.process(frame, moment), moment)
+    with tempfile.TemporaryDirectory() as folder:
+        content = {"vision": teacher.conclude(Path(folder)).settings}
+        teaching_ms = 1e3 * (time.thread_time() - began_s)
+        vision = Recipe.model_validate(content, context={"folder": Path(folder)}).vision
+        return stage_ms(frames, vision), teaching_ms
+
+
+def look(_):
+    frame_ms, teaching_ms = taught(pixels_of(real_recordings()[::6]))
+    yield {"what": "taught look, splitter and classifier, 1280x1024", "cpu_ms": frame_ms}
+    yield {"what": "its teacher, five welds of 30 s, without decoding", "cpu_ms": teaching_ms}
 
 
 def speed(_):
@@ -112,73 +128,23 @@ def anomaly(args):
     if not args.no_peer:
         from vision_patchcore import patchcore
 
-        results["PatchCore"] = patchcore(frames, good, folds)
+        by_fold, ms = patchcore(frames, [(train[good[train]], test) for train, test in folds])
+        order = np.argsort(np.concatenate([test for _, test in folds]))
+        results["PatchCore"] = np.concatenate(by_fold)[order], ms
     return [
         {"method": name, "auroc": roc_auc_score(~good, values), "cpu_ms": ms}
         for name, (values, ms) in results.items()
     ]
 
 
-def simulated_frames(scenario, seed, setup):
-    process = WeldProcess(scenario, seed, WELD_S, SetUp.numbered(setup))
-    camera = SimCamera(seed, process.setup)
-    for _ in range(round(WELD_S / PERIOD_S)):
-        truth = process.step(PERIOD_S)
-        if truth.arc_age_s > IGNITION_S:
-            yield truth, Frame(Header(), camera.render(truth))
-        else:
-            camera.pass_over(truth)
-
-
-def teach(args):
-    seeds = iter(range(args.seed, args.seed + 10**6))
-    lessons = [list(simulated_frames("good", next(seeds), args.setup)) for _ in range(5)]
-    start = Recipe(regions=propose_regions(frame for weld in lessons for _, frame in weld[::10]))
-    splitter, teacher = RoiSplitter(start.vision), VisionTeacher(start.vision, start.context)
-    for number, weld in enumerate(lessons):
-        for truth, frame in weld:
-            moment = Moment(truth.time_s)
-            teacher.study(number, splitter.process(frame, moment)[0], moment)
-    with tempfile.TemporaryDirectory() as folder:
-        content = {"regions": start.regions, "vision": teacher.conclude(Path(folder)).settings}
-        recipe = Recipe.model_validate(content, context={"folder": Path(folder)})
-        classifier = DefectClassifier(recipe.vision, recipe.context)
-
-    def trial(scenario):
-        fusion, unjudged, levels = Fusion(recipe.supervisor), 0, []
-        for truth, frame in simulated_frames(scenario, next(seeds), args.setup):
-            moment = Moment(truth.time_s)
-            evidence = classifier.process(splitter.process(frame, moment)[0], moment)[0]
-            unjudged += evidence.status != Status.OK
-            levels.append(evidence.measures.get("anomaly_score", np.nan))
-            fusion.add("vision", evidence.defects, PERIOD_S, truth.position_mm)
-            if fusion.alarms():
-                return bool(truth.defect), not truth.defect, unjudged, np.nanmedian(levels)
-        return False, False, unjudged, np.nanmedian(levels)
-
-    for scenario, count in {"good": args.good, **dict.fromkeys(DEFECTS, args.defects)}.items():
-        caught, false, unjudged, levels = zip(*(trial(scenario) for _ in range(count)), strict=True)
-        yield {
-            "scenario": scenario,
-            "welds": count,
-            "caught": sum(caught),
-            "false_alarms": sum(false),
-            "unjudged_frames": sum(unjudged),
-            "highest_median_score": max(levels),
-        }
-
-
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parts = {"speed": speed, "anomaly": anomaly, "teach": teach}
+    parts = {"speed": speed, "anomaly": anomaly, "look": look}
     parser.add_argument("part", choices=parts, nargs="?", default="speed")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-peer", action="store_true", help="skip PatchCore, which is slow")
-    parser.add_argument("--setup", type=int, default=3)
-    parser.add_argument("--good", type=int, default=100)
-    parser.add_argument("--defects", type=int, default=5, help="welds with each defect")
     args = parser.parse_args()
     print_rows(parts[args.part](args), as_json=False)
 

@@ -1,4 +1,4 @@
-"""anomalib's PatchCore with its defaults, as the peer in benchmarks/vision.py."""
+"""anomalib's PatchCore with its defaults, as the peer in the vision benchmarks."""
 
 import time
 from collections.abc import Sequence
@@ -19,9 +19,9 @@ class _Stored(torch.nn.Module):
 
 @torch.no_grad()
 def patchcore(
-    frames: Sequence[np.ndarray], good: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]]
-) -> tuple[np.ndarray, float]:
-    """Each frame's score by the good frames of the other folds, and the CPU ms for one frame."""
+    frames: Sequence[np.ndarray], folds: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> tuple[list[np.ndarray], float]:
+    """For each fold, the scores of its test frames by its good ones; and the CPU ms a frame."""
     torch.manual_seed(0)
     peer = Patchcore()
     model, backbone, stored = peer.model, peer.model.feature_extractor, _Stored()
@@ -33,17 +33,17 @@ def patchcore(
         stored.features = features[index]
         return model(blank)
 
-    used = {index for train, test in folds for index in (*train[good[train]], *test)}
+    used = {index for train, test in folds for index in (*train, *test)}
     features = {index: backbone(prepared(frames[index])) for index in used}
     model.feature_extractor, blank = stored, prepared(frames[0])
-    scores = np.full(len(frames), np.nan)
+    scores = []
     for train, test in folds:
         model.train()
-        for index in train[good[train]]:
+        for index in train:
             run(index)
         model.subsample_embedding(peer.coreset_sampling_ratio)
         model.eval()
-        scores[test] = [float(run(index).pred_score) for index in test]
+        scores.append(np.array([float(run(index).pred_score) for index in test]))
 
     model.feature_extractor, start = backbone, time.process_time()
     for frame in frames[:5]:

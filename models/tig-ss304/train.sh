@@ -1,9 +1,10 @@
 #!/bin/sh
 # Rebuilds this model. Needs the `train` extra, and the frames in $WELD_DATA/ss304.
 # Further options go to the command, so `train.sh -o other --leave-out RUN` makes a variant.
+# Looks that release 0.1.0 taught need the shipped graph, byte for byte: see inference/model.py.
 set -eu
 weld train vision "$WELD_DATA/ss304" -o "$(dirname "$0")" --force \
-    --min-probability 0.7 --good-probability 0.8 \
+    --min-probability 0.5 --good-probability 0.8 \
     --about "Real HDR frames of TIG welds on 304 stainless steel" \
     --licence "CC BY-SA 4.0, as reported for the data" \
     --credit "Frames recorded and labelled by Bacioiu, Melton, Papaelias and Shaw, NDT&E \

@@ -73,3 +73,20 @@ def test_a_stated_depth_and_gamma_are_used():
 def test_a_bad_frame_is_refused(pixels):
     with pytest.raises(InputError):
         camera()(pixels)
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_a_raised_black_level_is_taken_off(dtype):
+    raised = (deep(14) + 29_500).astype(dtype)
+    assert np.array_equal(camera()(raised), RAMP)
+    assert np.array_equal(camera()(np.dstack([raised] * 3)), np.dstack([RAMP] * 3))
+    assert np.array_equal(camera(black_level=200)((deep(12) + 200).astype(dtype)), RAMP)
+
+
+def test_fog_that_comes_later_is_no_black_level():
+    see = camera()
+    for _ in range(5):
+        see(deep(14) + 29_500)
+    fog = RAMP // 4 + 150
+    for _ in range(20):
+        assert np.array_equal(see(deep(14, fog) + 29_500), fog)

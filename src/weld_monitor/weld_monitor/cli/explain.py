@@ -15,7 +15,7 @@ from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.pictures import write_picture
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.labels import snake_case
-from weld_monitor.senses.vision.overlay import captioned, grad_cam, heat_strength, overlay
+from weld_monitor.senses.vision.overlay import captioned, grad_cam, outlined, overlay
 from weld_monitor.training.vision.options import within
 
 _PANEL_WIDTH = 640
@@ -66,5 +66,5 @@ def _picture(verdict: JudgedRegion, label: str | None) -> np.ndarray:
         panels.append(captioned(overlay(pixels, grad_cam(judgement, label)), caption))
     if judgement.heat is not None:
         caption = f"anomaly {judgement.anomaly:.2f} (limit 1)"
-        panels.append(captioned(overlay(pixels, heat_strength(judgement.heat)), caption))
+        panels.append(captioned(outlined(pixels, judgement), caption))
     return np.hstack(panels)

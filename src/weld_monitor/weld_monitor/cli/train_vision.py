@@ -9,6 +9,8 @@ from weld_monitor.cli.model_options import add_model_options, card_from, check_m
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.plain import plain
 from weld_monitor.inference.image_model import TASK
+from weld_monitor.senses.vision.settings import WHOLE_TABLE
+from weld_monitor.senses.vision.trained_regions import state_region
 from weld_monitor.training.evaluation.scores import Predictions, score
 from weld_monitor.training.vision import options
 from weld_monitor.training.vision.plan import HYBRID
@@ -49,4 +51,6 @@ def run(args: argparse.Namespace) -> None:
     sample = trainer.pixels(everything[[0, -1]]).numpy()
     good_look = trainer.good_look(trained.network.backbone, everything)
     write_model(args.output, trained, good_look, card, sample)
+    regions = WHOLE_TABLE | options.recipe_from(args).vision.regions
+    state_region(args.output, args.region, regions[args.region])
     print_rows([{"model": args.output, "classes": examples.classes, **figures}], args.json)

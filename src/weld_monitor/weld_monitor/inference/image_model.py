@@ -14,6 +14,7 @@ from weld_monitor.core.evidence import ANOMALY, GOOD, UNKNOWN
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.appearance import AppearanceModel
 from weld_monitor.inference.engine import open_engine
+from weld_monitor.inference.lighting import lighting
 from weld_monitor.inference.model import Model, load_model
 from weld_monitor.inference.preprocessing import Preprocessing
 
@@ -21,6 +22,7 @@ TASK = "vision"
 FEATURES_TASK = "vision_features"
 GOOD_LOOK_FILE = "good.npz"
 KNOWN_LOOK_FILE = "known.npz"
+LIGHTING_FILE = "lighting.npz"
 _Part = TypeVar("_Part", bound=BaseModel)
 
 
@@ -94,12 +96,12 @@ class FeatureModel:
         self.preprocessing = _read_card(model, Preprocessing, model.card.preprocessing)
         self.engine = open_engine(model, inference, batch)
 
-    def _run(self, images: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        return self.engine.run(np.stack([self.preprocessing.prepare(image) for image in images]))
+    def _prepared(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        return np.stack([self.preprocessing.prepare(image) for image in images])
 
     def patches(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """The features that a look is learnt from: (images, rows, columns, depth)."""
-        return self._run(images)["patches"]
+        return self.engine.run(self._prepared(images))["patches"]
 
 
 class ImageModel(FeatureModel):
@@ -114,6 +116,8 @@ class ImageModel(FeatureModel):
         self._thresholds = _read_card(model, Thresholds, model.card.thresholds)
         self.classes, folder = model.card.classes, model.folder
         self._known_look = AppearanceModel.load(folder / KNOWN_LOOK_FILE)
+        has_lighting = (folder / LIGHTING_FILE).is_file()
+        self._lighting = AppearanceModel.load(folder / LIGHTING_FILE) if has_lighting else None
         self._good_look = (
             AppearanceModel.load(folder / GOOD_LOOK_FILE) if GOOD in self.classes else None
         )
@@ -125,13 +129,15 @@ class ImageModel(FeatureModel):
 
         An image with a taught look is `good` or `anomaly` by that alone, and has no classes.
         """
-        outputs = self._run(images)
+        outputs = self.engine.run(prepared := self._prepared(images))
         textures = outputs.get("texture", outputs["patches"])
-        rows = outputs["class_maps"], outputs["patches"], textures, looks or [None] * len(images)
+        looks = looks or [None] * len(images)
+        rows = prepared, outputs["class_maps"], outputs["patches"], textures, looks
         return [self._judgement(*row) for row in zip(*rows, strict=True)]
 
     def _judgement(
         self,
+        prepared: np.ndarray,
         maps: np.ndarray,
         patches: np.ndarray,
         texture: np.ndarray,
@@ -147,6 +153,10 @@ class ImageModel(FeatureModel):
             return Judgement(label, {}, anomaly, math.nan, heat, maps)
         probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
         novelty = float(self._known_look.scores(pooled(patches[None]))[0])
+        if self._lighting:
+            novelty = max(novelty, float(self._lighting.scores(lighting(prepared)[None])[0]))
         label = choose_label(self.classes, probabilities, novelty, self._thresholds)
+        if label == GOOD and anomaly > 1:
+            label = UNKNOWN
         by_class = dict(zip(self.classes, probabilities.tolist(), strict=True))
         return Judgement(label, by_class, anomaly, novelty, heat, maps)

@@ -12,6 +12,12 @@ from weld_monitor.core.errors import InputError, first_fault
 
 GRAPH_FILE = "model.onnx"
 CARD_FILE = "card.json"
+# The hash that a shipped model had in an earlier release, and that of its unchanged graph.
+_EARLIER_HASHES = {
+    "0af46dff91fad9abd9abac4cc8adc6439c56b7cd0e10ffbd1a16a6f633a9a903": (
+        "a9c5d64ee8b9ad4f6afa3dcbba902234155aec850e1f170118112bbc7900d963"
+    ),
+}
 
 
 class Card(BaseModel):
@@ -44,6 +50,11 @@ class Model:
             if not file.name.startswith("reference."):
                 digest.update(file.read_bytes())
         return digest.hexdigest()
+
+    def has_features_of(self, sha256: str) -> bool:
+        """Whether a look that was taught with the model of this hash works with this one."""
+        graph = hashlib.sha256(self.graph.read_bytes()).hexdigest()
+        return sha256 == self.sha256() or _EARLIER_HASHES.get(sha256) == graph
 
 
 def shipped_models() -> list[str]:

@@ -124,6 +124,13 @@ def test_proposed_regions_follow_a_moving_arc():
     assert find_arc(arc.pixels) == pytest.approx((0.5, 0.5), abs=0.06)
 
 
+def test_the_proposed_arc_lies_below_a_glowing_electrode():
+    pixels = np.full((200, 200), 20, np.uint8)
+    pixels[20:60, 90:110], pixels[60:100, 85:115], pixels[100:130, 70:130] = 250, 80, 190
+    arc = propose_regions([Frame(Header(), pixels)])["arc"]
+    assert 0.22 < arc.y < 0.3 < 0.5 < arc.y + arc.height
+
+
 def test_nothing_is_proposed_from_black_frames():
     with pytest.raises(InputError, match="no frame shows an arc"):
         propose_regions([Frame(Header(), np.zeros((64, 64), np.uint8))])

@@ -54,7 +54,7 @@ class SurfaceJudge:
         self._settings = settings
         self._look = AppearanceModel.load(Path(settings.good_look)) if settings.good_look else None
         self.model = open_model(settings, context)
-        if self._look and settings.good_look_model != self.model.model.sha256():
+        if self._look and not self.model.model.has_features_of(settings.good_look_model):
             raise InputError("ring.good_look was taught with another model: teach again")
         if GOOD not in self.model.classes:
             raise InputError(f"ring.model has no class '{GOOD}': train it with good tiles too")

@@ -23,6 +23,7 @@ _OF_TAUGHT = 0.5
 # An arc lights its surroundings, which a glint does not. Distances are in cells.
 _NEAR, _FAR, _GLOW = (6, 13), 22, 1.6
 _FLICKER, _FLICKER_S = 0.08, 0.3
+_FLAT = 5  # levels
 _STILL_BURNING = 0.75
 _SAME_SCENE = 0.12  # the RMS difference of log brightness, apart from exposure
 _MAX_IDLE_SCENES = 32
@@ -35,11 +36,19 @@ class Light:
         coarse = shrink(grey(grid(pixels, 4 * _COLUMNS)), _COLUMNS, _ROWS)
         self._view = view = cv2.medianBlur(coarse, 3)
         darkest, self.peak, _, _ = cv2.minMaxLoc(view)
-        self.contrast = self.peak / max(float(np.median(view)), 1.0)
+        self.place = cv2.minMaxLoc(cv2.blur(view, (5, 5)))[3]
+        self._median = float(np.median(view))
+        self.contrast = self.peak / max(self._median, 1.0)
         self.amount = float(view.mean()) - darkest
 
+    def stands_out_at(self, place: Sequence[int]) -> bool:
+        """Whether this place is among the brightest, or the frame is too flat to tell."""
+        x, y = place
+        level = self._view[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].max()
+        return bool(level >= self.peak - max((self.peak - self._median) / 4, _FLAT))
+
     def glows(self) -> bool:
-        x, y = cv2.minMaxLoc(cv2.blur(self._view, (5, 5)))[3]
+        x, y = self.place
         away = np.hypot(_X - x, _Y - y)
         near = self._view[(away > _NEAR[0]) & (away < _NEAR[1])]
         return bool(np.median(near) > _GLOW * max(np.median(self._view[away > _FAR]), 1.0))
@@ -78,7 +87,7 @@ class ArcLight:
         return load_arrays(cls, path, _FORMAT_VERSION)
 
     def rules_out(self, light: Light) -> bool:
-        if light.peak < self.least_peak or light.contrast < self.least_contrast:
+        if light.peak < self.least_peak:
             return True
         return self.idle_scenes.size > 0 and _is_among(light.scene(), self.idle_scenes)
 
@@ -97,34 +106,48 @@ class ArcWatch:
 
     def _restart(self) -> None:
         self._last_amount = self._burning_amount = math.nan
+        self._place: Sequence[int] | None = None  # of the arc that last burned
         self._lit_s = math.inf
         self._rose_s = self._fell_s = -math.inf
 
     def see(self, pixels: np.ndarray, is_recognised: bool, is_still: bool, now_s: float) -> Arc:
         """`is_recognised` says that a model knows the frame for a weld. A still cannot flicker."""
         light = Light(pixels)
-        if self._known.rules_out(light) and (self._is_taught or not is_recognised):
-            self._restart()
-            return Arc.OFF
+        is_trusted = is_recognised and not self._is_taught
+        if not is_trusted and (without_glare := self._without_glare(light)) is not None:
+            return without_glare
         self._lit_s = min(self._lit_s, now_s)
         if self._flickers(light.amount, now_s) or is_recognised or light.glows():
-            known = self._burning_amount
+            known, self._place = self._burning_amount, light.place
             self._burning_amount = 0.9 * known + 0.1 * light.amount if known > 0 else light.amount
             return Arc.ON
         # A steady arc that turns strange goes on shining, where a bead cools.
-        if light.amount > _STILL_BURNING * self._burning_amount:
+        if light.amount > _STILL_BURNING * self._burning_amount and self._may_burn_on(light):
             return Arc.ON
         return Arc.UNKNOWN if is_still or now_s - self._lit_s < _FLICKER_S else Arc.OFF
 
     def see_unclear(self, pixels: np.ndarray, view: View) -> Arc:
-        """A lit, idle cell can pass for fogged or still, but so can smoke during a weld."""
+        """A lit, idle cell can pass for fogged or still."""
         if view is View.BLACK:
             self._restart()
             return Arc.OFF
-        was_burning = self._burning_amount > 0
-        if view in (View.FOGGED, View.STILL) and not was_burning:
-            return Arc.OFF if self._known.rules_out(Light(pixels)) else Arc.UNKNOWN
+        if view in (View.FOGGED, View.STILL) and self._without_glare(Light(pixels)) == Arc.OFF:
+            return Arc.OFF
         return Arc.UNKNOWN
+
+    def _without_glare(self, light: Light) -> Arc | None:
+        """The verdict on a frame in which nothing shines as an arc does, and None for any other."""
+        if not self._known.rules_out(light):
+            if light.contrast >= self._known.least_contrast:
+                return None
+            # Smoke or fog takes an arc's contrast, but leaves it the brightest place.
+            if self._may_burn_on(light):
+                return Arc.UNKNOWN
+        self._restart()
+        return Arc.OFF
+
+    def _may_burn_on(self, light: Light) -> bool:
+        return self._place is not None and light.stands_out_at(self._place)
 
     def _flickers(self, amount: float, now_s: float) -> bool:
         if amount > (1 + _FLICKER) * self._last_amount:

@@ -78,6 +78,7 @@ class LookJudge:
         self._look, self._model = look, model
         self._distances: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
         self._brightness: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
+        self._hollows: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
 
     def _maps(self, pixels: np.ndarray) -> tuple[Departures, list[np.ndarray]]:
         look, view = self._look, inner(pixels)
@@ -89,7 +90,7 @@ class LookJudge:
         deep = hollows.new_hollows(steady, look.lit, look.usual_hollows)
         spot = np.sort(lasting, axis=None)[-_SPOT_PATCHES:].mean()
         found = Departures(float((far * look.weights).sum()), float(spot), float(deep.max()))
-        return found, [far * np.sqrt(look.weights), lasting, deep]
+        return found, [far * look.weights**0.5, lasting, deep]
 
     def measure(self, pixels: np.ndarray) -> Departures:
         return self._maps(pixels)[0]
@@ -97,13 +98,17 @@ class LookJudge:
     def judge(self, pixels: np.ndarray) -> Judgement:
         """`novelty` is the scene's share of its limit: up to 1, this is the taught process."""
         found, maps = self._maps(pixels)
+        # A hole at the pool's edge loses its lit side while a short circuit puts the arc out.
+        self._hollows.append(maps[-1])
+        maps[-1] = np.max(self._hollows, axis=0)
+        found = found._replace(hollow=float(maps[-1].max()))
         shares = np.array(found) / self._look.limits
         if not np.isfinite(shares).all():
             return Judgement(UNKNOWN, {}, math.nan, math.nan, None)
         worst = int(shares.argmax())
         score = float(shares[worst])
         label = ANOMALY if score > 1 else UNUSUAL if score > UNUSUAL_FROM else GOOD
-        heat = _with_rim(maps[worst] * (score / max(float(maps[worst].max()), 1e-9)))
+        heat = _with_rim(maps[worst])
         reason = self._words(found, worst, 1.0 if score > 1 else UNUSUAL_FROM)
         return Judgement(label, {}, score, float(shares[0]), heat, reason=reason)
 

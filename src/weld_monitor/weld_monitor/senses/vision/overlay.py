@@ -11,10 +11,12 @@ from weld_monitor.core.pixels import bgr_copy
 from weld_monitor.inference.image_model import Judgement
 from weld_monitor.samples import Region, Regions
 from weld_monitor.senses.vision.drawing import draw_regions
+from weld_monitor.senses.vision.look import UNUSUAL_FROM
 
 _OPACITY = 0.55
 _PICTURE_WIDTH = 640
-_FIRST_VISIBLE_HEAT = 0.8
+_OUTLINED_FROM = 0.5  # of the way from the usual heat to the peak
+_RED, _AMBER = (40, 40, 255), (0, 190, 255)
 
 
 def overlay(pixels: np.ndarray, strength: np.ndarray) -> np.ndarray:
@@ -34,9 +36,22 @@ def captioned(pixels: np.ndarray, caption: str) -> np.ndarray:
     return cv2.putText(picture, caption, (4, 20), font, 0.6, white, 1, cv2.LINE_AA)
 
 
-def heat_strength(heat: np.ndarray) -> np.ndarray:
-    """An anomaly heat map for `overlay`: half strength at the limit."""
-    return (heat - _FIRST_VISIBLE_HEAT) / (2 * (1 - _FIRST_VISIBLE_HEAT))
+def outlined(pixels: np.ndarray, judgement: Judgement) -> np.ndarray:
+    """A BGR copy with a line round the hottest part, if the score nears the limit of 1.
+
+    The pixels within are left as they are, so that the defect can be seen.
+    """
+    picture = bgr_copy(pixels)
+    if judgement.heat is None or not judgement.anomaly > UNUSUAL_FROM:
+        return picture
+    heat = cv2.resize(judgement.heat.astype(np.float32), pixels.shape[1::-1])
+    usual = np.median(judgement.heat)
+    hot = heat >= usual + _OUTLINED_FROM * (heat.max() - usual)
+    width = max(max(hot.shape) // 320, 1)
+    around = cv2.dilate(hot.astype(np.uint8), np.ones((3, 3)), iterations=2 * width)
+    lines, _ = cv2.findContours(around, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    colour = _RED if judgement.anomaly > 1 else _AMBER
+    return cv2.drawContours(picture, lines, -1, colour, width, cv2.LINE_AA)
 
 
 def grad_cam(judgement: Judgement, label: str) -> np.ndarray:
@@ -61,8 +76,7 @@ def draw_judged(
         pixels = cv2.resize(region.pixels, (width, height))
         if judgement:
             captions[region.name] = f"{region.name}: {judgement.label}"
-            if judgement.heat is not None:
-                pixels = overlay(pixels, heat_strength(judgement.heat))
+            pixels = outlined(pixels, judgement)
         inside = pixels[: len(canvas) - y, : _PICTURE_WIDTH - x]
         shown.append(replace(region, x=x, y=y, pixels=inside))
     return draw_regions(canvas, shown, captions)

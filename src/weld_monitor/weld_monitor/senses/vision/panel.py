@@ -49,7 +49,7 @@ class Panel:
             look = self._appearances[name] = AppearanceModel.load(path)
         else:
             look = self._taught[name] = TaughtLook.load(path)
-        if model is None or look.model != model.model.sha256():
+        if model is None or not model.model.has_features_of(look.model):
             raise InputError(f"the look of '{name}' was taught with another model: teach again")
 
     def restart(self) -> None:

@@ -15,8 +15,9 @@ from weld_monitor.sensors.camera.health import View, ViewCheck
 _SIDE = 128
 _MOVING_ARC = 0.1  # of the frame
 # Of the way from the background to the arc's peak.
-_ARC_LEVEL = 0.7
-_POOL_LEVEL = 0.2
+_CORE_LEVEL, _EDGE_LEVEL, _ARC_LEVEL, _POOL_LEVEL = 0.7, 0.55, 0.4, 0.12
+# A glowing electrode ends this near below its core, where an arc fades away.
+_HARD_EDGE = 0.03
 _MARGIN = 0.05
 _SMALLEST = 0.12
 
@@ -39,11 +40,15 @@ def propose_regions(frames: Iterable[Frame]) -> dict[str, RegionSettings]:
     if follow:
         views = [_shifted(view, usual_arc - arc) for view, arc in zip(views, arcs, strict=True)]
     usual = cv2.blur(np.median(views, axis=0).astype(np.float32), (3, 3))
-    arc, pool = _lit_box(usual, _ARC_LEVEL), _lit_box(usual, _POOL_LEVEL)
-    (left, top), (right, bottom) = arc
+    core, glow, pool = (_lit_box(usual, level) for level in (_CORE_LEVEL, _ARC_LEVEL, _POOL_LEVEL))
+    (left, top), (right, bottom) = core
+    # An arc is brightest at the electrode, and reaches down to the work.
+    arc = np.array([(left, top), (right, glow[1, 1])])
     # Metal leaves the wire at the top of the arc.
-    reach = (bottom - top) / 2
-    transfer = np.array([(left, top - reach), (right, top + reach)])
+    tip, reach = top, (bottom - top) / 2
+    if work := _work_below_electrode(usual, core):
+        tip, arc = bottom, np.array([(left, bottom), (right, work)])
+    transfer = np.array([(left, tip - reach), (right, tip + reach)])
     margin = np.array([[-_MARGIN], [_MARGIN]])
     # A pool's tail is often darker than its surroundings, so it gets room to spare.
     boxes = {"metal_transfer": transfer, "arc": arc + margin, "pool_and_bead": pool + 3 * margin}
@@ -55,12 +60,25 @@ def _shifted(view: np.ndarray, shift: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(view, move, (_SIDE, _SIDE), borderMode=cv2.BORDER_REPLICATE)
 
 
+def _lit(view: np.ndarray, level: float) -> np.ndarray:
+    background = np.median(view)
+    return view >= background + level * (view.max() - background)
+
+
+def _work_below_electrode(view: np.ndarray, core: np.ndarray) -> float | None:
+    """If the brightest patch is a glowing electrode, how far down the lit work below it reaches."""
+    (left, _), (right, bottom) = (core * _SIDE).round().astype(int)
+    below = bottom + round(_HARD_EDGE * _SIDE)
+    lit_rows = np.flatnonzero(_lit(view, _ARC_LEVEL)[below:, left:right].any(axis=1))
+    has_hard_edge = not _lit(view, _EDGE_LEVEL)[below : below + 1, left:right].any()
+    is_lit_below = _lit(view, _EDGE_LEVEL)[below:, left:right].any()
+    return float(below + lit_rows.mean()) / _SIDE if has_hard_edge and is_lit_below else None
+
+
 def _lit_box(view: np.ndarray, level: float) -> np.ndarray:
     """Opposite corners of the patch around the peak that is above `level`."""
-    _, peak, _, (x, y) = cv2.minMaxLoc(view)
-    background = min(float(np.median(view)), peak)
-    lit = view >= background + level * (peak - background)
-    _, patches, boxes, _ = cv2.connectedComponentsWithStats(lit.astype(np.uint8))
+    x, y = cv2.minMaxLoc(view)[3]
+    _, patches, boxes, _ = cv2.connectedComponentsWithStats(_lit(view, level).astype(np.uint8))
     left, top, width, height, _ = boxes[patches[y, x]]
     return np.array([(left, top), (left + width, top + height)]) / _SIDE
 

@@ -1,5 +1,6 @@
 """The region that a classifier was trained for, which `recipe.yaml` in its folder states."""
 
+import json
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +17,7 @@ from weld_monitor.senses.vision.settings import (
 )
 
 _FILE = "recipe.yaml"
+_HEADING = "# The region that this model was trained on. Training rewrites this file.\n"
 
 
 class _Stated(BaseModel):
@@ -23,9 +25,11 @@ class _Stated(BaseModel):
 
 
 def state_region(folder: Path, name: str, region: RegionSettings) -> None:
-    stated = region.model_dump_json(exclude_defaults=True).replace('":', '": ')
-    text = f'# The region that this model was trained on.\nregions:\n  "{name}": {stated}\n'
-    write_atomically(folder / _FILE, text.encode())
+    """A recipe that the user keeps there is left alone."""
+    path = folder / _FILE
+    if not path.exists() or path.read_bytes().startswith(_HEADING.encode()):
+        stated = json.dumps({name: region.model_dump(exclude_defaults=True)})
+        write_atomically(path, f"{_HEADING}regions: {stated}\n".encode())
 
 
 def _regions_of(model: str) -> dict[str, RegionSettings]:

@@ -25,6 +25,8 @@ class CameraSettings(NamedSection):
     """The FFmpeg name of the format to ask of a V4L2 device, such as gray16le or mjpeg."""
     bit_depth: int = Field(default=0, ge=0, le=32)
     """The bits that a deep frame really uses. 0 learns 10, 12, 14 or 16 from the frames."""
+    black_level: float = Field(default=-1.0, ge=-1, le=2**32)
+    """The level of black in a deep frame. -1 learns a raised one from the darkest pixels seen."""
     gamma: float = Field(default=1.0, ge=0.2, le=5)
     """Above 1 lifts the shadows of deep frames; about 2.2 suits a linear sensor."""
 
@@ -32,4 +34,6 @@ class CameraSettings(NamedSection):
     def _deep_enough(self) -> "CameraSettings":
         if 0 < self.bit_depth < 8:
             raise ValueError("bit_depth must be 8 or more, or 0 to learn it")
+        if self.bit_depth and self.black_level >= 2**self.bit_depth - 1:
+            raise ValueError(f"black_level must be below white, {2**self.bit_depth - 1}")
         return self

@@ -13,7 +13,7 @@ class Camera:
     """Tone-maps deep frames. An 8-bit frame passes as it is, with no copy."""
 
     def __init__(self, settings: CameraSettings) -> None:
-        self._tone_map = ToneMap(settings.bit_depth, settings.gamma)
+        self._tone_map = ToneMap(settings.bit_depth, settings.gamma, settings.black_level)
         self._newest: np.ndarray | None = None
 
     def process(self, frame: Frame, moment: Moment) -> list[Frame]:
@@ -31,5 +31,6 @@ class Camera:
         height, width = self._newest.shape[:2]
         return {
             "frame": f"{width}x{height} {self._newest.dtype}",
+            "black": f"{self._tone_map.black:.0f}",
             "white": f"{self._tone_map.white:.0f}",
         }

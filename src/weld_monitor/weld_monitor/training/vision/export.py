@@ -11,7 +11,7 @@ import torch
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.inference.appearance import AppearanceModel
-from weld_monitor.inference.image_model import GOOD_LOOK_FILE, KNOWN_LOOK_FILE
+from weld_monitor.inference.image_model import GOOD_LOOK_FILE, KNOWN_LOOK_FILE, LIGHTING_FILE
 from weld_monitor.inference.model import Card, Model
 from weld_monitor.inference.onnx_runtime import OnnxRuntimeEngine
 from weld_monitor.inference.preprocessing import Preprocessing
@@ -66,6 +66,9 @@ def write_model(
 ) -> Model:
     graph = to_onnx(trained.network, sample)
     trained.known_look.save(folder / KNOWN_LOOK_FILE)
+    (folder / LIGHTING_FILE).unlink(missing_ok=True)
+    if trained.lighting:
+        trained.lighting.save(folder / LIGHTING_FILE)
     if good_look:
         good_look.save(folder / GOOD_LOOK_FILE)
     return save_model(folder, graph, card, synthetic_batch(Preprocessing(**card.preprocessing)))

@@ -89,12 +89,15 @@ def plan_from(args: argparse.Namespace, architecture: str) -> Plan:
     )
 
 
+def recipe_from(args: argparse.Namespace) -> Recipe:
+    return load_recipe(args.recipe) if args.recipe else Recipe()
+
+
 def examples_from(args: argparse.Namespace, plan: Plan) -> Examples:
     recordings = find_recordings(args.data, args.independent)
     refuse_single_runs(recordings)
-    recipe = load_recipe(args.recipe) if args.recipe else Recipe()
     recordings = without_runs(recordings, args.leave_out)
-    return load_examples(recordings, plan, recipe, args.region, args.frames_per_run)
+    return load_examples(recordings, plan, recipe_from(args), args.region, args.frames_per_run)
 
 
 def check_trainable(*plans: Plan) -> None:

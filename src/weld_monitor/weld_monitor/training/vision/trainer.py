@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass
 from functools import partial
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,6 +14,7 @@ from weld_monitor.core.evidence import GOOD, UNKNOWN
 from weld_monitor.core.progress import progress
 from weld_monitor.inference.appearance import AppearanceModel, held_out_scores, thinned
 from weld_monitor.inference.image_model import Thresholds, choose_label, pooled, softmax
+from weld_monitor.inference.lighting import lighting
 from weld_monitor.training.evaluation.folds import folds_by_run
 from weld_monitor.training.vision.augment import augmented
 from weld_monitor.training.vision.descent import Descent, batches
@@ -28,6 +30,7 @@ _RATES = {"frozen": 5e-4, "finetune": 5e-4, "scratch": 5e-3}
 # Limits are what 99% of frames score while their run is left out, times these. An anomaly can
 # stop a weld, and features that were fitted to the runs make those look more familiar than others.
 _ANOMALY_MARGIN, _FITTED_NOVELTY_MARGIN = 1.1, 1.3
+_LIGHTING_MARGIN, _GAINS = 1.1, (0.8, 1.0, 1.2)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Trained:
     network: Network
     thresholds: Thresholds
     known_look: AppearanceModel
+    lighting: AppearanceModel | None
     validated: np.ndarray
     probabilities: np.ndarray
 
@@ -78,13 +82,27 @@ class Trainer:
         known = AppearanceModel.learn(summaries).with_limit(
             margin * float(np.quantile(scores, 0.99))
         )
-        return Trained(network.eval(), thresholds, known, validated, softmax(logits / temperature))
+        lit = self._known_lighting(some) if plan.contrast == "local" else None
+        probabilities = softmax(logits / temperature)
+        return Trained(network.eval(), thresholds, known, lit, validated, probabilities)
+
+    def _lightings(self, indices: np.ndarray, gain: float = 1.0) -> np.ndarray:
+        frames = self.pixels(indices).numpy()
+        return np.stack([lighting(cv2.convertScaleAbs(frame, alpha=gain)) for frame in frames])
+
+    def _known_lighting(self, indices: np.ndarray) -> AppearanceModel:
+        lightings = np.concatenate([self._lightings(indices, gain) for gain in _GAINS])
+        scores = held_out_scores(lightings, np.tile(self.examples.runs[indices], len(_GAINS)))
+        limit = _LIGHTING_MARGIN * float(np.quantile(scores, 0.99))
+        return AppearanceModel.learn(lightings).with_limit(limit)
 
     def predict(self, trained: Trained, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each example's probabilities, and whether the model calls it unknown."""
         logits = self._descent(trained.network).predict(indices)
         probabilities = softmax(logits / trained.thresholds.temperature)
         novelties = trained.known_look.scores(self._summaries(trained.network, indices))
+        if trained.lighting:
+            novelties = np.maximum(novelties, trained.lighting.scores(self._lightings(indices)))
         labels = [
             choose_label(self.examples.classes, *pair, trained.thresholds)
             for pair in zip(probabilities, novelties, strict=True)
