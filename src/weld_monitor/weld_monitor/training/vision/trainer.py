@@ -30,7 +30,7 @@ _RATES = {"frozen": 5e-4, "finetune": 5e-4, "scratch": 5e-3}
 # Limits are what 99% of frames score while their run is left out, times these. An anomaly can
 # stop a weld, and features that were fitted to the runs make those look more familiar than others.
 _ANOMALY_MARGIN, _FITTED_NOVELTY_MARGIN = 1.1, 1.3
-_LIGHTING_MARGIN, _GAINS = 1.1, (0.8, 1.0, 1.2)
+_LIGHTING_MARGIN, _GAINS = 1.2, (0.8, 1.0, 1.2)
 
 
 @dataclass(frozen=True)
