@@ -1,4 +1,4 @@
-.PHONY: setup demo test bench check-engine reference
+.PHONY: setup demo test bench accuracy check-engine reference
 SHELL := bash
 ENV := . scripts/env.sh &&
 READY := .venv/ready
@@ -18,6 +18,9 @@ test: setup
 
 bench: setup
 	$(ENV) benchmarks/run.sh
+
+accuracy: setup
+	$(ENV) python benchmarks/accuracy.py
 
 check-engine: setup
 	scripts/engine/check.sh

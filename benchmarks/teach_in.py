@@ -1,60 +1,135 @@
-"""Teaches five good welds of a SIMULATED cell that no shipped model has seen, then tests."""
+"""Teaches a harsh SIMULATED cell that no shipped model has seen, and tries plain and faint defects.
+
+Each weld's evidence is recorded once, then decided on as a whole and for each sense alone.
+"""
 
 import argparse
 import math
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.run_settings import RunSettings
-from weld_monitor.cli.main import main as weld
-from weld_monitor.cli.output import print_rows
-from weld_monitor.sim.cell import SimulatedCell
-from weld_monitor.sim.process import SetUp, WeldProcess
-from weld_monitor.sim.scenarios import DEFECTS
+from weld_monitor.core.libraries import limit_libraries
 
-SECONDS = 6.0
+limit_libraries()
+
+from weld_monitor.app.recipe_book import RecipeBook  # noqa: E402
+from weld_monitor.app.replay.offline import OfflineMonitor  # noqa: E402
+from weld_monitor.app.replay.tape import Tape  # noqa: E402
+from weld_monitor.app.replay.task import ReplayedWeld  # noqa: E402
+from weld_monitor.app.run_settings import RunSettings  # noqa: E402
+from weld_monitor.cli.main import main as weld  # noqa: E402
+from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.sim.cell import SimulatedCell  # noqa: E402
+from weld_monitor.sim.process import SetUp, WeldProcess  # noqa: E402
+from weld_monitor.sim.scenarios import ALL_DEFECTS, FAINT_DEFECTS  # noqa: E402
+
+SECONDS, TRANSFER = 5.0, "short_circuit"
+FUSION = "fusion"
 
 
-def trial(book, setup, scenario, seed):
-    process = WeldProcess(scenario, seed, SECONDS, SetUp.numbered(setup))
+@dataclass(frozen=True)
+class Trial:
+    scenario: str
+    faint: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class Result:
+    onset_s: float
+    weld: ReplayedWeld
+    caught_by: frozenset[str]
+
+    @property
+    def is_false_stop(self):
+        return self.weld.stop_s < self.onset_s
+
+
+def recorded(book, setup, trial):
+    process = WeldProcess(trial.scenario, trial.seed, SECONDS, setup, faint=trial.faint)
     monitor = OfflineMonitor(RunSettings(book))
-    for now_s, sample in SimulatedCell(process, seed).open_loop():
+    tape = Tape(monitor)
+    for now_s, sample in SimulatedCell(process, trial.seed, transfer=TRANSFER).open_loop():
         monitor.feed_alike(now_s, sample)
-        if monitor.command.latched:
-            break
     monitor.finish()
-    start_s, summary = monitor.welds[0]
-    stop_s, onset_s = start_s + summary.stop_s, process.fault_onset_s or math.inf
-    if stop_s < onset_s or (summary.result == "ok") != (scenario == "good"):
-        print(f"seed {seed}, {scenario}: {summary.result} {summary.reason}")
-    return stop_s >= onset_s, stop_s < onset_s, summary.result == "ok"
+    return process.fault_onset_s or math.inf, tape, ReplayedWeld(*monitor.welds[0])
+
+
+def heeding_only(sense, evidence):
+    """The other senses still tell of the arc, but suspect nothing."""
+    if evidence.sense == sense:
+        return evidence
+    return replace(evidence, defects=dict.fromkeys(evidence.defects, 0.0))
+
+
+def run(book, setup, trial):
+    onset_s, tape, fused = recorded(book, setup, trial)
+    decided = {FUSION: fused}
+    for sense in book.base.senses if math.isfinite(onset_s) else ():
+        decided[sense] = ReplayedWeld(*tape.decide(book, partial(heeding_only, sense))[0])
+    caught_by = (name for name, each in decided.items() if each.caught and each.stop_s >= onset_s)
+    return Result(onset_s, fused, frozenset(caught_by))
+
+
+def row(name, results, senses):
+    faulty = [result for result in results if math.isfinite(result.onset_s)]
+    return {
+        "welds": name,
+        "count": len(results),
+        "ok": sum(result.weld.summary.result == "ok" for result in results),
+        "false_stops": sum(result.is_false_stop for result in results),
+        **{
+            f"missed_{method}": sum(method not in result.caught_by for result in faulty)
+            for method in (FUSION, *senses)
+        },
+        "missed_by_each": sum(result.caught_by.isdisjoint(senses) for result in faulty),
+    }
+
+
+def table(results, senses):
+    groups = {"good": [], "plain": [], "faint": []}
+    for trial, result in results.items():
+        kind = "faint" if trial.faint else "plain"
+        names = ["good"] if trial.scenario == "good" else [kind, f"{kind} {trial.scenario}"]
+        for name in names:
+            groups.setdefault(name, []).append(result)
+    return (row(name, own, senses) for name, own in groups.items())
+
+
+def taught(folder, setup, seeds):
+    for seed in seeds:
+        options = ["--setup", str(setup), "--seed", str(seed), "--harsh", "--waveform", TRANSFER]
+        assert not weld(["simulate", "good", "-o", f"{folder}/good/{seed}", *options, "--json"])
+    assert not weld(["teach", f"{folder}/good", "-o", f"{folder}/job.yaml"])
+    return RecipeBook.load(folder / "job.yaml")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--setup", type=int, default=21)
-    parser.add_argument("--good", type=int, default=100)
-    parser.add_argument("--defects", type=int, default=10, help="welds with each defect")
-    parser.add_argument("--first-seed", type=int, default=200_000)
+    parser.add_argument("--setup", type=int, default=23, help="tuning used 21")
+    parser.add_argument("--taught", type=int, default=10)
+    parser.add_argument("--good", type=int, default=300)
+    parser.add_argument("--plain", type=int, default=3, help="welds with each plain defect")
+    parser.add_argument("--faint", type=int, default=8, help="welds with each faint defect")
+    parser.add_argument("--first-seed", type=int, default=200_000, help="tuning stayed below this")
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
-    seeds = iter(range(args.first_seed, args.first_seed + 10**6))
+    kinds = [(scenario, True) for scenario in FAINT_DEFECTS] * args.faint
+    kinds += [(scenario, False) for scenario in ALL_DEFECTS] * args.plain
+    kinds += [("good", False)] * args.good
+    seeds = range(args.first_seed, args.first_seed + args.taught)
+    trials = [Trial(*kind, seed) for seed, kind in enumerate(kinds, seeds.stop)]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(args.workers) as pool:
-        bags, recipe = Path(folder, "good"), f"{folder}/job.yaml"
-        for _, seed in zip(range(5), seeds, strict=False):
-            options = ["--setup", str(args.setup), "--seed", str(seed), "--json"]
-            assert not weld(["simulate", "good", "-o", f"{bags}/{seed}", *options])
-        assert not weld(["teach", str(bags), "-o", recipe])
-        run, rows = partial(trial, RecipeBook.load(recipe), args.setup), []
-        for scenario, count in {"good": args.good, **dict.fromkeys(DEFECTS, args.defects)}.items():
-            totals = map(sum, zip(*pool.map(run, [scenario] * count, seeds), strict=True))
-            figures = dict(zip(("stopped", "false_stops", "ok"), totals, strict=False))
-            rows.append({"scenario": scenario, "welds": count, **figures})
-        print_rows(rows, as_json=False)
+        book, results = taught(Path(folder), args.setup, seeds), {}
+        running = pool.map(partial(run, book, SetUp.numbered(args.setup, harsh=True)), trials)
+        for trial, result in zip(trials, running, strict=True):
+            results[trial], summary = result, result.weld.summary
+            if result.is_false_stop or (trial.scenario == "good" and summary.result != "ok"):
+                print(f"{trial}: {summary.result} {summary.reason}", flush=True)
+    print_rows(table(results, list(book.base.senses)), as_json=False)
 
 
 if __name__ == "__main__":

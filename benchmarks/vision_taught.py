@@ -145,10 +145,14 @@ def holed(frames, place):
     return [*frames[:HOLE_FRAME], *later]
 
 
-def video(scratch):
+def video_pieces():
     source = read_frames(Path(os.environ["WELD_DATA"], "video", "gmaw-overlap.avi"))
     frames = [np.atleast_3d(frame.pixels)[..., 0].copy() for frame in source][FIRST_FRAME:]
-    pieces = [frames[n * PIECE_FRAMES : (n + 1) * PIECE_FRAMES] for n in range(PIECES)]
+    return [frames[n * PIECE_FRAMES : (n + 1) * PIECE_FRAMES] for n in range(PIECES)]
+
+
+def video(scratch):
+    pieces = video_pieces()
     files = [save_video(scratch / f"piece{n}.avi", piece) for n, piece in enumerate(pieces)]
     for number, piece in enumerate(pieces):
         versions = [[upset(pixels, *how) for pixels in piece] for how in UPSETS]
