@@ -1,6 +1,6 @@
 """Finds in a recording the stream of each sensor that a recipe uses."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -41,9 +41,14 @@ class SensorStreams:
             )
 
     def __iter__(self) -> Iterator[tuple[float, Sensor, Any]]:
+        return self.of(self.names)
+
+    def of(self, wanted: Collection[str]) -> Iterator[tuple[float, Sensor, Any]]:
+        """The samples of these sensors. Those of the others are not decoded."""
         sensors: dict[str, list[Sensor]] = {}
         for name, stream in self.names.items():
-            sensors.setdefault(stream, []).append(self._layout.sensors[name])
+            if name in wanted:
+                sensors.setdefault(stream, []).append(self._layout.sensors[name])
         turned = set(filter(self._needs_z_turned, self.names))
         for time_s, stream, sample in self._recording.read(sensors):
             for sensor in sensors[stream]:

@@ -16,6 +16,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_pool(workers: int) -> ProcessPoolExecutor:
+    # Not fork: neither CUDA nor ONNX Runtime survives one.
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+
+
 def replay_locally(
     tasks: Sequence[AnyTask], workers: int, work: Callable[[AnyTask], Outcome] = replay
 ) -> Iterator[Outcome]:
@@ -41,9 +46,7 @@ def replay_locally(
 def _in_processes(
     tasks: Sequence[AnyTask], workers: int, work: Callable[[AnyTask], Outcome]
 ) -> Iterator[Outcome]:
-    # Not fork: neither CUDA nor ONNX Runtime survives one.
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(min(workers, len(tasks)), context) as pool:
+    with worker_pool(min(workers, len(tasks))) as pool:
         yield from pool.map(work, tasks)
 
 

@@ -1,7 +1,7 @@
 """Shows the main phase of each good weld to the senses' teachers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,18 @@ from typing import Any
 from weld_monitor.app.chain import Chain
 from weld_monitor.app.layout import Layout, Sense
 from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.replay.batch import worker_pool
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.teaching import StudiesIdle, Taught, Teacher
-from weld_monitor.recordings.opening import Opener, open_recording
+from weld_monitor.recordings.opening import Opener
 from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
+
+# Less welding than this is learnt before a second process has started.
+_WORTH_A_PROCESS_S = 20.0
 
 
 @dataclass
@@ -28,14 +33,52 @@ class _Course:
     welds: list[int] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Syllabus:
+    """What every sense is to be taught. `folder` lies beside the recipe."""
+
+    recipe: Recipe
+    surveys: Sequence[Survey]
+    opener: Opener
+    folder: Path
+    keep_all: bool
+
+
+def teach_senses(syllabus: Syllabus, workers: int, on_progress: OnProgress) -> dict[str, Taught]:
+    """The senses of each sensor learn in a process of their own, which decodes only that sensor."""
+    by_sensor: dict[str, list[str]] = {}
+    for sense in Layout.of(syllabus.recipe).senses_in_use:
+        by_sensor.setdefault(sense.sensor.name, []).append(sense.name)
+    welded_s = sum(weld.end_s - weld.start_s for each in syllabus.surveys for weld in each.welds)
+    if min(workers, len(by_sensor)) < 2 or welded_s < _WORTH_A_PROCESS_S:
+        return _teach(syllabus, syllabus.recipe.senses, on_progress)
+    first, *others = by_sensor.values()
+    with worker_pool(min(workers - 1, len(others))) as pool:
+        elsewhere = [pool.submit(_teach, syllabus, senses, unreported) for senses in others]
+        taught = _teach(syllabus, first, on_progress)
+        for future in elsewhere:
+            taught |= future.result()
+    return taught
+
+
+def _teach(
+    syllabus: Syllabus, senses: Collection[str], on_progress: OnProgress
+) -> dict[str, Taught]:
+    classroom, surveys = Classroom(syllabus.recipe, senses, syllabus.opener), syllabus.surveys
+    for survey in reported(surveys, "learning", len(surveys), on_progress):
+        classroom.study(survey)
+    on_progress("setting the limits", 0, 1)
+    return dict(classroom.conclude(syllabus.folder, syllabus.keep_all))
+
+
 class Classroom:
-    def __init__(self, recipe: Recipe, opener: Opener = open_recording) -> None:
+    def __init__(self, recipe: Recipe, senses: Collection[str], opener: Opener) -> None:
         self._open = opener
         self._recipe, self._layout = recipe, Layout.of(recipe)
         self._welds = 0
         self._courses: dict[str, _Course] = {}
         for sense in self._layout.senses_in_use:
-            if sense.spec.teacher:
+            if sense.spec.teacher and sense.name in senses:
                 settings = recipe.senses[sense.name]
                 teacher = sense.spec.teacher(settings, recipe.context)
                 lag_mm = sense.spec.traits(settings).lag_mm
@@ -47,8 +90,6 @@ class Classroom:
         streams = {
             name: survey.streams[name] for name in self._layout.sensors if name in survey.streams
         }
-        if not streams:
-            return
         attending: dict[str, list[tuple[_Course, Chain, int]]] = {name: [] for name in streams}
         for course in self._courses.values():
             sensors = self._layout.sensors
@@ -58,8 +99,10 @@ class Classroom:
                 attending[name].append((course, chain, len(course.welds)))
             if names:
                 course.welds += numbers
-        cell = CellState()
-        for now_s, sensor, sample in SensorStreams(self._open(survey.path), self._layout, streams):
+        if not (wanted := [name for name in streams if attending[name]]):
+            return
+        cell, found = CellState(), SensorStreams(self._open(survey.path), self._layout, streams)
+        for now_s, sensor, sample in found.of([CELL.name, *wanted]):
             if sensor is CELL:
                 cell = sample = sample.sane()
             moment = Moment(now_s, cell)

@@ -11,7 +11,7 @@ from typing import Any
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.teaching.classroom import Classroom
+from weld_monitor.app.teaching.classroom import Syllabus, teach_senses
 from weld_monitor.app.teaching.survey import GoodWeld, Survey, Surveyor
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.intervals import binomial_interval
@@ -80,6 +80,7 @@ def learn(
     folder: Path,
     opener: Opener | None = None,
     keep_all: bool = False,
+    workers: int = 1,
     on_progress: OnProgress = unreported,
 ) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
@@ -101,11 +102,8 @@ def learn(
         if lessons.section(name).get("enabled", True):
             lessons.take(name, scout.conclude())
     recipe = Recipe.model_validate(lessons.content)
-    classroom = Classroom(recipe, opener)
-    for survey in reported(surveys, "learning", len(surveys), on_progress):
-        classroom.study(survey)
-    on_progress("setting the limits", 0, 1)
-    for name, taught in classroom.conclude(folder, keep_all):
+    syllabus = Syllabus(recipe, surveys, opener, folder, keep_all)
+    for name, taught in teach_senses(syllabus, workers, on_progress).items():
         lessons.take(name, taught)
         lessons.oddness[name] = taught.oddness
     _add_caveats(lessons)

@@ -74,6 +74,7 @@ def teach(request: Request, on_progress: OnProgress = unreported) -> Account:
             request.topics,
             request.folder,
             keep_all=request.keep_all,
+            workers=request.workers,
             on_progress=on_progress,
         )
         _write(request, lessons)
