@@ -1,8 +1,8 @@
 """Measures the sound sense.
 
 Usage: python benchmarks/sound.py [--quick | PART...]. With --quick it only times, in CPU time.
-The parts are speed, pitch, arc, splice, classifier and teaching. Those on real sound
-need WELD_DATA. No simulated seed here trained a shipped model.
+The parts are speed, pitch, arc, splice, classifier, teaching, and those of sound_labelled.py.
+Those on real sound need WELD_DATA. No simulated seed here trained a shipped model.
 """
 
 import argparse
@@ -21,6 +21,7 @@ sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 import made_sounds as made  # noqa: E402
 import numpy as np  # noqa: E402
 from made_sounds import RATE_HZ  # noqa: E402
+from sound_labelled import PARTS as REAL_WELDS  # noqa: E402
 
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
@@ -34,6 +35,7 @@ from weld_monitor.senses.sound.recording import Recording  # noqa: E402
 from weld_monitor.senses.sound.sense import SoundSense  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
 
+ON_REAL_SOUND = ("arc", "splice", "classifier")
 AUDIBLE = ("burn_through", "contamination", "gas_loss")
 TRIMS = [Trims(), Trims(wire_feed_percent=15, voltage_v=1.5)]
 TRIMS.append(Trims(wire_feed_percent=-15, voltage_v=-1.5, travel_speed_percent=15))
@@ -130,7 +132,9 @@ def splice():
                 sound = made.spliced(weld, waam, at_s, from_s)[: round((at_s + 2) * RATE_HZ)]
                 windows = made.hear(sound, model=model)
                 first_s.append(min(h.end_s for _, h in windows if h.label == ANOMALY) - at_s)
-                alarm_s.append(min(s.alarm_s for s in made.stretches(windows) if s.alarm_s) - at_s)
+                alarm_s.append(
+                    min(s.alarm_s for s in made.stretches(windows, model) if s.alarm_s) - at_s
+                )
         yield {
             "left_out": index,
             "highest_score": np.nanmax(scores),
@@ -172,49 +176,47 @@ def classifier():
         }
 
 
-def longest_run(flags):
-    edges = np.flatnonzero(np.diff(np.r_[False, flags, False]))
-    return int(np.max(edges[1::2] - edges[::2], initial=0))
-
-
-def alarm_table(name, setups, learn, longest_s):
-    """For each scenario, how many welds stay flagged for 0.3 s and for 1 s."""
-    runs = {scenario: [] for scenario in (GOOD, *AUDIBLE)}
-    for setup in setups:
-        learnt = learn(setup)
-        for scenario, own in runs.items():
-            for seed in range(6000, 6100 if scenario == GOOD else 6010):
-                trims = TRIMS[seed % 3] if scenario == GOOD else Trims()
-                own.append(longest_s(learnt, scenario, seed, setup, trims))
-    for scenario, own in runs.items():
-        counts = {f"for_{s}_s": sum(run >= s for run in own) for s in (0.3, 1)}
-        yield {"sense": name, "scenario": scenario, "welds": len(own), **counts}
+def alarm_table(name, models):
+    """For each scenario, how many welds the supervisor warns of and stops. Models are by set-up."""
+    for scenario in (GOOD, *AUDIBLE):
+        reactions = []
+        for (setup, model), seed in product(models.items(), range(100 if scenario == GOOD else 10)):
+            trims = TRIMS[seed % 3] if scenario == GOOD else Trims()
+            windows = made.hear(
+                made.weld_sound(scenario, 6000 + seed, 8, setup, trims)[0], model=model
+            )
+            reactions.append({stretch.reaction for stretch in made.stretches(windows, model)})
+        yield {
+            "sense": name,
+            "scenario": scenario,
+            "welds": len(reactions),
+            "stopped": sum("stop" in own for own in reactions),
+            "only_warned": sum("warn" in own and "stop" not in own for own in reactions),
+        }
 
 
 def teaching():
-    def longest_s(model, scenario, seed, setup, trims):
-        windows = made.hear(made.weld_sound(scenario, seed, 8, setup, trims)[0], model=model)
-        return longest_run([max(e.defects.values(), default=0) > 0.5 for e, _ in windows]) / 10
-
     with tempfile.TemporaryDirectory() as folder:
-
-        def learn(setup):
+        models = {}
+        for setup in (21, 22):
             welds = [made.weld_sound(GOOD, seed, 8, setup)[0] for seed in range(5000, 5005)]
-            return made.teach([weld[35_000:-20_000] for weld in welds], Path(folder))[0]
-
-        yield from alarm_table("taught", (21, 22), learn, longest_s)
-    yield from alarm_table("sim-sound", (0,), lambda _: "sim-sound", longest_s)
+            mains = [weld[35_000:-20_000] for weld in welds]
+            models[setup] = made.teach(mains, Path(folder, str(setup)))[0]
+        yield from alarm_table("taught", models)
+    yield from alarm_table("sim-sound", {0: "sim-sound"})
 
 
 def main():
-    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching)}
+    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching, *REAL_WELDS)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
     parser.add_argument("--quick", action="store_true")
     args = parser.parse_args()
     for name in ["speed"] if args.quick else args.parts:
         print(f"\n{name}")
-        if name in ("arc", "splice", "classifier") and not os.environ.get("WELD_DATA"):
+        if name in (*ON_REAL_SOUND, *(part.__name__ for part in REAL_WELDS)) and not os.environ.get(
+            "WELD_DATA"
+        ):
             print("skipped: set WELD_DATA to the folder of real recordings")
         else:
             print_rows(parts[name](), as_json=False)

@@ -70,13 +70,13 @@ def hear(samples, rate_hz=RATE_HZ, **settings):
     return sense.hear(as_sound(samples, rate_hz), Moment(0.0))
 
 
-def found(windows, finding):
-    return [(s.start_s, s.end_s) for s in stretches(windows) if s.finding == finding]
+def found(windows, finding, model=""):
+    return [(s.start_s, s.end_s) for s in stretches(windows, model) if s.finding == finding]
 
 
-def stretches(windows):
+def stretches(windows, model=""):
     """Arcs, faults, and the alarms that the default holds give."""
-    recipe = Recipe()
+    recipe = Recipe(sound={"model": model})
     welds = supervise(recipe, "sound", ((heard.end_s, evidence) for evidence, heard in windows))
     return [*arcs_and_faults(windows), *alarms(welds, recipe.procedure.travel_speed_mm_s)]
 

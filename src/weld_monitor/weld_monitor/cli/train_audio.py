@@ -17,7 +17,7 @@ from weld_monitor.inference.model import Card
 from weld_monitor.recordings.labels import Span
 from weld_monitor.senses.sound.model import TASK
 from weld_monitor.senses.sound.recording import load_recording
-from weld_monitor.senses.sound.teacher import Lesson, teach_model
+from weld_monitor.senses.sound.teacher import Lesson, learn, save_taught_model
 from weld_monitor.training.audio.examples import Example, recording_examples, window_examples
 from weld_monitor.training.audio.spans import find_spans
 
@@ -53,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
     labels = {span.label for spans in welds.values() for span in spans}
     args.method = args.method or ("anomaly" if labels == {GOOD} else "window")
     card = card_from(args, TASK)
-    learn = _teach if args.method == "anomaly" else _train
-    print_rows([{"model": args.output, **row} for row in learn(args, welds, card)], args.json)
+    fit = _teach if args.method == "anomaly" else _train
+    print_rows([{"model": args.output, **row} for row in fit(args, welds, card)], args.json)
 
 
 def _examples(args: argparse.Namespace, welds: Welds) -> Iterator[tuple[Path, list[Example]]]:
@@ -73,13 +73,18 @@ def _examples(args: argparse.Namespace, welds: Welds) -> Iterator[tuple[Path, li
 def _teach(args: argparse.Namespace, welds: Welds, card: Card) -> list[dict[str, Any]]:
     good = {path: [s for s in spans if s.label == GOOD] for path, spans in welds.items()}
     lessons = {
-        path: Lesson([e.clean for e in found], [e.noisy for e in found if e.noisy is not None])
+        path: Lesson(
+            [e.clean for e in found],
+            [e.noisy for e in found if e.noisy is not None],
+            [e.texture for e in found if e.texture],
+        )
         for path, found in _examples(args, {path: own for path, own in good.items() if own})
     }
-    oddness = teach_model(list(lessons.values()), args.output, card)
+    learnt = learn(list(lessons.values()))
+    save_taught_model(learnt, args.output, card)
     return [
         {"weld": path, "windows": len(lesson.clean), "oddness": odd, "used": odd <= 1}
-        for (path, lesson), odd in zip(lessons.items(), oddness, strict=True)
+        for (path, lesson), odd in zip(lessons.items(), learnt.oddness, strict=True)
     ]
 
 

@@ -46,3 +46,15 @@ def test_clanks_and_grinders_are_no_arc():
 @pytest.mark.parametrize("level", [0.001, 0.2])
 def test_steady_noise_is_no_arc_at_any_level(level):
     assert arcs(np.random.default_rng(1).normal(0, level, 10 * RATE_HZ)) == []
+
+
+@pytest.mark.parametrize("weld", ["007-001", "008-001", "208-001", "032-002", "025-001"])
+def test_a_real_arc_that_hardly_crackles_is_found_at_once_and_kept(real_data, weld):
+    (path,) = real_data.glob(f"welds/labelled/*/{weld}/sound.flac")
+    assert all(heard.arc_on for _, heard in hear(recorded(path, 24000), 24000)[2:])
+
+
+def test_the_interference_of_an_idle_cell_is_no_arc(real_data):
+    samples = recorded(real_data / "welds/labelled/good/012-002/sound.flac", 24000)
+    idle = samples[round(39.08 * 24000) :]
+    assert arcs(np.tile(np.concatenate((idle, idle[::-1])), 3), 24000) == []

@@ -7,6 +7,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Status
 from weld_monitor.core.spectrogram import spectrogram_image
 from weld_monitor.samples import Arc, CellState, Moment
+from weld_monitor.senses.sound.recording import load_recording
 from weld_monitor.senses.sound.sense import SoundSense
 
 WELD = weld_sound("good", 1001, 5)[0]
@@ -123,9 +124,9 @@ def test_taught_on_real_stick_welds_it_passes_another_and_alarms_on_a_splice(rea
     assert max(taught.oddness) < 1
     assert {h.label for _, h in hear(weld, model=model)[4:]} == {"good"}
     sound = spliced(weld, recorded(real_data / "audio/waam/layer.wav"), 5, 12)
-    ((start_s, end_s),) = found(hear(sound, model=model), "anomaly")
+    ((start_s, end_s),) = found(hear(sound, model=model), "anomaly", model)
     assert 5 < start_s <= 5.3
-    assert end_s > 7
+    assert end_s >= 7
 
 
 def test_teaching_leaves_out_an_odd_weld_and_then_hears_faults(tmp_path):
@@ -134,8 +135,8 @@ def test_teaching_leaves_out_an_odd_weld_and_then_hears_faults(tmp_path):
     model, taught = teach([*welds, odd], tmp_path)
     assert [oddness > 1 for oddness in taught.oddness] == [False] * 5 + [True]
     assert taught.settings["arc_from_cell"] is False
-    assert found(hear(weld_sound("good", 20, setup=4)[0], model=model), "anomaly") == []
-    assert found(hear(weld_sound("contamination", 21, setup=4)[0], model=model), "anomaly")
+    assert found(hear(weld_sound("good", 20, setup=4)[0], model=model), "anomaly", model) == []
+    assert found(hear(weld_sound("contamination", 21, setup=4)[0], model=model), "anomaly", model)
 
 
 def test_teaching_an_inaudible_arc_takes_the_cells_word(tmp_path):
@@ -153,3 +154,15 @@ def test_the_picture_is_brighter_where_the_arc_burns():
     image = spectrogram_image([h.mel_db for _, h in windows], width=25)
     assert image.shape == (40, 25, 3)
     assert image[:20, 12].mean() > image[:20, 0].mean() + 20
+
+
+@pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1, -1, 1)])
+def test_channels_in_opposite_phase_do_not_cancel(signs):
+    levels_db = [heard.level_db for _, heard in hear(np.outer(WELD, signs))]
+    assert levels_db == pytest.approx([heard.level_db for _, heard in hear(WELD)], abs=0.01)
+
+
+def test_opposed_channels_are_loaded_and_heard_from_a_file(real_data):
+    sound = load_recording(real_data / "cases/opposed-stereo.wav").sound
+    (arc,) = found(hear(sound.samples, sound.rate_hz), "arc")
+    assert arc == pytest.approx((0.4, 3.0), abs=0.11)

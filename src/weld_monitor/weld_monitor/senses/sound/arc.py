@@ -3,8 +3,10 @@
 An arc is heard in one of three ways:
 - it crackles: clicks in quick succession (stick, short-circuit and pulsed transfer);
 - it roars: bright noise without a whine, which stays far above the background;
-- it rasps: the same roar where no background was heard, known by its slight crackle.
+- it rasps: the same roar with little or no background to compare, known by its rough level.
 """
+
+from statistics import fmean
 
 import numpy as np
 
@@ -12,8 +14,14 @@ from weld_monitor.senses.sound.crackle import BROAD, LOW, crackle
 from weld_monitor.senses.sound.features import BLOCK_MS, CONTEXT_BLOCKS, Features
 from weld_monitor.senses.sound.spectrum import FREQUENCIES_HZ
 
-_CRACKLE_TO_START, _CRACKLE_TO_STAY, _RASP = 0.38, 0.2, 0.17
+_CRACKLE_TO_START, _CRACKLE_TO_STAY, _FAINT_CRACKLE = 0.38, 0.2, 0.17
 _SPELL_MS = 20
+# Of `Peaks.roughness`. An arc's hiss has 3 to 5, and the idle noise of a real cell about 2.
+_ROUGH, _LEAST_ROUGH = 2.9, 1.0
+_QUICK_RASP_BLOCKS = 3  # where the stream begins with it, or it is louder than the background
+_RASP_RISE_DB = 5.0
+# A starved arc hisses hardly more roughly than the background, so its level must tell.
+_ROUGH_TO_STAY, _FAINTLY_ROUGH, _STARVED_DB = 2.4, 1.7, 7.0
 _NEPERS = 0.230259  # of power, to a dB
 _SPIKINESS_DB = 0.6  # of the mean power over the mean level; steady noise has about 0.4
 # Treble over bass: white noise has 0 dB, and the rumble of a shop about -17.
@@ -31,9 +39,10 @@ class ArcDetector:
     def __init__(self) -> None:
         self.on = False
         self._background_db: float | None = None
-        self._arc_db = 0.0
+        self._idle_db: float | None = None  # the background from which this arc rose
+        self._arc_db = self._usual_db = 0.0
         self._crackled: bool | None = None
-        self._bright_blocks = self._trust = self._faded_blocks = 0
+        self._blocks = self._bright_blocks = self._trust = self._faded_blocks = 0
 
     @property
     def fading(self) -> bool:
@@ -41,6 +50,7 @@ class ArcDetector:
         return self._faded_blocks > 0
 
     def update(self, features: Features, pinned: bool) -> None:
+        self._blocks += 1
         newest = features.envelope_db[:, -BLOCK_MS:]
         levels_db = _mean_power_db(newest)
         level_db = float(levels_db[BROAD])
@@ -55,8 +65,14 @@ class ArcDetector:
             self._crackled = bool(np.ptp(spells_db) < _FADE_IN_DB)
         if self.on:
             self._follow(features, level_db, crackling)
-        elif (self._crackled and crackling > _CRACKLE_TO_START) or self._roars(features):
-            self.on, self._arc_db, self._trust = True, level_db, 3
+        elif (
+            (self._crackled and crackling > _CRACKLE_TO_START)
+            or self._roars(features)
+            or self._rasps(features, level_db)
+        ):
+            self.on, self._trust = True, 3
+            self._arc_db = self._usual_db = level_db
+            self._idle_db = self._background_db if self._has_risen(level_db) else None
         elif self._background_db is None:
             self._background_db = level_db
         else:
@@ -67,13 +83,14 @@ class ArcDetector:
     def _follow(self, features: Features, level_db: float, crackling: float) -> None:
         drop_db = self._arc_db - level_db
         # After a collapse, one crackling block may be a clank, or the arc's last few clicks.
-        heard = (
-            crackling > _CRACKLE_TO_STAY or self._roars(features)
-            if drop_db < _COLLAPSE_DB
-            else self._crackled and crackling > _CRACKLE_TO_START
-        )
+        if drop_db >= _COLLAPSE_DB:
+            heard = self._crackled and crackling > _CRACKLE_TO_START
+        else:
+            heard = crackling > _CRACKLE_TO_STAY or self._roars(features)
         if heard:
             self._arc_db -= 0.2 * max(drop_db, -_FADE_DB)
+            self._usual_db += 0.05 * (self._arc_db - self._usual_db)
+        if heard or self._hisses(features, level_db):
             self._trust, self._faded_blocks = min(self._trust + 2, _MOST_TRUST), 0
             return
         self._trust -= 1
@@ -82,13 +99,33 @@ class ArcDetector:
             self.on, self._background_db = False, level_db
             self._bright_blocks = self._faded_blocks = 0
 
+    def _hisses(self, features: Features, level_db: float) -> bool:
+        """Whether an arc that has lost its crackle still burns."""
+        floor_db = self._usual_db - _STARVED_DB
+        if self._idle_db is not None:
+            floor_db = max(floor_db, self._idle_db + _FADE_DB)
+        roughness = fmean(peaks.roughness for peaks in features.peaks)
+        least = _FAINTLY_ROUGH if level_db < self._usual_db - _FADE_DB else _ROUGH_TO_STAY
+        return self._bright_blocks > 0 and level_db > floor_db and roughness > least
+
+    def _rasps(self, features: Features, level_db: float) -> bool:
+        if self._bright_blocks >= CONTEXT_BLOCKS and _crackles_faintly(features):
+            return True
+        is_new = self._blocks <= CONTEXT_BLOCKS or self._has_risen(level_db)
+        blocks = _QUICK_RASP_BLOCKS if is_new else CONTEXT_BLOCKS
+        roughness = [peaks.roughness for peaks in features.peaks[-blocks:]]
+        is_rough = min(roughness) > _LEAST_ROUGH and fmean(roughness) > _ROUGH
+        return is_rough and self._bright_blocks >= blocks
+
+    def _has_risen(self, level_db: float) -> bool:
+        return self._background_db is not None and level_db > self._background_db + _RASP_RISE_DB
+
     def _roars(self, features: Features) -> bool:
         if not self._bright_blocks or self._background_db is None:
             return False
         loud = features.envelope_db[BROAD, -_ROAR_MS:] > self._background_db + _ROAR_RISE_DB
-        if np.count_nonzero(loud) > 0.85 * _ROAR_MS and not _whines(features.context_power):
-            return True
-        return self._bright_blocks >= CONTEXT_BLOCKS and crackle(features.envelope_db) > _RASP
+        is_lasting = np.count_nonzero(loud) > 0.85 * _ROAR_MS
+        return bool(is_lasting) and not _whines(features.context_power)
 
 
 def _mean_power_db(levels_db: np.ndarray) -> np.ndarray:
@@ -102,6 +139,15 @@ def _crackling(envelope_db: np.ndarray) -> float:
     if _mean_power_db(excess_db[BROAD]) < _SPIKINESS_DB:
         return 0.0
     return crackle(np.maximum(excess_db, 0))
+
+
+def _crackles_faintly(features: Features) -> bool:
+    """Tones that beat would pass for this too."""
+    return (
+        crackle(features.envelope_db) > _FAINT_CRACKLE
+        and fmean(peaks.roughness for peaks in features.peaks) > _FAINTLY_ROUGH
+        and not _whines(features.context_power)
+    )
 
 
 def _whines(power: np.ndarray) -> bool:

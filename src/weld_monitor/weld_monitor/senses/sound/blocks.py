@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Header, Sound
+from weld_monitor.senses.sound.channels import Mixer, select_channel
 
 RATE_HZ = 16_000
 BLOCKS_PER_S = 10
 BLOCK = RATE_HZ // BLOCKS_PER_S
-MIN_RATE_HZ, MAX_RATE_HZ = 8_000, 768_000
 # The resampler sees this far past each end of a block, so analysis runs 10 ms late.
 _MARGIN = BLOCK // 10
 _DEAD_SWING = 5e-5  # under two steps of 16 bits
@@ -34,29 +33,13 @@ class Block:
     fault: str = ""
 
 
-def select_channel(sound: Sound, channel: int | None) -> np.ndarray:
-    """The samples of one channel or of all, as columns. Refuses what cannot be analysed."""
-    if not MIN_RATE_HZ <= sound.rate_hz <= MAX_RATE_HZ:
-        raise InputError(
-            f"sound at {sound.rate_hz} Hz: record at {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz"
-        )
-    if sound.samples.ndim != 2 or not 1 <= sound.samples.shape[1] <= 64:
-        raise InputError(f"sound shaped {sound.samples.shape}: send 1 to 64 channels")
-    if channel is None:
-        return sound.samples
-    if channel >= sound.samples.shape[1]:
-        raise InputError(
-            f"the sound has no channel {channel}: choose 0 to {sound.samples.shape[1] - 1}"
-        )
-    return sound.samples[:, channel : channel + 1]
-
-
 class Blocker:
     """Where a block ends depends only on the count of samples, never on the chunking."""
 
     def __init__(self, channel: int | None = None) -> None:
         self._channel = channel
         self._format = (0, 0)
+        self._mixer = Mixer()
         self._blocks = self._filled = 0
 
     def cut(self, sound: Sound) -> Iterator[Block]:
@@ -82,7 +65,6 @@ class Blocker:
     def _restart(self, rate_hz: int, channels: int) -> None:
         self._format = (rate_hz, channels)
         self._raw = np.empty((rate_hz // BLOCKS_PER_S + 1, channels), np.float32)
-        self._mix = np.full(channels, 1 / channels, np.float32)
         self._filled = 0
         self._resampler = _Resampler(rate_hz)
 
@@ -95,7 +77,7 @@ class Blocker:
         peak = magnitude.max()
         if not peak < _OVERFLOW:
             return Block(header, end_s, raw[:0, 0], fault="samples are NaN or far out of range")
-        mono = raw[:, 0] if raw.shape[1] == 1 else raw @ self._mix
+        mono = self._mixer.mono(raw)
         clipped, pinned = _clipping(magnitude) if peak >= 0.98 else (0.0, False)
         quarters = mono[: len(mono) // 4 * 4].reshape(4, -1)
         if (quarters.max(axis=1) - quarters.min(axis=1)).min() < _DEAD_SWING and not pinned:

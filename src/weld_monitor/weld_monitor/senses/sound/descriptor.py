@@ -44,6 +44,19 @@ ASPECTS = Aspects(
     [*_MARGINS.values(), 1.15],
     np.array([spread for _, size, spread in _GROUPS.values() for _ in range(size)]),
 )
+# An arc whose clicks come by chance has no rhythm to keep, and differs more from run to run.
+_INTERVAL_SCATTER, _CHANCE_SCATTER = -2, 0.22  # random clicks have about 0.35
+_WANDERING = Aspects(
+    ASPECTS.features,
+    [2.0, 2.0, 2.0, 1.6],
+    np.where(np.array(_ASPECT_OF) == "rhythm", 20, 1) * ASPECTS.least_spread,
+)
+
+
+def taught_aspects(descriptions: np.ndarray) -> Aspects:
+    """For a model that learns these good windows alone."""
+    by_chance = np.median(descriptions[:, _INTERVAL_SCATTER]) > _CHANCE_SCATTER
+    return _WANDERING if by_chance else ASPECTS
 
 
 def describe(features: Features) -> np.ndarray:

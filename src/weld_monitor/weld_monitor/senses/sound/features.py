@@ -15,11 +15,19 @@ from weld_monitor.senses.sound.crackle import (
     pulse_rate,
     rhythm,
 )
-from weld_monitor.senses.sound.spectrum import MEL_FILTERS, SILENCE, Spectrogram, pitch
+from weld_monitor.senses.sound.peaks import Peaks, measure_peaks
+from weld_monitor.senses.sound.spectrum import (
+    FREQUENCIES_HZ,
+    MEL_FILTERS,
+    SILENCE,
+    Spectrogram,
+    pitch,
+)
 
 CONTEXT_BLOCKS = 5
 BLOCK_MS = ENVELOPE_RATE_HZ // BLOCKS_PER_S
 _CLEAR_HNR_DB = 3.0
+_TREBLE = slice(int(np.searchsorted(FREQUENCIES_HZ, 2000)), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +44,8 @@ class Features:
     context_power: np.ndarray
     envelope_db: np.ndarray
     clicks: np.ndarray
+    peaks: tuple[Peaks, ...]  # of each block
+    trebles_db: tuple[float, ...]  # the level of each block above 2 kHz
 
     @property
     def complete(self) -> bool:
@@ -50,12 +60,16 @@ class Analyser:
         self._powers: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
         self._envelopes: deque[np.ndarray] = deque(maxlen=CONTEXT_BLOCKS)
         self._louds_db: deque[float] = deque(maxlen=CONTEXT_BLOCKS)
+        self._peaks: deque[Peaks] = deque(maxlen=CONTEXT_BLOCKS)
+        self._trebles_db: deque[float] = deque(maxlen=CONTEXT_BLOCKS)
 
     def analyse(self, block: Block) -> Features:
         samples = block.samples - float(block.samples.sum()) / len(block.samples)
         power = self._spectrogram.power(samples)
         self._powers.append(power)
         self._envelopes.append(self._envelope.levels_db(block.samples, block.bandwidth_hz))
+        self._peaks.append(measure_peaks(block))
+        self._trebles_db.append(10 * math.log10(float(power[_TREBLE].sum()) + SILENCE))
         powers = np.array(self._powers)
         context_power = powers.sum(axis=0) / len(powers)
         envelope_db = np.concatenate(self._envelopes, axis=1)
@@ -78,4 +92,6 @@ class Analyser:
             context_power=context_power,
             envelope_db=envelope_db,
             clicks=clicks,
+            peaks=tuple(self._peaks),
+            trebles_db=tuple(self._trebles_db),
         )

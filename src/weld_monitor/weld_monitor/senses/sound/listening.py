@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from weld_monitor.core.errors import InputError
@@ -64,6 +64,11 @@ def _judged_whole(
     for evidence, heard in windows:
         judged = heard.arc_on and evidence.status == Status.OK
         if judged:
-            heard = replace(heard, **asdict(verdict))
-            evidence = replace(evidence, defects=verdict.defects)
+            heard = replace(
+                heard,
+                label=verdict.label,
+                anomaly_score=verdict.anomaly_score,
+                probabilities=verdict.probabilities,
+            )
+            evidence = replace(evidence, defects=verdict.defects, reasons=verdict.reasons)
         yield evidence, heard

@@ -2,33 +2,25 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 import numpy as np
+from pydantic import ValidationError
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.core.evidence import ANOMALY, GOOD, UNKNOWN, exceedance
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.engine import open_engine
-from weld_monitor.inference.model import Model
+from weld_monitor.inference.model import Card, Model
 from weld_monitor.senses.sound import descriptor
+from weld_monitor.senses.sound.departure import Departure, Limits, Texture
+from weld_monitor.senses.sound.features import Features
+from weld_monitor.senses.sound.judgement import SoundJudgement, score_check
+from weld_monitor.senses.sound.settings import TEXTURE_LIMITS
 
 TASK = "sound"
 _MEMORY_WINDOWS = 15
 WINDOW_PREPROCESSING = {"input": "window", "descriptor_version": descriptor.VERSION}
-
-
-@dataclass(frozen=True, slots=True)
-class SoundJudgement:
-    """`anomaly_score` is above 1 for sound that is unlike all that the model learnt from."""
-
-    label: str
-    anomaly_score: float = float("nan")
-    probabilities: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def defects(self) -> dict[str, float]:
-        return {name: p for name, p in self.probabilities.items() if name != GOOD}
+_UNFAMILIAR = "unlike the model's training sound"
 
 
 class SoundModel:
@@ -45,21 +37,50 @@ class SoundModel:
             )
         self.card = model.card
         self.engine = open_engine(model, settings)
+        self._limits = _texture_limits(model.card)
+        self._departure: Departure | None = None
         self._strange: deque[bool] = deque(maxlen=_MEMORY_WINDOWS)
+
+    def forget_arc(self) -> None:
+        self._departure = None
+
+    def judge_window(self, features: Features) -> SoundJudgement:
+        judgement = self.judge(descriptor.describe(features))
+        if self._limits is None or judgement.label == UNKNOWN:
+            return judgement
+        self._departure = self._departure or Departure(self._limits)
+        return self._departure.judge(judgement.anomaly_score, Texture.of(features))
 
     def judge(self, description: np.ndarray) -> SoundJudgement:
         outputs = self.engine.run(description[None])
         score = outputs["anomaly_score"].item()
         if not np.isfinite(score):
-            return SoundJudgement(UNKNOWN)
+            return SoundJudgement(UNKNOWN, doubt=_UNFAMILIAR)
         if "probabilities" not in outputs:
             odd = exceedance(score, 1.0, 0.25)
-            return SoundJudgement(
-                ANOMALY if score > 1 else GOOD, score, {GOOD: 1 - odd, ANOMALY: odd}
-            )
+            probabilities = {GOOD: 1 - odd, ANOMALY: odd}
+            if score <= 1:
+                return SoundJudgement(GOOD, score, probabilities)
+            reason = score_check(score, 1.0).words()
+            return SoundJudgement(ANOMALY, score, probabilities, {ANOMALY: reason})
         # Foreign sound now and then strays into a class: one familiar window is not enough.
         self._strange.append(score > 1)
         if score > 1 or 2 * sum(self._strange) > len(self._strange):
-            return SoundJudgement(UNKNOWN, score)
+            return SoundJudgement(UNKNOWN, score, doubt=_UNFAMILIAR)
         named = dict(zip(self.card.classes, outputs["probabilities"][0].tolist(), strict=True))
-        return SoundJudgement(max(named, key=named.__getitem__), score, named)
+        reasons = {
+            name: f"{p:.0%} sure that it hears {name}, above its limit of 50%"
+            for name, p in named.items()
+            if p > 0.5 and name != GOOD
+        }
+        return SoundJudgement(max(named, key=named.__getitem__), score, named, reasons)
+
+
+def _texture_limits(card: Card) -> Limits | None:
+    """Classifiers have none, nor have the models that release 0.1.0 taught."""
+    if TEXTURE_LIMITS not in card.thresholds:
+        return None
+    try:
+        return Limits.model_validate(card.thresholds[TEXTURE_LIMITS])
+    except ValidationError as error:
+        raise InputError(f"the model '{card.name}': {first_fault(error)}; teach it again") from None

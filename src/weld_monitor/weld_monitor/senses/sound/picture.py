@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from weld_monitor.core.evidence import GOOD, UNKNOWN
+from weld_monitor.core.evidence import GOOD, UNKNOWN, UNUSUAL
 from weld_monitor.core.spectrogram import spectrogram_image
 from weld_monitor.senses.sound.results import ArcSound
 
@@ -29,4 +29,4 @@ def rolling_picture(windows: Sequence[ArcSound], length: int) -> np.ndarray:
 def _colour(window: ArcSound) -> tuple[int, int, int]:
     if not window.arc_on:
         return _GREY
-    return {GOOD: _GREEN, UNKNOWN: _AMBER}.get(window.label, _RED)
+    return {GOOD: _GREEN, UNKNOWN: _AMBER, UNUSUAL: _AMBER}.get(window.label, _RED)

@@ -8,7 +8,7 @@ import numpy as np
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.reading import timed_sound
 from weld_monitor.samples import Header, Sound
-from weld_monitor.senses.sound.blocks import select_channel
+from weld_monitor.senses.sound.channels import Mixer, select_channel
 
 LONGEST_S = 1800.0
 
@@ -24,11 +24,12 @@ class Recording:
 
 def load_recording(path: Path, topic: str | None = None, channel: int | None = None) -> Recording:
     chunks, clock, heard_s, rate_hz = [], [], 0.0, 0
+    mixer = Mixer()
     for seconds, sound in timed_sound(path, topic):
         if rate_hz not in (0, sound.rate_hz):
             raise InputError(f"the sample rate changes within '{path}': split the recording")
         rate_hz = sound.rate_hz
-        chunks.append(select_channel(sound, channel).mean(axis=1, keepdims=True))
+        chunks.append(mixer.mono(select_channel(sound, channel))[:, None])
         clock.append((heard_s, seconds))
         heard_s += len(sound.samples) / rate_hz
         if heard_s > LONGEST_S:

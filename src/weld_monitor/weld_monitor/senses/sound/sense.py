@@ -5,14 +5,14 @@ from collections import deque
 
 import numpy as np
 
-from weld_monitor.core.evidence import GOOD, UNKNOWN, Evidence, Status
+from weld_monitor.core.evidence import UNKNOWN, Evidence, Status
 from weld_monitor.core.specs import Context
 from weld_monitor.inference.model import load_model
 from weld_monitor.samples import Arc, Moment, Sound
 from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
-from weld_monitor.senses.sound.descriptor import describe
 from weld_monitor.senses.sound.gaps import GapWatch
-from weld_monitor.senses.sound.model import TASK, SoundJudgement, SoundModel
+from weld_monitor.senses.sound.judgement import SoundJudgement
+from weld_monitor.senses.sound.model import TASK, SoundModel
 from weld_monitor.senses.sound.results import ArcSound
 from weld_monitor.senses.sound.settings import SoundSettings
 from weld_monitor.senses.sound.spectrum import PERIODIC_HNR_DB
@@ -43,9 +43,10 @@ class SoundSense:
         self._lost_s += self._gaps.lost_s(sound, moment.now_s)
         results = []
         for window in windows:
-            heard = self._judge(window)
+            verdict = self._judge(window)
+            heard = _arc_sound(window, verdict)
             self._recent.append(heard)
-            results.append((self._evidence(window, heard), heard))
+            results.append((self._evidence(window, verdict, heard), heard))
             self._lost_s = 0.0
         return results
 
@@ -59,32 +60,16 @@ class SoundSense:
             return {"model": "none"}
         return {"model": self._model.card.name, "backend": self._model.engine.name}
 
-    def _judge(self, window: Window) -> ArcSound:
-        block, features = window.block, window.features
-        if features is None:
-            return ArcSound(block.header, block.end_s, window.arc_on)
-        verdict = SoundJudgement(
-            UNKNOWN if window.arc_on or block.clipped > MOST_CLIPPED else NO_ARC
-        )
-        if self._model and window.steady and not self._lost_s:
-            verdict = self._model.judge(describe(features))
-        periodic = features.hnr_db > PERIODIC_HNR_DB
-        return ArcSound(
-            header=block.header,
-            end_s=block.end_s,
-            arc_on=window.arc_on,
-            label=verdict.label,
-            probabilities=verdict.probabilities,
-            anomaly_score=verdict.anomaly_score,
-            level_db=features.level_db,
-            f0_hz=features.f0_hz if window.arc_on or periodic else math.nan,
-            hnr_db=features.hnr_db,
-            short_circuit_hz=features.short_circuit_hz if window.arc_on else math.nan,
-            regularity=features.regularity if window.arc_on else math.nan,
-            mel_db=features.mel_db,
-        )
+    def _judge(self, window: Window) -> SoundJudgement:
+        if self._model and not window.arc_on:
+            self._model.forget_arc()
+        if self._model and window.features and window.steady and not self._lost_s:
+            return self._model.judge_window(window.features)
+        if window.arc_on or window.features is None or window.block.clipped > MOST_CLIPPED:
+            return SoundJudgement(UNKNOWN, doubt="arc not steady")
+        return SoundJudgement(NO_ARC)
 
-    def _evidence(self, window: Window, heard: ArcSound) -> Evidence:
+    def _evidence(self, window: Window, verdict: SoundJudgement, heard: ArcSound) -> Evidence:
         if window.block.fault or self._lost_s:
             detail = window.block.fault or f"{self._lost_s * 1000:.0f} ms of sound were lost"
             return Evidence(heard.header, SENSE, Status.BROKEN, detail)
@@ -92,17 +77,17 @@ class SoundSense:
         if window.block.clipped > MOST_CLIPPED:
             status, detail = Status.BLINDED, "the sound is clipped: lower the gain"
         elif self._model and heard.label == UNKNOWN:
-            status = Status.UNKNOWN
-            detail = "unlike the model's training sound" if window.steady else "arc not steady"
+            status, detail = Status.UNKNOWN, verdict.doubt
         measures = {name: getattr(heard, name) for name in MEASURES}
         return Evidence(
             heard.header,
             SENSE,
             status,
             detail,
-            defects={name: p for name, p in heard.probabilities.items() if name != GOOD},
+            defects=verdict.defects,
             measures={name: value for name, value in measures.items() if math.isfinite(value)},
             arc=self._arc(window),
+            reasons=verdict.reasons,
         )
 
     def _arc(self, window: Window) -> Arc:
@@ -111,3 +96,24 @@ class SoundSense:
         if window.arc_on:
             return Arc.ON
         return Arc.UNKNOWN if window.block.clipped > MOST_CLIPPED else Arc.OFF
+
+
+def _arc_sound(window: Window, verdict: SoundJudgement) -> ArcSound:
+    block, features = window.block, window.features
+    if features is None:
+        return ArcSound(block.header, block.end_s, window.arc_on)
+    periodic = features.hnr_db > PERIODIC_HNR_DB
+    return ArcSound(
+        header=block.header,
+        end_s=block.end_s,
+        arc_on=window.arc_on,
+        label=verdict.label,
+        probabilities=verdict.probabilities,
+        anomaly_score=verdict.anomaly_score,
+        level_db=features.level_db,
+        f0_hz=features.f0_hz if window.arc_on or periodic else math.nan,
+        hnr_db=features.hnr_db,
+        short_circuit_hz=features.short_circuit_hz if window.arc_on else math.nan,
+        regularity=features.regularity if window.arc_on else math.nan,
+        mel_db=features.mel_db,
+    )

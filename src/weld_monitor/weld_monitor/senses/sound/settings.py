@@ -6,6 +6,11 @@ from pydantic import Field
 
 from weld_monitor.core.settings import Resource, SenseSection
 
+# The key of a taught model's limits among its card's thresholds.
+TEXTURE_LIMITS = "texture"
+# Such a model allows for clanks by itself, so the supervisor need not wait as long for it.
+TAUGHT_HOLD_S = 0.4
+
 
 class SoundSettings(SenseSection):
     """The microphone, and the model that judges what it hears."""

@@ -1,13 +1,17 @@
 """The kind `sound`."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Teacher
 from weld_monitor.core.topics import Topic
 from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.inference.model import load_model
 from weld_monitor.senses.sound.results import ArcSound
-from weld_monitor.senses.sound.settings import SoundSettings
+from weld_monitor.senses.sound.settings import TAUGHT_HOLD_S, TEXTURE_LIMITS, SoundSettings
 from weld_monitor.sensors.microphone.sensor import microphone
 
 ARC_SOUND = Topic("weld/arc_sound", ArcSound)
@@ -18,6 +22,15 @@ _HOLD_S = 1.0
 def _microphone(name: str, settings: SoundSettings) -> Sensor:
     name = "microphone" if name == settings.kind else name
     return microphone(name, settings.topic, settings.source, settings.channel)
+
+
+def _traits(settings: SoundSettings) -> Traits:
+    hold_s = _HOLD_S
+    # A model that cannot be opened is for its stage to report.
+    with suppress(InputError):
+        if settings.model and TEXTURE_LIMITS in load_model(settings.model).card.thresholds:
+            hold_s = TAUGHT_HOLD_S
+    return Traits(window_s=0.5, hold_s=hold_s, arc=ArcPerception.HEARS)
 
 
 def _mel_db(_: SoundSettings, heard: ArcSound) -> list[int]:
@@ -47,7 +60,7 @@ SOUND = SenseSpec(
             (ARC_SOUND,),
         ),
     ),
-    traits=lambda _: Traits(window_s=0.5, hold_s=_HOLD_S, arc=ArcPerception.HEARS),
+    traits=_traits,
     teacher=_teacher,
     models=lambda settings: [settings.model],
     has_view=True,

@@ -12,6 +12,7 @@ from weld_monitor.core.evidence import GOOD
 from weld_monitor.recordings.labels import Span
 from weld_monitor.samples import Sound
 from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
+from weld_monitor.senses.sound.departure import Texture
 from weld_monitor.senses.sound.descriptor import describe
 from weld_monitor.senses.sound.features import CONTEXT_BLOCKS, Features
 from weld_monitor.senses.sound.noise import ShopNoise
@@ -33,6 +34,7 @@ class Example:
     noisy: np.ndarray | None
     f0_hz: float
     hnr_db: float
+    texture: Texture | None = None
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,15 @@ def window_examples(
             pair = [thumbnail(s, end_s - WINDOW_S, end_s) for s in (recording.sound, noisy)]
         else:
             pair = [describe(features), describe(other)]
-        yield Example(label, str(recording.path), pair[0], pair[1], features.f0_hz, features.hnr_db)
+        yield Example(
+            label,
+            str(recording.path),
+            pair[0],
+            pair[1],
+            features.f0_hz,
+            features.hnr_db,
+            Texture.of(features),
+        )
 
 
 def recording_examples(
