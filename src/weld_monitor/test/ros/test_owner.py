@@ -1,6 +1,7 @@
 """The permit has one owner: a second monitor, a rehearsal or a recording never grants it."""
 
 import signal
+import sys
 
 import pytest
 from mcap.reader import make_reader
@@ -130,3 +131,12 @@ def test_our_bags_hold_no_topic_of_a_cell(live, graph, tmp_path, weld, weld_home
     assert all(topic.startswith("/weld_recording/") for topic in topics)
     (row,) = weld("replay", bag.parent, "--recipe", recipe, "--workers", 1, "--json").rows
     assert row["findings"][0] == "burn_through"
+
+
+def test_a_node_ends_with_the_ros2_command_that_started_it(live, graph, tmp_path):
+    (tmp_path / "ros2").write_text("import subprocess, sys; subprocess.run(sys.argv[1:])")
+    launcher = graph.keep(live.node("supervisor", prefix=[sys.executable, tmp_path / "ros2"]))
+    launcher.says("no permit")
+    launcher.process.kill()
+    assert launcher.exit_code() == -signal.SIGKILL
+    assert "the monitor has shut down" in launcher.text

@@ -47,23 +47,30 @@ def run_folder() -> Path | None:
     return Path(os.environ[_RUN_FOLDER]) if _RUN_FOLDER in os.environ else None
 
 
-def _status(pid: str) -> tuple[str, bool]:
-    """A process's name, and whether it is alive."""
+def _command(pid: str) -> list[str]:
     try:
-        head, _, tail = Path("/proc", pid, "stat").read_text(errors="replace").rpartition(") ")
+        return Path("/proc", pid, "cmdline").read_text(errors="replace").split("\0")[:-1]
     except OSError:
-        return "", False
-    return head.partition("(")[2], tail[:1] not in "ZX"
+        return []
+
+
+def _is_alive(pid: str) -> bool:
+    try:
+        state = Path("/proc", pid, "stat").read_text(errors="replace").rpartition(") ")[2][:1]
+    except OSError:
+        return False
+    return state not in "ZX"
 
 
 def end_with_launcher(stop: Callable[[], None]) -> None:
     """Calls `stop` once the launcher has gone, and ends this process if that is not enough."""
     parent = str(os.getppid())
     # `ros2 run` and users' own launch files are launchers too. A shell is not.
-    launcher = os.environ.get(_LAUNCHER) or (parent if _status(parent)[0] == "ros2" else "")
+    is_ros2 = any(Path(word).name == "ros2" for word in _command(parent)[:2])
+    launcher = os.environ.get(_LAUNCHER) or (parent if is_ros2 else "")
 
     def watch() -> None:
-        while _status(launcher)[1]:
+        while _is_alive(launcher):
             time.sleep(_POLL_S)
         stop()
         time.sleep(_GRACE_S)
