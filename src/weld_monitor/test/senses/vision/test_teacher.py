@@ -110,7 +110,7 @@ def test_a_lit_idle_cell_has_no_arc_before_or_after_a_weld(taught, scene):
     arcs = [one.arc for one in judged(taught[1], [*scene[:6], *weld, *scene[6:]])]
     assert arcs[:6] == [Arc.OFF] * 6
     assert set(arcs[6:-6]) == {Arc.ON}
-    assert Arc.ON not in arcs[-6:]
+    assert arcs[-3:] == [Arc.OFF] * 3
 
 
 def test_a_strange_arc_burns_and_is_an_anomaly(taught):

@@ -22,8 +22,9 @@ _LEAST_PEAK, _LEAST_CONTRAST = 100.0, 2.5
 _OF_TAUGHT = 0.5
 # An arc lights its surroundings, which a glint does not. Distances are in cells.
 _NEAR, _FAR, _GLOW = (6, 13), 22, 1.6
-_FLICKER, _FLICKER_S = 0.08, 0.3
-_FLAT = 5  # levels
+# It flickers if its light rose and fell within the window, and has not been calm since.
+_FLICKER, _FLICKER_S, _CALM_S = 0.08, 0.3, 0.1
+_SAME_PLACE, _FLAT = 8, 5  # cells, levels
 _STILL_BURNING = 0.75
 _SAME_SCENE = 0.12  # the RMS difference of log brightness, apart from exposure
 _MAX_IDLE_SCENES = 32
@@ -41,11 +42,9 @@ class Light:
         self.contrast = self.peak / max(self._median, 1.0)
         self.amount = float(view.mean()) - darkest
 
-    def stands_out_at(self, place: Sequence[int]) -> bool:
-        """Whether this place is among the brightest, or the frame is too flat to tell."""
-        x, y = place
-        level = self._view[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3].max()
-        return bool(level >= self.peak - max((self.peak - self._median) / 4, _FLAT))
+    def peaks_near(self, place: Sequence[int]) -> bool:
+        """True also for a frame that is too flat to tell."""
+        return math.dist(place, self.place) <= _SAME_PLACE or self.peak - self._median <= _FLAT
 
     def glows(self) -> bool:
         x, y = self.place
@@ -147,7 +146,7 @@ class ArcWatch:
         return Arc.OFF
 
     def _may_burn_on(self, light: Light) -> bool:
-        return self._place is not None and light.stands_out_at(self._place)
+        return self._place is not None and light.peaks_near(self._place)
 
     def _flickers(self, amount: float, now_s: float) -> bool:
         if amount > (1 + _FLICKER) * self._last_amount:
@@ -155,4 +154,5 @@ class ArcWatch:
         elif amount < (1 - _FLICKER) * self._last_amount:
             self._fell_s = now_s
         self._last_amount = amount
-        return now_s - min(self._rose_s, self._fell_s) < _FLICKER_S
+        earlier_s, later_s = sorted((self._rose_s, self._fell_s))
+        return now_s - earlier_s < _FLICKER_S and now_s - later_s < _CALM_S

@@ -24,6 +24,8 @@ STEADY_FRAMES = 3
 # What enters a region's rim when the camera shifts was never taught, so the rim is not judged.
 RIM = 0.04
 _SPOT_PATCHES = 8
+# In full, the weights would draw every heat map to the arc.
+_SHOWN_WEIGHT = 0.4
 
 
 class Departures(NamedTuple):
@@ -90,7 +92,7 @@ class LookJudge:
         deep = hollows.new_hollows(steady, look.lit, look.usual_hollows)
         spot = np.sort(lasting, axis=None)[-_SPOT_PATCHES:].mean()
         found = Departures(float((far * look.weights).sum()), float(spot), float(deep.max()))
-        return found, [far * look.weights**0.5, lasting, deep]
+        return found, [far * look.weights**_SHOWN_WEIGHT, lasting, deep]
 
     def measure(self, pixels: np.ndarray) -> Departures:
         return self._maps(pixels)[0]

@@ -16,8 +16,8 @@ _SIDE = 128
 _MOVING_ARC = 0.1  # of the frame
 # Of the way from the background to the arc's peak.
 _CORE_LEVEL, _EDGE_LEVEL, _ARC_LEVEL, _POOL_LEVEL = 0.7, 0.55, 0.4, 0.12
-# A glowing electrode ends this near below its core, where an arc fades away.
-_HARD_EDGE = 0.03
+# A glowing electrode ends this near below its core, with a gap under it. An arc fades away.
+_HARD_EDGE, _LEAST_GAP = 0.03, 0.04
 _MARGIN = 0.05
 _SMALLEST = 0.12
 
@@ -69,10 +69,10 @@ def _work_below_electrode(view: np.ndarray, core: np.ndarray) -> float | None:
     """If the brightest patch is a glowing electrode, how far down the lit work below it reaches."""
     (left, _), (right, bottom) = (core * _SIDE).round().astype(int)
     below = bottom + round(_HARD_EDGE * _SIDE)
-    lit_rows = np.flatnonzero(_lit(view, _ARC_LEVEL)[below:, left:right].any(axis=1))
-    has_hard_edge = not _lit(view, _EDGE_LEVEL)[below : below + 1, left:right].any()
-    is_lit_below = _lit(view, _EDGE_LEVEL)[below:, left:right].any()
-    return float(below + lit_rows.mean()) / _SIDE if has_hard_edge and is_lit_below else None
+    lit_rows = np.flatnonzero(_lit(view, _EDGE_LEVEL)[below:, left:right].any(axis=1))
+    if not lit_rows.size or lit_rows[0] < _LEAST_GAP * _SIDE:
+        return None
+    return float(below + lit_rows.mean()) / _SIDE
 
 
 def _lit_box(view: np.ndarray, level: float) -> np.ndarray:
