@@ -1,9 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.core.reception import ExpectedSensor, Heard
+from weld_monitor.doctor.cell import check_cell
 from weld_monitor.doctor.sensors import check_sensor
 from weld_monitor.samples import Frame
 
@@ -91,3 +96,13 @@ def test_no_publisher_differs_from_a_silent_one():
 def test_an_optional_sensor_only_warns():
     optional = ExpectedSensor("camera", "image_raw", Frame, timeout_s=0.2, required=False)
     assert troubles(diagnose([], sensor=optional)) == {"camera": "warning"}
+
+
+@pytest.mark.parametrize("signature", [{}, {"roughness_percent": (1, 2)}])
+def test_a_silent_waveform_is_named_only_if_the_recipe_needs_it(signature):
+    probe = SimpleNamespace(
+        heartbeat_moves=lambda _: False,
+        listen=lambda sensors, _: [Heard(sensor.topic) for sensor in sensors],
+    )
+    found = check_cell(RecipeBook(Recipe(electrical={"signature": signature})), probe, 0)
+    assert ("waveform" in {each.check for each in found}) == bool(signature)

@@ -86,6 +86,7 @@ def _profiles(folder: Path, _: Profile, files: ExitStack) -> Write:
 
 
 def _waveform(folder: Path, _: Waveform, files: ExitStack) -> Write:
+    (folder / "recording.yaml").touch()  # without it, two logs alone are two welds
     file = files.enter_context((folder / "waveform.csv").open("w"))
     file.write("time_s,current_a,voltage_v\n")
 

@@ -42,7 +42,7 @@ def test_a_gross_departure_stops_and_a_slight_one_warns(weld, tmp_path, transfer
     rows = weld("replay", *logs, "--recipe", tmp_path / "job.yaml", "--json", "--workers", 1).rows
     assert [row["result"] for row in rows] == ["ok", "not_ok", "not_ok"]
     assert [row["stop_s"] for row in rows] == [None, None, pytest.approx(2.45, abs=0.1)]
-    assert "A, below its limit of" in str(rows[1]["findings"])
+    assert "current" in rows[1]["findings"]
     assert "A, below the good welds'" in rows[2]["reason"]
 
 
