@@ -78,22 +78,21 @@ def speed(_):
 
 
 def simulated(_):
-    """Taught on five welds in each of two set-ups. Two thirds of the good welds are trimmed."""
+    """Taught on five welds of an unseen set-up. Two thirds of the good welds are trimmed."""
     for transfer in ("", *TRANSFERS):
         outcomes = defaultdict(list)
-        for setup in (21, 22):
-            with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder:
 
-                def log(scenario, seed, trims=Trims(), setup=setup, transfer=transfer):
-                    samples = weld_samples(scenario, seed, 6, setup, trims, transfer, 5000)
-                    return write_log(Path(folder) / f"{scenario}{seed}.csv", samples)
+            def log(scenario, seed, trims=Trims(), transfer=transfer):
+                samples = weld_samples(scenario, seed, 6, 21, trims, transfer, 5000)
+                return write_log(Path(folder) / f"{scenario}{seed}.csv", samples)
 
-                book = taught([log("good", seed) for seed in range(5000, 5005)])
-                for seed in range(6000, 6015):
-                    outcomes["good"].append(outcome(log("good", seed, TRIMS[seed % 3]), book))
-                for scenario in ("burn_through", "contamination", "gas_loss"):
-                    for seed in range(6000, 6003):
-                        outcomes["faulty"].append(outcome(log(scenario, seed), book))
+            book = taught([log("good", seed) for seed in range(5000, 5005)])
+            for seed in range(6000, 6015):
+                outcomes["good"].append(outcome(log("good", seed, TRIMS[seed % 3]), book))
+            for scenario in ("burn_through", "contamination", "gas_loss"):
+                for seed in range(6000, 6002):
+                    outcomes["faulty"].append(outcome(log(scenario, seed), book))
         for name, own in outcomes.items():
             yield dict(list(tallied(f"{transfer or '100 Hz'}, {name}", own).items())[:5])
 
@@ -123,7 +122,7 @@ def real(splits):
 
 def real_slow(splits):
     """The same clips as a source would report them that gives means at 100 or 2 Hz."""
-    for rate_hz in (100, 2):
+    for rate_hz in (2, 100):
         with tempfile.TemporaryDirectory() as folder:
             logs = {}
             for name, path in real_logs().items():

@@ -12,13 +12,14 @@ from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.recordings.opening import find_recordings, open_recording
 from weld_monitor.recordings.profiles import Scan, table_scans
 from weld_monitor.recordings.recording import Recording
-from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound
+from weld_monitor.samples import REPEATED, CellState, Frame, Profile, Sound, Waveform
 
 SENSOR_NAMES: dict[type | None, str] = {
     Frame: "camera",
     Profile: "profiler",
     Sound: "microphone",
     CellState: "cell",
+    Waveform: "waveform",
 }
 _WORDS = {Frame: "frames", Profile: "profiles", Sound: "sound", CellState: "cell state"}
 # Names the stream to read of the recording at a path.

@@ -51,7 +51,7 @@ class SupervisorSettings(Section):
     """`hold_s` for single defects. Unless listed, `burn_through` has 0.05."""
     sense_holds_s: dict[SectionName, Seconds] = {}
     """The least hold of each named sense. Unless listed, it is 0.25 for the kind bead, 1.0 for
-    sound (0.4 with a taught model) and 0.5 for electrical."""
+    sound (0.4 with a taught model) and 0.5 for electrical (0.4 with a signature)."""
     gross_defects: list[Defect] = Field(["burn_through"], max_length=100)
     """The defects that are judged from the first lit sample to the last, in ignition and crater."""
     ignition_s: float = Field(0.5, ge=0, le=60)

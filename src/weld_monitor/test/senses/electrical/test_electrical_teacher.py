@@ -47,16 +47,17 @@ def test_a_gross_departure_stops_and_a_slight_one_warns(weld, tmp_path, transfer
 
 
 def test_a_source_that_reports_twice_a_second_stops_too(weld, tmp_path):
-    def log(seed, share=1.0):
-        rows = (f"{k / 2},{(150 + (k + seed) % 5) * (share if k > 8 else 1)}" for k in range(20))
+    def log(seed, low_rows=()):
+        shares = [0.6 if row in low_rows else 1 for row in range(20)]
+        rows = (f"{k / 2},{(150 + (k + seed) % 5) * shares[k]}" for k in range(20))
         path = tmp_path / f"{seed}.csv"
         path.write_text("\n".join(["time,current", *rows]))
         return path
 
     assert weld("teach", *map(log, range(4)), "-o", tmp_path / "job.yaml").code == 0
     options = "--recipe", tmp_path / "job.yaml", "--json", "--workers", 1
-    good, bad = weld("replay", log(7), log(8, 0.6), *options).rows
-    assert (good["result"], bad["stop_s"]) == ("ok", pytest.approx(5, abs=0.3))
+    good, bad = weld("replay", log(7, [19]), log(8, range(9, 20)), *options).rows
+    assert (good["result"], bad["stop_s"]) == ("ok", pytest.approx(5.4, abs=0.2))
 
 
 def test_an_odd_weld_is_left_out_unless_all_are_kept():

@@ -69,20 +69,20 @@ class ArcFinder:
         self._signal = Arc.UNKNOWN
 
     @property
-    def _period_s(self) -> float:
+    def period_s(self) -> float:
         """The usual time between updates, or 0 if that is not known yet."""
         period_s = min(channel.period_s for channel in self._channels)
         return period_s if math.isfinite(period_s) else 0.0
 
     @property
     def is_slow(self) -> bool:
-        return self._period_s > _SLOW_PERIOD_S
+        return self.period_s > _SLOW_PERIOD_S
 
     @property
     def is_overdue(self) -> bool:
         """Whether the source should have given a new reading by now."""
         still_s = self._measured_s - self._moved_s
-        return still_s > _OVERDUE_PERIODS * max(self._period_s, _SLOW_PERIOD_S)
+        return still_s > _OVERDUE_PERIODS * max(self.period_s, _SLOW_PERIOD_S)
 
     def is_in_dip(self, now_s: float) -> bool:
         return now_s - self.burning_s >= _FLICKER_S
@@ -120,7 +120,7 @@ class ArcFinder:
             self._moved_s = now_s
             self._like_moves += 1
         self._measured_s = now_s
-        own_hold_s = min(_HELD_PERIODS * self._period_s, _LONGEST_OWN_HOLD_S)
+        own_hold_s = min(_HELD_PERIODS * self.period_s, _LONGEST_OWN_HOLD_S)
         self.is_held = now_s - self._moved_s > max(self._hold_s, own_hold_s)
         if self.is_held:
             self._forget_moves()

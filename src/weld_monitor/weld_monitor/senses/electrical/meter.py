@@ -44,6 +44,7 @@ class Report:
     is_held: bool = False
     is_overdue: bool = False
     is_halted: bool = False
+    slow_period_s: float = 0.0  # between a slow source's updates
     measures: dict[str, float] = field(default_factory=dict)
     features: dict[str, float] = field(default_factory=dict)
 
@@ -133,6 +134,7 @@ class Meter:
             Arc.ON,
             is_overdue=finder.is_overdue,
             is_halted=self._heat.is_halted,
+            slow_period_s=finder.period_s if finder.is_slow else 0.0,
             measures=_known(measures),
             features=_known(features),
         )

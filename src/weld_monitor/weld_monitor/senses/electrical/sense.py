@@ -1,5 +1,6 @@
 """The electrical stage: cell state and waveform in; evidence out, twenty times a second."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _DEFECTS = RANGES | {HEAT_INPUT: "heat_input", INSTABILITY: "arc_instability"}
 _SOFTNESS, _INSTABILITY_SOFTNESS, _DEPARTURE_SOFTNESS = 0.025, 0.2, 0.3  # shares of a limit
 # An overdue reading may be one that is held after the weld, so it raises no suspicion further.
 _MOST_FOR_OVERDUE = 0.45
+_MOST_RECENT = 50
 
 
 class _Check(NamedTuple):
@@ -32,6 +34,7 @@ class ElectricalSense:
         self._settings, procedure = settings, context.procedure
         self._meter = Meter(settings, procedure, burnt_s)
         self._signature: Signature | None = None
+        self._recent: deque[tuple[float, dict[str, float]]] = deque(maxlen=_MOST_RECENT)
         limits = {measure: settings.limits(measure) for measure in RANGES} | {
             HEAT_INPUT: (procedure.min_heat_input_kj_mm, procedure.max_heat_input_kj_mm),
             INSTABILITY: (None, settings.max_instability_percent),
@@ -47,13 +50,21 @@ class ElectricalSense:
         names = (name for name in self._limits if name != INSTABILITY or report.features)
         checks = [self._check_limit(name, measures) for name in names if name in measures]
         checks += self._check_signature(report, measures)
-        most = _MOST_FOR_OVERDUE if report.is_overdue else 1.0
-        defects = {check.defect: min(check.probability, most) for check in checks}
+        defects = self._confirmed({check.defect: check.probability for check in checks}, report)
         reasons = {check.defect: check.reason for check in checks if defects[check.defect] > 0.5}
         status, detail = self._status(report)
         return Evidence(
             header, SENSE, status, detail, defects, measures, report.arc, reasons=reasons
         )
+
+    def _confirmed(self, defects: dict[str, float], report: Report) -> dict[str, float]:
+        """One reading of a slow source proves nothing: it may be a mean over the arc's end."""
+        recent = self._recent
+        recent.append((report.now_s, defects))
+        while len(recent) > 1 and recent[1][0] <= report.now_s - report.slow_period_s:
+            recent.popleft()
+        most = _MOST_FOR_OVERDUE if report.is_overdue else 1.0
+        return {name: min(most, *(each.get(name, 0.0) for _, each in recent)) for name in defects}
 
     def _status(self, report: Report) -> tuple[Status, str]:
         if report.is_held:
