@@ -79,3 +79,9 @@ def test_bad_and_stuck_chunks_are_refused():
     with pytest.raises(InputError, match="repeats"):
         for _ in range(10):
             sense.process(chunk, moment)
+
+
+@pytest.mark.parametrize("pulse_hz", [63, 116, 145, 290])
+def test_steady_pulses_are_no_instability_whatever_their_rate(pulse_hz):
+    measures = last(chunks(square(pulse_hz, 0.3, 400, 60), None, 20_000)).measures
+    assert measures["instability_percent"] < 2

@@ -17,6 +17,7 @@ from weld_monitor.senses.electrical.transfer import (
     OUTAGE,
     PULSES,
     SHORT_CIRCUITS,
+    means_of_whole_pulses,
     texture,
     transfer_measures,
 )
@@ -127,7 +128,15 @@ class Meter:
         blocks = list(self._blocks)[: max(len(self._blocks) - flickers, 0)]
         measures = _means(readings, INSTABILITY) | {HEAT_INPUT: self._heat.kj_mm()}
         if blocks:
-            measures |= transfer_measures(*_joined(blocks), self._settings.arc_current_a)
+            currents_a, voltages_v, rate_hz = _joined(blocks)
+            least_a = self._settings.arc_current_a
+            measures |= transfer_measures(currents_a, voltages_v, rate_hz, least_a)
+            if pulse_hz := measures.get(PULSES):
+                for column, samples in ((1, currents_a), (2, voltages_v)):
+                    if len(samples):
+                        means = means_of_whole_pulses(samples, rate_hz, pulse_hz, len(blocks))
+                        readings[-len(blocks) :, column] = means
+                measures[INSTABILITY] = _means(readings, INSTABILITY)[INSTABILITY]
         features = self._features(readings, blocks, measures) if age_s >= _SETTLING_S else {}
         return Report(
             now_s,
@@ -148,7 +157,7 @@ class Meter:
         if self._finder.is_slow:
             features[SCATTER] = measures[INSTABILITY]
         if blocks:
-            features |= texture(*_joined(blocks[-len(recent) :]))
+            features |= texture(*_joined(blocks[-len(recent) :]), PULSES in measures)
             features |= {n: measures[n] for n in (SHORT_CIRCUITS, OUTAGE) if n in measures}
             if OUTAGE in measures:
                 features[PULSES] = measures.get(PULSES, 0.0)

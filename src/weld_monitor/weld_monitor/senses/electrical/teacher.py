@@ -26,6 +26,8 @@ _MARGINS = {"current_a": 0.04, "voltage_v": 0.03, FEED: 0.22, _GAS: 0.2}
 _UNTRACKED_MARGINS = _MARGINS | {"current_a": 0.2, "voltage_v": 0.1}
 _SIGMAS = 2.5  # of the welds' own means, where that is more room
 _LEAST_INSTABILITY_FACTOR = 1.3
+# In points. How the samples fall on the pulses' flanks changes with a trimmed pulse rate.
+_PULSED_INSTABILITY_ROOM = 1.5
 # A reading below this is a meter that is not connected.
 _LEAST_USUAL = {_GAS: 1.0}
 _LIMITS_OUTSIDE, _SIGNATURE_OUTSIDE = 0.005, 0.1
@@ -99,7 +101,8 @@ class _Lesson:
             # Where it comes in bursts, the next weld's worst may be far above this one's.
             usual = max(np.median([self._medians[weld][INSTABILITY] for weld in welds]), high / 4)
             factor = max(_LEAST_INSTABILITY_FACTOR, high / usual)
-            settings[f"max_{INSTABILITY}"] = _rounded(min(factor * high, 200))
+            least = high + _PULSED_INSTABILITY_ROOM if PULSES in extents else 0.0
+            settings[f"max_{INSTABILITY}"] = _rounded(min(max(factor * high, least), 200))
         if feed := self._nominal_feed(welds):
             settings[f"nominal_{FEED}"] = feed
         signature = {"signature": self._signature(welds), "max_departure": max_departure}

@@ -1,5 +1,7 @@
 """Measures how the metal is transferred: short circuits, pulses, outages and roughness."""
 
+import math
+
 import numpy as np
 
 from weld_monitor.senses.electrical.blocks import averaged
@@ -12,6 +14,7 @@ _SHORTEST_SHORT_S, _SHORTEST_OUTAGE_S = 0.001, 0.005
 _SHORT_SHARE, _HIGHEST_SHORT_V = 0.65, 15.0
 _LEAST_PEAK_TO_BASE = 1.6
 _FEWEST_PULSES, _MOST_PULSE_SCATTER = 4, 0.25
+_WHOLE_PULSES_S = 0.01
 # Roughness is taken at one rate and over one time, whatever the waveform's own rate.
 _ROUGHNESS_RATE_HZ, _ROUGHNESS_LAG_S = 2400, 0.00125
 # A base current near zero is mostly the meter's offset.
@@ -37,19 +40,36 @@ def transfer_measures(
     return measures
 
 
-def texture(currents_a: np.ndarray, voltages_v: np.ndarray, rate_hz: float) -> dict[str, float]:
+def texture(
+    currents_a: np.ndarray, voltages_v: np.ndarray, rate_hz: float, is_pulsed: bool
+) -> dict[str, float]:
     """Both are quantiles, so that the single spikes of a good weld do not move them."""
     samples = currents_a if len(currents_a) else voltages_v
     merged = max(round(rate_hz / _ROUGHNESS_RATE_HZ), 1)
     samples = averaged(samples, merged)
     lag, mean = max(round(_ROUGHNESS_LAG_S * rate_hz / merged), 1), float(samples.mean())
+    share = 0.5
+    if is_pulsed:  # only the flat stretches count, or it would follow the pulses' frequency
+        lag, share = 1, 0.25
     if len(samples) <= 2 * lag or mean <= 0:
         return {}
     bends = np.abs(samples[2 * lag :] - 2 * samples[lag:-lag] + samples[: -2 * lag])
-    features = {ROUGHNESS: 100 * _quantile(bends, 0.5) / mean}
+    features = {ROUGHNESS: 100 * _quantile(bends, share) / mean}
     if len(currents_a):
         features[LOW_CURRENT] = max(_quantile(samples, 0.1), _LEAST_LOW_SHARE * mean)
     return features
+
+
+def means_of_whole_pulses(
+    samples: np.ndarray, rate_hz: float, pulse_hz: float, blocks: int
+) -> np.ndarray:
+    """One for each block. The means of plain blocks would beat with the pulses."""
+    length = min(math.ceil(_WHOLE_PULSES_S * pulse_hz) * rate_hz / pulse_hz, len(samples))
+    ends = np.maximum(np.arange(1, blocks + 1) * len(samples) / blocks, length)
+    sums = np.r_[0, np.cumsum(samples, dtype=float)]
+    before, after = np.interp([ends - length, ends], np.arange(len(sums)), sums)
+    means: np.ndarray = (after - before) / length
+    return means
 
 
 def _quantile(values: np.ndarray, share: float) -> float:
