@@ -4,6 +4,7 @@ uint8 STATUS_UNKNOWN=0  # the sensor works, but this sample cannot be judged
 uint8 STATUS_OK=1       # the sample was judged; see defects
 uint8 STATUS_BLINDED=2  # dark, saturated, fogged or clipped: a fault only during a weld
 uint8 STATUS_BROKEN=3   # frozen, dead or NaN: a fault at any time
+uint8 STATUS_SET_POINT=4  # it gives what was set, not what it measured: no judgement, and no fault
 
 uint8 ARC_UNKNOWN=0
 uint8 ARC_OFF=1

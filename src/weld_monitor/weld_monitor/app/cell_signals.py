@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
-from weld_monitor.core.topics import CELL_STATE, MERGED_STATE, AnyMessage, Publishers, Topic
+from weld_monitor.core.topics import CELL_STATE, MERGED_STATE, AnyMessage, Publishers, signal_topic
 from weld_monitor.samples import CellState
 from weld_monitor.sensors.cell.merger import PERIOD_S, SignalMerger
 from weld_monitor.sensors.cell.settings import CellSettings
@@ -28,10 +29,6 @@ def open_sources(settings: CellSettings) -> list[Source]:
     return []
 
 
-def topic_of(name: str) -> Topic:
-    return Topic(name, AnyMessage, foreign=True)
-
-
 class CellSignals(Component):
     """It does nothing unless the other nodes take their cell from it."""
 
@@ -47,7 +44,7 @@ class CellSignals(Component):
         self._logged = ""
         self.inputs[CELL_STATE] = self._on_own_state
         for name in self._signals.topics:
-            self.inputs[topic_of(name)] = partial(self._on_topic, name)
+            self.inputs[signal_topic(name)] = partial(self._on_topic, name)
         self.outputs = [MERGED_STATE]
 
     def _on_own_state(self, own: CellState, now_s: float) -> None:
@@ -57,7 +54,14 @@ class CellSignals(Component):
         if isinstance(item, AnyMessage):
             self._on_message(topic, item.fields, now_s)
         elif topic not in self._signals.optional:
-            self._report(topic, item.fault, now_s)
+            self._report(topic, item.fault or self._type_fault(topic, item.blank), now_s)
+
+    def _type_fault(self, topic: str, blank: Any) -> str:
+        try:
+            self._signals.check_type(topic, blank)
+        except InputError as error:
+            return str(error)
+        return self._signals.missing_link if "position" in self._signals.topics[topic] else ""
 
     def _on_message(self, topic: str, message: Any, now_s: float) -> None:
         try:
@@ -80,10 +84,8 @@ class CellSignals(Component):
         self._due_s = now_s + 0.75 * PERIOD_S
         for source in self._sources:
             for update in source.poll():
-                try:
+                with suppress(InputError):  # the merger reports it as a loss
                     self._merger.take(update, now_s)
-                except InputError as error:
-                    self._merger.take(Lost(update.signal, str(error)), now_s)
         self._send(self._merger.state(self.bus.header(now_s), now_s), now_s)
         self._first_s = min(self._first_s, now_s)
         if self._merger.loss != self._logged and now_s - self._first_s > _QUIET_START_S:

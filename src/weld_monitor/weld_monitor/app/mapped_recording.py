@@ -32,8 +32,11 @@ _log = logging.getLogger(__name__)
 
 
 def open_mapped(settings: CellSettings, path: Path | str) -> Recording:
+    return with_signals(settings, open_recording(path, column_choices(settings)))
+
+
+def with_signals(settings: CellSettings, recording: Recording) -> Recording:
     """Each kind of recording uses the signals that it can hold: topics, or columns."""
-    recording = open_recording(path, column_choices(settings))
     if isinstance(recording, BagRecording):
         signals = {name: one for name, one in settings.signals.items() if one.source_topic}
         settings = settings.model_copy(update={"signals": signals})

@@ -34,9 +34,9 @@ from weld_monitor.supervisor.settings import BEAD_DRIFT, SupervisorSettings, Tri
 MAX_SECTIONS = 64
 # A section's name becomes part of the names of nodes, topics and files.
 _NAME = re.compile(r"(?=.{1,40}$)[a-z](_?[a-z0-9])*")
-# The seam has a view of its own, and the others are the sensors of `bead`, `sound` and
-# `electrical`.
-_TAKEN_NAMES = ("seam", "profiler", "microphone", "waveform")
+# The seam and the path have views of their own, and the others are the sensors of `bead`, `sound`
+# and `electrical`.
+_TAKEN_NAMES = ("seam", "path", "profiler", "microphone", "waveform")
 
 
 def _of_its_kind(content: Any, info: ValidationInfo) -> Any:

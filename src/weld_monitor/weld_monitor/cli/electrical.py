@@ -5,11 +5,11 @@ import logging
 import math
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.app.log_arcs import SENSE, LogArc, judge_log
+from weld_monitor.app.mapped_recording import column_choices, with_signals
 from weld_monitor.app.one_sense import alone
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.teaching.lessons import learn
@@ -71,9 +71,9 @@ def run(args: argparse.Namespace) -> None:
     recipe = _recipe(args)
     panels, rows, untimed = [], [], False
     for path in args.logs:
-        recording = _open(args, path)
+        recording = _open(args, recipe, path)
         (log,) = recording.logs
-        arcs = judge_log(recording, log, recipe)
+        arcs = judge_log(with_signals(recipe.cell, recording), log, recipe)
         rows += [{"source": path, **row} for row in _rows(log, arcs)]
         untimed |= not log.timed
         if args.plot:
@@ -86,10 +86,10 @@ def run(args: argparse.Namespace) -> None:
         write_plot(args.plot, panels, draw, HEIGHT_INCHES)
 
 
-def _open(args: argparse.Namespace, path: Path) -> FileRecording:
+def _open(args: argparse.Namespace, recipe: Recipe, path: Path) -> FileRecording:
     units = {"time": args.time_unit, "current": args.current_unit, "voltage": args.voltage_unit}
     settings = FileSettings().model_copy(update={"rate_hz": args.rate, "units": units})
-    return FileRecording(path, {path: FileKind.LOG}, {path: settings})
+    return FileRecording(path, {path: FileKind.LOG}, {path: settings}, column_choices(recipe.cell))
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
@@ -101,7 +101,13 @@ def _recipe(args: argparse.Namespace) -> Recipe:
 
 def _taught(start: Recipe, args: argparse.Namespace) -> Recipe:
     with tempfile.TemporaryDirectory() as folder:
-        lessons = learn(args.good, start, {}, Path(folder), partial(_open, args))
+        lessons = learn(
+            args.good,
+            start,
+            {},
+            Path(folder),
+            lambda path: with_signals(start.cell, _open(args, start, path)),
+        )
     for index, weld in enumerate(lessons.welds):
         if lessons.odd_senses(index):
             _log.warning("%s", printable(f"{weld.name}: unlike the other good welds, so left out"))

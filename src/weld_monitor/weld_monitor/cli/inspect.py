@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from weld_monitor.app.suggestions import suggest_for_bag, suggest_for_table
 from weld_monitor.bags.samples import TopicDecoder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
@@ -18,6 +19,8 @@ from weld_monitor.recordings.opening import find_recordings, open_recording
 from weld_monitor.recordings.reading import SENSOR_NAMES
 from weld_monitor.recordings.recording import Recording, Stream
 from weld_monitor.samples import REPEATED
+from weld_monitor.sensors.cell.settings import TRANSFORMS_TOPIC
+from weld_monitor.sensors.cell.suggest import Suggestions, as_yaml
 
 _COLUMNS = ("topic", "type", "messages", "rate_hz", "use", "usable", "reason")
 _BAD_INPUT = 2
@@ -39,12 +42,20 @@ def run(args: argparse.Namespace) -> int:
     paths = find_recordings(args.recordings)
     rows: list[Row] = []
     failed = False
+    advice: Suggestions = {}
     for path in paths:
         try:
             recording = open_recording(path)
             own = _topics(recording) if isinstance(recording, BagRecording) else _files(recording)
-            rows += [row | {"recording": path} for row in own]
+            suggestions = _suggestions(recording)
+            rows += [
+                row | {"recording": path, "signals": _of_stream(suggestions, row)} for row in own
+            ]
+            advice = advice or suggestions
         except (InputError, OSError) as error:
+            if len(paths) == 1 and (lines := as_yaml(suggest_for_table(path))):
+                mapping = f"cell: {{signals: {{{', '.join(lines)}}}}}"
+                raise InputError(printable(f"{error}, or give the recipe {mapping}")) from None
             if len(paths) == 1:
                 raise
             _log.error("%s", printable(str(error)))
@@ -54,7 +65,30 @@ def run(args: argparse.Namespace) -> int:
     if any("files" in row for row in rows):
         columns[-1:] = ["files", "assumed", "reason"]
     print_rows(rows, args.json, columns)
+    if advice and not args.json:
+        print(
+            "\nThese seem to be the cell's signals. Check their units, and add them to the recipe:"
+        )
+        print("\ncell:\n  signals:", *map(printable, as_yaml(advice)), sep="\n    ")
     return _BAD_INPUT if failed else 0
+
+
+def _suggestions(recording: Recording) -> Suggestions:
+    if isinstance(recording, BagRecording):
+        return suggest_for_bag(recording.bag)
+    logs = (each for each in recording.streams.values() if each.format in ("log", "table"))
+    found = (suggest_for_table(file) for log in logs for file in log.files)
+    return {name: keys for own in found for name, keys in own.items()}
+
+
+def _of_stream(suggestions: Suggestions, row: Row) -> Suggestions:
+    if "files" in row:
+        return suggestions if row["type"] in ("log", "table") else {}
+    return {
+        name: keys
+        for name, keys in suggestions.items()
+        if keys.get("topic", TRANSFORMS_TOPIC) == row["topic"]
+    }
 
 
 class _Tally:

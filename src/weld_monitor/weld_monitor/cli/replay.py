@@ -33,7 +33,7 @@ from weld_monitor.recordings.labels import (
 )
 from weld_monitor.recordings.opening import find_recordings
 
-_COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "reason")
+_COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "length_mm", "length_assumed", "reason")
 _PART_COLUMNS = ("bag", "part", "result", "welds", "reason")
 _log = logging.getLogger(__name__)
 
@@ -169,6 +169,7 @@ def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
             "stop_s": weld.stop_s,
             "stop_mm": summary.stop_mm,
             "length_mm": summary.length_mm,
+            "length_assumed": summary.length_assumed,
             "reason": summary.reason,
             "findings": [finding.cause for finding in summary.findings],
             "repairs": summary.repairs or None,

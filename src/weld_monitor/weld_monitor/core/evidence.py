@@ -22,6 +22,7 @@ class Status(IntEnum):
     OK = 1  # the sample was judged; `defects` says how
     BLINDED = 2  # dark, saturated, fogged or clipped: normal between welds, a fault during one
     BROKEN = 3  # frozen, dead or NaN: a fault at any time
+    SET_POINT = 4  # it gives what was set, not what it measured: it judges nothing, and is no fault
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What is expected of a sensor's stream, and what came of listening to it for a while."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,13 @@ class Heard:
     largest_bytes: int = 0
     end: float = 0.0
     fault: str = ""
+
+
+@dataclass
+class Overheard:
+    """A topic of any type: an empty message of that type, and the first of those that came."""
+
+    fault: str = ""
+    blank: Any = None
+    messages: list[Any] = field(default_factory=list)
+    count: int = 0

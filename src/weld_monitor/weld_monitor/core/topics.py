@@ -31,6 +31,7 @@ class Publishers:
     """Comes among a topic's `AnyMessage`s when it becomes readable, or for a `fault` is not."""
 
     fault: str
+    blank: Any = None  # an empty message of the topic's type
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ LATEST_SUMMARY = Topic("weld/latest_summary", WeldSummary, Flow.STATE)
 ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", Acknowledgement)
 PLAYBACK = Topic("weld/playback", Playback, Flow.STATE)
 SEAM_VIEW = Topic("weld/view/seam", Message, ros_type="visualization_msgs/msg/MarkerArray")
+PATH_VIEW = Topic("weld/view/path", Message, ros_type="visualization_msgs/msg/MarkerArray")
 TRANSFORMS = Topic("/tf_static", Message, Flow.STATE, ros_type="tf2_msgs/msg/TFMessage")
 VIEW_PERIOD_S = 0.2
 
@@ -76,6 +78,10 @@ INSPECT_SERVICE = "weld/inspect_ring"
 
 def evidence_topic(sense: str) -> Topic:
     return Topic(f"weld/evidence/{sense}", Evidence)
+
+
+def signal_topic(name: str) -> Topic:
+    return Topic(name, AnyMessage, foreign=True)
 
 
 def view_topic(sense: str) -> Topic:

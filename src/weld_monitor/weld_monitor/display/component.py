@@ -5,10 +5,11 @@ import math
 
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Component
-from weld_monitor.core.decisions import WeldCommand, WeldSummary
+from weld_monitor.core.decisions import Phase, WeldCommand, WeldSummary
 from weld_monitor.core.topics import Message
-from weld_monitor.display.markers import FIXED_FRAME, SEAM_FRAME, scene
-from weld_monitor.samples import Header
+from weld_monitor.core.torch_path import TorchPath
+from weld_monitor.display.markers import FIXED_FRAME, SEAM_FRAME, scene, scene_on_robot
+from weld_monitor.samples import CellState, Header
 
 
 class Visualizer(Component):
@@ -17,14 +18,26 @@ class Visualizer(Component):
         self._command = WeldCommand()
         self._summary: WeldSummary | None = None
         self._due_s = -math.inf
-        self.inputs = {topics.COMMAND: self._on_command, topics.SUMMARY: self._on_summary}
+        self._cell, self._path = CellState(), TorchPath()
+        self.inputs = {
+            bus.cell_topic: self._on_cell,
+            topics.COMMAND: self._on_command,
+            topics.SUMMARY: self._on_summary,
+        }
         # The ROS wheels have neither tf2 nor an RViz that would need it.
         self._owes_transform = importlib.util.find_spec("tf2_msgs") is not None
-        self.outputs = [topics.SEAM_VIEW]
+        self.outputs = [topics.SEAM_VIEW, topics.PATH_VIEW]
         if self._owes_transform:
-            self.outputs = [topics.SEAM_VIEW, topics.TRANSFORMS]
+            self.outputs = [*self.outputs, topics.TRANSFORMS]
+
+    def _on_cell(self, cell: CellState, now_s: float) -> None:
+        self._cell = cell
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
+        if (command.sender, command.weld) != (self._command.sender, self._command.weld):
+            self._path = TorchPath()
+        if command.phase != Phase.IDLE:
+            self._path.follow(command.position_mm, self._cell)
         self._command = command
 
     def _on_summary(self, summary: WeldSummary, now_s: float) -> None:
@@ -38,8 +51,11 @@ class Visualizer(Component):
             self._owes_transform = False
             self.bus.publish(topics.TRANSFORMS, transforms(self.bus.header(now_s)), now_s)
         if self.bus.is_watched(topics.SEAM_VIEW):
-            markers = scene(self._command, self._summary)
+            markers = scene(self._command, self._summary, self._path)
             self.bus.publish(topics.SEAM_VIEW, Message(markers=markers), now_s)
+        if self._summary and self._path.frame and self.bus.is_watched(topics.PATH_VIEW):
+            markers = scene_on_robot(self._summary, self._path)
+            self.bus.publish(topics.PATH_VIEW, Message(markers=markers), now_s)
 
 
 def transforms(now: Header) -> Message:

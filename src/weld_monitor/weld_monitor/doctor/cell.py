@@ -12,12 +12,13 @@ from weld_monitor.core.reception import ExpectedSensor, Heard
 from weld_monitor.core.specs import Device, Sensor
 from weld_monitor.doctor.diagnosis import Diagnosis
 from weld_monitor.doctor.sensors import check_sensor
+from weld_monitor.doctor.signals import SignalProbe, check_signals, suggest_signals
 from weld_monitor.sensors.cell.sensor import CELL
 
 _DISCOVERY_S = 1.5
 
 
-class Probe(Protocol):
+class Probe(SignalProbe, Protocol):
     """Listens to the cell's topics."""
 
     def heartbeat_moves(self, seconds: float) -> bool: ...
@@ -40,6 +41,8 @@ def _expected(book: RecipeBook, layout: Layout, sensor: Sensor) -> ExpectedSenso
 
 
 def _is_needed(book: RecipeBook, layout: Layout, sensor: str) -> bool:
+    if sensor == CELL.name and layout.cell.live_signals:
+        return False
     return sensor not in layout.second_sensors or any(
         sense.spec.needs_second_input(recipe.senses[sense.name])
         for sense in layout.users(layout.sensors[sensor])
@@ -76,6 +79,10 @@ def check_cell(book: RecipeBook, probe: Probe | None, seconds: float) -> Iterato
         for sensor, heard in zip(by_topic, probe.listen(by_topic, seconds), strict=True):
             if heard.arrivals or heard.fault or _is_needed(book, layout, sensor.name):
                 yield from check_sensor(sensor, heard)
+            if sensor.name == CELL.name and not (heard.reliable or layout.cell.live_signals):
+                yield from suggest_signals(probe)
+        if layout.cell.live_signals:
+            yield from check_signals(layout.cell, probe, seconds)
     for sensor, device in devices.items():
         if device and running:
             remedy = "read its state on /diagnostics, or stop the monitor to check it here"

@@ -39,7 +39,13 @@ def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> 
 
 def find_recordings(given: Iterable[Path]) -> list[Path]:
     """A folder that is no recording stands for the recordings under it, if it has any."""
-    return list(dict.fromkeys(found for path in given for found in _under(path, ()) or [path]))
+    found = (_under(path, ()) or _unknown_tables(path) or [path] for path in given)
+    return list(dict.fromkeys(path for paths in found for path in paths))
+
+
+def _unknown_tables(path: Path) -> list[Path]:
+    """They may be logs whose columns a recipe names."""
+    return list(list_folder(path).unknown_tables) if path.is_dir() else []
 
 
 def _is_described(path: Path) -> bool:

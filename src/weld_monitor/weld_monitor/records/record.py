@@ -90,6 +90,8 @@ class Record(BaseModel):
     seam_map: tuple[SeamStretch, ...] = ()
     unseen_mm: dict[str, float] = {}  # of the main phase, by sense
     repairs: int = 0  # the number of the weld that this one reworks
+    length_assumed: bool | None = None  # release 0.1.0 did not say
+    robot_frame: str = ""  # of the findings' coordinates
     sender: str = ""  # the start of the supervisor that numbered the weld
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from weld_monitor.core import pages, paths
+from weld_monitor.core.decisions import Finding
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
@@ -69,6 +70,7 @@ def _row(record: Record, report: str) -> Row:
         "shadow",
         "duration_s",
         "length_mm",
+        "length_assumed",
         "stop_s",
         "stop_mm",
         "repairs",
@@ -84,6 +86,14 @@ def _row(record: Record, report: str) -> Row:
         "recipe_sha256": record.recipe.sha256,
         **{f"{sense}.{name}": x for sense, measures in means for name, x in measures.items()},
     }
+
+
+def _finding_row(record: Record, finding: Finding) -> Row:
+    row = asdict(finding) | {"senses": " ".join(finding.senses)}
+    for end in ("start", "end"):
+        point = row.pop(f"{end}_xyz_mm") or (None, None, None)
+        row |= {f"{end}_{axis}_mm": mm for axis, mm in zip("xyz", point, strict=False)}
+    return row | {"robot_frame": record.robot_frame, "length_assumed": record.length_assumed}
 
 
 def _part_row(root: Path, path: Path) -> Row:
@@ -192,8 +202,7 @@ def write_reports(folder: str | Path) -> Path:
         report = (each / REPORT_FILE).relative_to(root).as_posix()
         rows.append(_row(record, report))
         for finding in record.findings:
-            senses = " ".join(finding.senses)
-            findings.append({**_identity(record, report), **asdict(finding), "senses": senses})
+            findings.append({**_identity(record, report), **_finding_row(record, finding)})
     rows.sort(key=lambda row: row["started_utc"])
     parts = _part_rows(root, unreadable)
     paths.write_atomically(root / INDEX_FILE, _render_index(rows, parts, unreadable).encode())

@@ -7,13 +7,13 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.core import paths
-from weld_monitor.core.decisions import WeldSummary
+from weld_monitor.core.decisions import Finding, WeldSummary
 from weld_monitor.records import record as layout
 from weld_monitor.records import resuming
 from weld_monitor.records.plan import RecordPlan
@@ -215,6 +215,7 @@ class Store:
         }
         for name in ("stop_s", "stop_mm"):
             told[name] = told[name] if math.isfinite(told[name]) else None
+        told["findings"] = tuple(map(_with_short_coordinates, told["findings"]))
         means: dict[str, dict[str, float]] = defaultdict(dict)
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
@@ -235,3 +236,11 @@ class Store:
             gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),
         )
         return resuming.joined(weld.begun, record) if weld.begun else record
+
+
+def _with_short_coordinates(finding: Finding) -> Finding:
+    """They travel as float32."""
+    start, end = (
+        [round(mm, 2) for mm in xyz] for xyz in (finding.start_xyz_mm, finding.end_xyz_mm)
+    )
+    return replace(finding, start_xyz_mm=tuple(start), end_xyz_mm=tuple(end))

@@ -5,7 +5,7 @@ import functools
 import math
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import rclpy
@@ -16,7 +16,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from weld_monitor.app.claims import domain_id
 from weld_monitor.app.graph import LOCAL, dds_profile, loopback_environment
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.reception import ExpectedSensor, Heard
+from weld_monitor.core.reception import ExpectedSensor, Heard, Overheard
 from weld_monitor.ros.start import start_context
 
 # The health check runs all day, so the codec is imported only where it is needed.
@@ -88,6 +88,14 @@ class Probe:
         while self._audio_common:
             self._check_audio_info(self._audio_common.pop())
         return records
+
+    def topic_types(self) -> dict[str, str]:
+        return {topic: types[0] for topic, types in self._node.get_topic_names_and_types()}
+
+    def overhear(self, topics: Collection[str], seconds: float) -> dict[str, Overheard]:
+        from weld_monitor.ros.signal_probe import overhear
+
+        return overhear(self._node, topics, seconds)
 
     def _check_audio_info(self, heard: Heard) -> None:
         from weld_monitor.messages import audio, cdr

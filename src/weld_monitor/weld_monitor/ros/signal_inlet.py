@@ -60,7 +60,9 @@ class SignalInlet(TopicInlet):
 
     def decode(self, data: bytes, type_name: str = "") -> Any:
         if data == _NEWS:
-            return Publishers(self._fault or "")
+            if self._fault:
+                return Publishers(self._fault)
+            return Publishers("", self.subscription.msg_type())
         try:
             return AnyMessage(deserialize_message(data, self.subscription.msg_type))
         except Exception as error:

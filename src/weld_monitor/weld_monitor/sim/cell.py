@@ -10,7 +10,8 @@ import numpy as np
 from weld_monitor.core.decisions import Trims
 from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound, Waveform
 from weld_monitor.sim.process import Truth, WeldProcess
-from weld_monitor.sim.scenarios import SENSOR_LOSSES, SENSORS
+from weld_monitor.sim.robot import SimRobot
+from weld_monitor.sim.scenarios import CURVED_WEAVE, SENSOR_LOSSES, SENSORS
 
 STEP_S = 0.005
 RATE_HZ = 44100
@@ -52,6 +53,7 @@ class SimulatedCell:
             self._microphone = SimMicrophone(seed, setup, RATE_HZ)
         self._power_source = SimPowerSource(seed, setup)
         self._waveform = SimWaveform(transfer, seed) if transfer else None
+        self._robot = SimRobot(seed) if process.scenario == CURVED_WEAVE else None
         self._rng = np.random.default_rng([seed, 3])
         self._steps = self._frames_to_lose = 0
         self._pixels: np.ndarray | None = None
@@ -82,7 +84,7 @@ class SimulatedCell:
         samples: list[Any] = []
         if self._due("cell", _STEPS_A_CELL_STATE):
             state = self._cell_state(truth, Header(stamp_ns))
-            samples.append(state)
+            samples.append(self._robot.placed(state, truth) if self._robot else state)
             if self._waveform:
                 metered = replace(truth, current_a=state.current_a, voltage_v=state.voltage_v)
                 readings = self._waveform.record(metered, _STEPS_A_CELL_STATE * STEP_S)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weld_monitor.core.decisions import Trims
-from weld_monitor.sim.scenarios import ALL_DEFECTS
+from weld_monitor.sim.scenarios import ALL_DEFECTS, CURVED_WEAVE
 
 LEAD_IN_S = 0.3
 LEAD_OUT_S = 0.3
@@ -107,7 +107,12 @@ class WeldProcess:
         self.end_s = seconds + (setup.profiler_lag_mm + _RUN_OUT_SPARE_MM) / setup.travel_speed_mm_s
         rng = np.random.default_rng([seed, 2])
         onset = LEAD_IN_S + (seconds - LEAD_IN_S - LEAD_OUT_S) * rng.uniform(0.35, 0.5)
-        special = {"good": None, "no_ignition": LEAD_IN_S, "bead_drift": min(onset, 2.0)}
+        special = {
+            "good": None,
+            CURVED_WEAVE: None,
+            "no_ignition": LEAD_IN_S,
+            "bead_drift": min(onset, 2.0),
+        }
         self.fault_onset_s: float | None = special.get(scenario, onset)
         self._severity = rng.uniform(_FAINTEST, _PLAIN) if faint else rng.uniform(_PLAIN, _WORST)
         self._drift_sign = 1 if rng.random() < 0.5 else -1

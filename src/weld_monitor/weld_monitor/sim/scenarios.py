@@ -22,7 +22,17 @@ SENSOR_LOSSES = {
     "microphone_loss": "microphone",
     "cell_loss": "cell",
 }
-SCENARIOS = ("good", *ALL_DEFECTS, "bead_drift", *SENSOR_LOSSES, "camera_freeze", "no_ignition")
+# A good weld whose robot weaves along a curve, and reports its position but no speed.
+CURVED_WEAVE = "curved_weave"
+SCENARIOS = (
+    "good",
+    *ALL_DEFECTS,
+    "bead_drift",
+    *SENSOR_LOSSES,
+    "camera_freeze",
+    "no_ignition",
+    CURVED_WEAVE,
+)
 SENSORS = ("camera", "profiler", "microphone", "cell")
 # The kinds of metal transfer whose waveform the power source can give.
 TRANSFERS = ("spray", "pulsed", "short_circuit")

@@ -60,7 +60,7 @@ class SensorHealth:
         self._should_judge = True
         if evidence.status == Status.OK:
             self._doubt_s = max(self._doubt_s - _DOUBT_DRAIN * self.period_s, 0.0)
-        else:
+        elif evidence.status != Status.SET_POINT:
             self._doubt_s = min(self._doubt_s + self.period_s, 1.5 * self._doubt_limit_s)
 
     def forget_doubt(self) -> None:

@@ -18,6 +18,7 @@ from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import Trimmer
+from weld_monitor.supervisor.whereabouts import Whereabouts
 
 _SLOWEST = 3  # times slower than the procedure's travel speed
 
@@ -34,6 +35,7 @@ class Weld:
         self._coverage = Coverage(plan, self._course)
         self._delays = CameraDelays(plan)
         self._fusion = Fusion(plan)
+        self._whereabouts = Whereabouts()
         self._signal = Arc.UNKNOWN
         self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
         self.trimmer = Trimmer(plan)
@@ -116,6 +118,7 @@ class Weld:
         elapsed_s = time_s - self._course.now_s
         trim = self.trimmer.trims.travel_speed_percent
         self._torch.follow(time_s, arc, abs(cell.travel_speed_mm_s), trim)
+        self._whereabouts.follow(self.position_mm, cell)
         self._delays.follow(time_s, arc)
         self._signal, self.phase = arc.signal, self._torch.phase(arc)
         if self._identity is None and arc.signal == Arc.ON:
@@ -169,9 +172,9 @@ class Weld:
         self, header: Header, verdict: Verdict = Verdict.NONE, reason: str = ""
     ) -> WeldSummary:
         duration_s = self._torch.welding_s
-        return self.ledger.summary(
-            header, verdict, reason, duration_s, self._course.place_at(duration_s)
-        )
+        length_mm = self._course.place_at(duration_s)
+        summary = self.ledger.summary(header, verdict, reason, duration_s, length_mm)
+        return self._whereabouts.mark(summary)
 
     def finish(self, header: Header) -> WeldSummary:
         late = self._late_cameras()

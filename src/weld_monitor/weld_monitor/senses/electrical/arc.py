@@ -20,6 +20,8 @@ _ONE_UPDATE_S = 0.025
 _LIVE_UPDATES = 2
 # A lone reading of an arc must stand this long, so that one row with a spike is no weld.
 _LONE_READING_S = 0.12
+# The readings may step this long before the arc signal comes.
+_STEP_LEAD_S = 0.2
 _SLOW_PERIOD_S = 0.06
 # In periods of the source. It may give the same reading two or three times by chance.
 _OVERDUE_PERIODS, _HELD_PERIODS = 1.5, 3.4
@@ -63,10 +65,17 @@ class ArcFinder:
         self.is_held = False
         self.burning_s = -math.inf  # when a reading last looked like an arc
         self._channels = (_Channel(), _Channel())
-        self._moved_s = self._measured_s = self._reset_s = -math.inf
+        self._moved_s = self._stepped_s = self._measured_s = self._reset_s = -math.inf
         self._like_since_s, self._like_moves = math.inf, 0
         self._moves_while_on = 0
         self._signal = Arc.UNKNOWN
+        self._has_stepped = self._has_been_live = False  # since the signal last rose
+
+    @property
+    def echoes_set_point(self) -> bool:
+        """Whether the readings stepped to those of an arc with the signal, and then stood still."""
+        is_arc_like = self._like_since_s < math.inf
+        return is_arc_like and self._has_stepped and not self._has_been_live
 
     @property
     def period_s(self) -> float:
@@ -109,6 +118,9 @@ class ArcFinder:
             self.arc = self._with_current(now_s)
         else:
             self.arc = self._without_current(now_s)
+        is_on = signal == Arc.ON
+        self._has_stepped = is_on and (self._has_stepped or now_s - self._stepped_s < _STEP_LEAD_S)
+        self._has_been_live = is_on and (self._has_been_live or self.arc == Arc.ON)
         return self.arc
 
     def _follow_moves(self, readings: tuple[float, float], now_s: float, ripples: bool) -> None:
@@ -116,6 +128,8 @@ class ArcFinder:
             channel.has_moved(value, now_s, ripples and math.isfinite(value))
             for channel, value in zip(self._channels, readings, strict=True)
         ]
+        if any(moves):
+            self._stepped_s = now_s
         if any(moves) or not -math.inf < self._moved_s <= now_s:
             self._moved_s = now_s
             self._like_moves += 1

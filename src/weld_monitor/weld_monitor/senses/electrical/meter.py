@@ -48,6 +48,7 @@ class Report:
     slow_period_s: float = 0.0  # between a slow source's updates
     measures: dict[str, float] = field(default_factory=dict)
     features: dict[str, float] = field(default_factory=dict)
+    is_echo: bool = False
 
 
 class Meter:
@@ -120,7 +121,7 @@ class Meter:
     def _report(self, now_s: float) -> Report:
         finder, age_s = self._finder, now_s - self._lit_s
         if finder.arc != Arc.ON or age_s < _FIRST_MEASURES_S:
-            return Report(now_s, finder.arc, finder.is_held)
+            return Report(now_s, finder.arc, finder.is_held, is_echo=finder.echoes_set_point)
         # A flicker at the end may be the arc going out, which is no instability.
         readings = np.array(self._readings)
         flickers = min(int(np.sum(readings[:, 0] > finder.burning_s)), len(readings) - 1)

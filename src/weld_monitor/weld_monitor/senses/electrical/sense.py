@@ -67,6 +67,8 @@ class ElectricalSense:
         return {name: min(most, *(each.get(name, 0.0) for _, each in recent)) for name in defects}
 
     def _status(self, report: Report) -> tuple[Status, str]:
+        if report.is_echo:
+            return Status.SET_POINT, "the power source only echoes its set-point"
         if report.is_held:
             return Status.UNKNOWN, "the power source holds its last values"
         if report.arc == Arc.UNKNOWN:

@@ -17,6 +17,10 @@ _TO_POINT = ("pose", "position", "point", "transform", "translation", "vector")
 _MOST_DEPTH, _MOST_LISTED = 6, 40
 
 
+class NoSuchFieldError(InputError):
+    """No message of that type could have it."""
+
+
 def field_names(message: Any) -> list[str]:
     """Nothing for a number, a text or an array."""
     if hasattr(message, "get_fields_and_field_types"):
@@ -53,7 +57,7 @@ def value_at(message: Any, path: str) -> Any:
         elif step in field_names(value):
             value = getattr(value, step)
         else:
-            raise InputError(f"it has no field '{path}': use {_choices(message)}")
+            raise NoSuchFieldError(f"it has no field '{path}': use {_choices(message)}")
     return value
 
 
@@ -64,7 +68,9 @@ def scalar_at(message: Any, path: str) -> Any:
         value = getattr(value, names[0])
     if names or isinstance(value, _ARRAYS):
         what = f"'{path}' holds" if path else "it has"
-        raise InputError(f"{what} several values: give one of {_choices(message)} as the field")
+        raise NoSuchFieldError(
+            f"{what} several values: give one of {_choices(message)} as the field"
+        )
     return value[0] if isinstance(value, bytes) else value  # how rclpy gives a byte
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from weld_monitor.core.errors import InputError
 from weld_monitor.samples import REPEATED, Arc, CellState, Header
 from weld_monitor.sensors.cell.odometer import Odometer
 from weld_monitor.sensors.cell.quantities import READINGS, SignalName, converted, unit_factor
@@ -12,12 +13,11 @@ from weld_monitor.sensors.cell.settings import CellSettings, Signal
 from weld_monitor.sensors.cell.source import Heard, Lost, Update
 
 PERIOD_S = 0.02
-UNNAMED_FRAME = "robot"
 _ARC_CURRENT_A = 10.0
 # A source that is only on for welds may begin this long after the arc signal.
 _STARTING_S = 1.0
 # Their sign is the polarity, so alternating current would average to nothing.
-_MAGNITUDES = ("current", "voltage")
+_MAGNITUDES: tuple[SignalName, ...] = ("current", "voltage")
 
 
 class _Channel:
@@ -55,11 +55,17 @@ class SignalMerger:
         self.loss = ""
 
     def take(self, update: Update, now_s: float) -> None:
-        """A value that makes no sense raises InputError, and changes nothing."""
+        """A value that makes no sense raises InputError. Its signal is lost until the next."""
         channel = self._channels[update.signal]
-        if isinstance(update, Heard):
-            self._hear(channel, update, now_s)
         channel.loss = update.reason if isinstance(update, Lost) else ""
+        if isinstance(update, Lost) and update.signal == "arc":
+            channel.value = None  # a source that comes back need not say that its weld is over
+        if isinstance(update, Heard):
+            try:
+                self._hear(channel, update, now_s)
+            except InputError as error:
+                channel.loss = str(error)
+                raise
 
     def _hear(self, channel: _Channel, heard: Heard, now_s: float) -> None:
         name = heard.signal
@@ -110,7 +116,8 @@ class SignalMerger:
         values: dict[str, Any] = {}
         if "arc" in self._channels:
             values["arc"] = self._arc_now(now_s)
-        has_readings = any(self._channels[n].unsent for n in _MAGNITUDES if n in self._channels)
+        electrical = [name for name in _MAGNITUDES if name in self._channels]
+        has_news = any(self._channels[name].unsent for name in electrical)
         for name, channel in self._channels.items():
             if name in READINGS:
                 values[READINGS[name]] = self._reading(name, channel, now_s)
@@ -119,8 +126,9 @@ class SignalMerger:
         self.loss = self._loss(now_s)
         if self.loss:
             return None
-        if not self._channels.keys().isdisjoint(_MAGNITUDES):
-            values["header"] = Header(own.header.stamp_ns, "" if has_readings else REPEATED)
+        if electrical:
+            is_repeated = not has_news and any(values[READINGS[name]] for name in electrical)
+            values["header"] = Header(own.header.stamp_ns, REPEATED if is_repeated else "")
         cell = replace(own, **values)
         if (position := self._channels.get("position")) and position.value is not None:
             x_mm, y_mm, z_mm = position.value
@@ -129,11 +137,12 @@ class SignalMerger:
 
     def _with_travel(self, cell: CellState, now_s: float) -> CellState:
         speed_mm_s = self._odometer.speed_mm_s(now_s)
-        return replace(cell, travel_speed_mm_s=speed_mm_s, robot_frame=self._frame or UNNAMED_FRAME)
+        return replace(cell, travel_speed_mm_s=speed_mm_s, robot_frame=self._frame)
 
     def _arc_now(self, now_s: float) -> Arc:
         channel, current = self._channels["arc"], self._channels.get("current")
         if channel.value is None:
+            self._follow_arc(Arc.UNKNOWN, now_s)
             # It is sent on change, and so far nothing has. The watch may have begun in mid-weld.
             return Arc.UNKNOWN if current and current.rhythm.is_fresh(now_s) else Arc.OFF
         if channel.signal.sent == "while_welding" and not channel.rhythm.is_fresh(now_s):

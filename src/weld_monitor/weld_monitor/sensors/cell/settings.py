@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from weld_monitor.core.settings import Section
+from weld_monitor.core.topics import CELL_STATE
 from weld_monitor.sensors.cell.quantities import SIGNAL_NAMES, SignalName, unit_factor
 
 TRANSFORMS_TOPIC = "/tf"
@@ -57,6 +58,8 @@ class Signal(Section):
     def _is_topic_name(cls, topic: str) -> str:
         if not re.fullmatch(_TOPIC_NAME, topic):
             raise ValueError("give a topic's name, such as /welder/current")
+        if topic == CELL_STATE.name:
+            raise ValueError("that topic is read anyway: leave this signal out")
         return topic
 
     @model_validator(mode="after")

@@ -34,9 +34,18 @@ class TopicSignals:
             try:
                 heard = self._heard(name, signal, message)
             except InputError as error:
-                raise InputError(f"cell.signals.{name}: {topic}: {error}") from None
+                raise type(error)(f"cell.signals.{name}: {topic}: {error}") from None
             if heard:
                 yield heard
+
+    def check_type(self, topic: str, blank: Any) -> None:
+        """Refuses a wrong field before the topic has sent anything."""
+        try:
+            list(self.read(topic, blank))
+        except fields.NoSuchFieldError:
+            raise
+        except InputError:
+            pass  # an empty message's arrays have no items
 
     def check(self, topic: str, message: Any) -> None:
         """Refuses a field that the message lacks, or that holds the wrong kind of thing."""

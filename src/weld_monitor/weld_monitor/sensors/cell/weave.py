@@ -6,8 +6,10 @@ _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.14, 2.0
 # A swing smaller than this adds nothing to a path that is measured in chords.
 _LEAST_SWING_MM = 0.4
 # How unlike itself the motion may be a period later, as a share of that at shorter delays.
-_MISMATCH = 0.3
-_VELOCITY_STEPS = 3
+_MISMATCH = 0.35
+_VELOCITY_STEPS = 4
+# Over more steps than this, a bend of the seam is no longer a steady turn of the velocity.
+_BENDING_STEPS = 120
 
 
 def weave_period_s(points_mm: np.ndarray, step_s: float) -> float:
@@ -15,12 +17,16 @@ def weave_period_s(points_mm: np.ndarray, step_s: float) -> float:
 
     It follows "YIN, a fundamental frequency estimator for speech and music".
     """
-    moves = points_mm[_VELOCITY_STEPS:] - points_mm[:-_VELOCITY_STEPS]
+    if len(points_mm) <= 2 * _VELOCITY_STEPS:
+        return 0.0
+    moves = moving_mean(points_mm[_VELOCITY_STEPS:] - points_mm[:-_VELOCITY_STEPS], _VELOCITY_STEPS)
     longest = min(round(_LONGEST_PERIOD_S / step_s) + 2, round(len(moves) / 1.4))
     shortest = round(_SHORTEST_PERIOD_S / step_s)
     if longest < shortest + 3:
         return 0.0
-    mismatch = _mean_square_differences(moves - moves.mean(axis=0), longest)
+    mismatch = _mean_square_differences(
+        _without_trend(moves, 1 if len(moves) < _BENDING_STEPS else 2), longest
+    )
     so_far = np.cumsum(mismatch) / np.maximum(np.arange(longest), 1)
     before, at, after = mismatch[:-2], mismatch[1:-1], mismatch[2:]
     is_dip = (at < before) & (at <= after) & (at < _MISMATCH * so_far[1:-1])
@@ -29,6 +35,16 @@ def weave_period_s(points_mm: np.ndarray, step_s: float) -> float:
             low, middle, high = mismatch[delay - 1 : delay + 2]
             return float(delay + (low - high) / (2 * (low - 2 * middle + high))) * step_s
     return 0.0
+
+
+def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
+    sums = np.cumsum(np.vstack([np.zeros(values.shape[1]), values]), axis=0)
+    return np.asarray((sums[width:] - sums[:-width]) / width)
+
+
+def _without_trend(values: np.ndarray, degree: int) -> np.ndarray:
+    terms = np.vander(np.linspace(-1, 1, len(values)), degree + 1)
+    return np.asarray(values - terms @ np.linalg.lstsq(terms, values, rcond=None)[0])
 
 
 def _mean_square_differences(values: np.ndarray, delays: int) -> np.ndarray:
