@@ -1,3 +1,5 @@
+import pytest
+
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
@@ -16,3 +18,15 @@ def test_each_part_is_judged_on_a_picture_of_its_own():
         monitor.advance(second + 0.1)
         verdicts.append(monitor.command.verdict)
     assert verdicts == [Verdict.OK, Verdict.NOT_DECIDABLE, Verdict.NOT_OK]
+
+
+@pytest.mark.parametrize(
+    ("reaction", "verdict"), [("record", Verdict.NOT_DECIDABLE), ("stop", Verdict.NOT_OK)]
+)
+def test_a_defect_does_not_hide_that_the_surface_was_not_judged(reaction, verdict):
+    overrides = {"ring.model": "", "supervisor.default_reaction": reaction}
+    monitor = OfflineMonitor(RunSettings(RecipeBook.load("ring", overrides)))
+    monitor.feed_alike(0, Frame(Header(), simulate_part(100_002, "misalignment").pixels))
+    monitor.call(INSPECT_SERVICE)
+    monitor.advance(0.1)
+    assert monitor.command.verdict == verdict

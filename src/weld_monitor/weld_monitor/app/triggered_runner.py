@@ -58,6 +58,6 @@ class TriggeredRunner(SenseRunner):
             return False, str(error)
         self.emit(results, now_s)
         evidence = next(result for result in results if isinstance(result, Evidence))
-        if evidence.status != Status.OK:
+        if evidence.status != Status.OK and not evidence.suspicion():
             return False, evidence.detail
         return True, "inspected; the verdict follows in the command"

@@ -102,7 +102,7 @@ class Weld:
         found = [
             self._finding(name, f"{evidence.sense} sees {name} (p={p:.2f})", senses, reaction(name))
             for name, p in sorted(evidence.defects.items(), key=lambda item: -item[1])
-            if p >= 0.5 and evidence.status == Status.OK
+            if p >= 0.5
         ]
         self.ledger.note(found, self.position_mm)
         return self.summary(header, *self.ledger.judge())

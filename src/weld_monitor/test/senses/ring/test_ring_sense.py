@@ -41,7 +41,7 @@ def test_a_good_stained_part_is_accepted_and_measured_in_mm(inspector):
 def test_each_defect_is_rejected_by_name(inspector, defect):
     part = simulate_part(100_002, defect)
     inspection, evidence = inspect(inspector, part.pixels)
-    assert (inspection.result, evidence.status) == ("not_ok", Status.OK)
+    assert inspection.result == "not_ok"
     assert evidence.defects[defect] >= 0.5
     if not math.isnan(part.angle_deg):
         assert abs((inspection.worst_deg - part.angle_deg + 180) % 360 - 180) < 12

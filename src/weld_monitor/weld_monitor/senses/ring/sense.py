@@ -95,9 +95,11 @@ class RingInspector:
             for name, value in values.items()
             if name.startswith(_MEASURES) and math.isfinite(value)
         }
-        status = Status.UNKNOWN if result == NOT_DECIDABLE else Status.OK
+        # The doubt stands beside a defect, which the recipe may only record.
+        status = Status.UNKNOWN if doubt else Status.OK
         self._newest = (frame.pixels, view, inspection)
-        return [inspection, Evidence(frame.header, SENSE, status, reason, defects, measures)]
+        detail = doubt or reason
+        return [inspection, Evidence(frame.header, SENSE, status, detail, defects, measures)]
 
     def picture(self) -> np.ndarray | None:
         if self._newest is None:
@@ -168,7 +170,8 @@ class RingInspector:
             return "there are no limits: teach good parts, or set ring.parts"
         if not view.part_type:
             return f"no part type has a radius of {view.part.radius:.1f} px"
-        if self._gap_probability(float(np.isfinite(view.seam.widths).mean())) >= REJECT:
+        shown = float(np.isfinite(view.seam.widths).mean())
+        if view.seam.hidden.any() and self._gap_probability(shown) >= REJECT:
             return "a stain hides the seam"
         return ""
 
