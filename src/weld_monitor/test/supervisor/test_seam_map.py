@@ -222,3 +222,15 @@ def test_a_command_carries_each_verdict_when_a_ring_follows_a_weld():
     rig.supervisor.on_evidence(Evidence(Header(), "ring", Status.OK, "", {"gap": 1.0}), rig.now_s)
     carried = {(each.last_weld, each.last_verdict) for each in rig.run(1).commands}
     assert carried == {(0, Verdict.NONE), (1, Verdict.OK), (2, Verdict.NOT_OK)}
+
+
+def test_files_that_lack_a_required_sensor_are_judged_by_the_rest_and_never_ok():
+    def weld(**said):
+        rig = Rig()
+        rig.supervisor.expect_whole_weld()
+        return rig.set(arc=Arc.ON).run(3, sound=SILENT, **said).finish(sound=SILENT)
+
+    clean = weld()
+    assert (clean.result, math.isnan(clean.stop_s)) == ("not_decidable", True)
+    assert clean.reason == "the recipe requires sound, which gave nothing"
+    assert weld(vision=BURN).reason.startswith("burn_through")

@@ -173,6 +173,7 @@ class Supervisor:
             if arc.welding != Arc.ON or is_flash or self._plans.untaught:
                 return
             self._weld = self._begin(now_s)
+            self._weld.is_from_files = self._expects_whole_weld
             if not self._has_seen_idle or stalled_s > self.plan.supervisor.ignition_s + _STALL_S:
                 self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld

@@ -41,6 +41,7 @@ class Weld:
         self.trimmer = Trimmer(plan)
         self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
+        self.is_from_files = False
         self.present: list[Finding] = []
 
     @property
@@ -183,6 +184,7 @@ class Weld:
         seam = self._coverage.close(self._torch.welding_s)
         doubts = (
             self.ledger.doubt,
+            self._absent(),
             *(text for name, text in late.items() if self._plan.senses[name].settings.required),
             self._torch.doubt,
             self._arc_watch.doubt(),
@@ -244,11 +246,20 @@ class Weld:
         # A recording may begin with the arc, before a sense has had time for its first result.
         overdue_s = now_s - self._started_s - self._settings.ignition_s
         return [
-            self._finding(SENSOR_FAULT, fault, (s.name,), "stop" if s.required else "record", True)
+            self._finding(SENSOR_FAULT, fault, (s.name,), self._reaction_to_fault(s), True)
             for s in self._sensors.watched()
             if (fault := s.fault(now_s) or self._never_arrives(s.name))
             and (s.ever_heard or overdue_s > s.timeout_s)
         ]
+
+    def _reaction_to_fault(self, sensor: SensorHealth) -> str:
+        # A file that a weld folder lacks is no event of the weld, so it gives no time to stop at.
+        is_absent = self.is_from_files and not sensor.ever_heard
+        return "stop" if sensor.required and not is_absent else "record"
+
+    def _absent(self) -> str:
+        names = [s.name for s in self._sensors.watched() if s.required and not s.ever_heard]
+        return f"the recipe requires {' and '.join(names)}, which gave nothing" if names else ""
 
     def _never_arrives(self, name: str) -> str:
         sense = self._plan.senses.get(name)
