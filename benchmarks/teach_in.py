@@ -28,6 +28,8 @@ from weld_monitor.sim.scenarios import ALL_DEFECTS, FAINT_DEFECTS  # noqa: E402
 
 SECONDS, TRANSFER = 5.0, "short_circuit"
 FUSION = "fusion"
+# Each weld is decided on as taught, and with the camera held for about as long as a puff of smoke.
+HOLDS_S = {"as taught": {}, "camera held 1 s": {"vision": 1.0}}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def recorded(book, setup, trial):
     for now_s, sample in SimulatedCell(process, trial.seed, transfer=TRANSFER).open_loop():
         monitor.feed_alike(now_s, sample)
     monitor.finish()
-    return process.fault_onset_s or math.inf, tape, ReplayedWeld(*monitor.welds[0])
+    return process.fault_onset_s or math.inf, tape
 
 
 def heeding_only(sense, evidence):
@@ -66,9 +68,20 @@ def heeding_only(sense, evidence):
 
 
 def run(book, setup, trial):
-    onset_s, tape, fused = recorded(book, setup, trial)
+    onset_s, tape = recorded(book, setup, trial)
+    return {
+        name: decided_by(
+            RecipeBook(book.base.changed("supervisor", sense_holds_s=holds_s)), tape, onset_s
+        )
+        for name, holds_s in HOLDS_S.items()
+    }
+
+
+def decided_by(book, tape, onset_s):
+    fused = ReplayedWeld(*tape.decide(book)[0])
     decided = {FUSION: fused}
-    for sense in book.base.senses if math.isfinite(onset_s) else ():
+    # No sense stops a weld alone that all together let pass.
+    for sense in book.base.senses if fused.stopped and math.isfinite(onset_s) else ():
         decided[sense] = ReplayedWeld(*tape.decide(book, partial(heeding_only, sense))[0])
     caught_by = (name for name, each in decided.items() if each.caught and each.stop_s >= onset_s)
     return Result(onset_s, fused, frozenset(caught_by))
@@ -123,13 +136,17 @@ def main():
     seeds = range(args.first_seed, args.first_seed + args.taught)
     trials = [Trial(*kind, seed) for seed, kind in enumerate(kinds, seeds.stop)]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(args.workers) as pool:
-        book, results = taught(Path(folder), args.setup, seeds), {}
+        book = taught(Path(folder), args.setup, seeds)
         running = pool.map(partial(run, book, SetUp.numbered(args.setup, harsh=True)), trials)
-        for trial, result in zip(trials, running, strict=True):
-            results[trial], summary = result, result.weld.summary
+        decided = dict(zip(trials, running, strict=True))
+    for name in HOLDS_S:
+        print(f"\n{name}")
+        results = {trial: each[name] for trial, each in decided.items()}
+        for trial, result in results.items():
+            summary = result.weld.summary
             if result.is_false_stop or (trial.scenario == "good" and summary.result != "ok"):
-                print(f"{trial}: {summary.result} {summary.reason}", flush=True)
-    print_rows(table(results, list(book.base.senses)), as_json=False)
+                print(f"{trial}: {summary.result} {summary.reason}")
+        print_rows(table(results, list(book.base.senses)), as_json=False)
 
 
 if __name__ == "__main__":
