@@ -77,7 +77,9 @@ def _labelled():
 
 def _clip(weld, path):
     run = _SAME_RUN.get(weld.name[:3], weld.name[:3])
-    return Clip(path, weld.parent.name, run, _ONSETS_S.get(weld.name, 0.0))
+    label, onset_s = weld.parent.name, _ONSETS_S.get(weld.name, 0.0)
+    # A fault that is there from the start cannot be judged until the ignition is over.
+    return Clip(path, "porosity_later" if label == "porosity" and onset_s else label, run, onset_s)
 
 
 def _by_run(clips, taught_runs):

@@ -22,7 +22,9 @@ def test_a_taught_camera_stops_real_defective_runs(real_data):
 def test_a_taught_current_stops_real_porosity_and_no_good_weld(real_data):
     rows = scores("current_alone", "power")
     assert (rows["good"]["trials"], rows["good"]["false_stops"]) == (8, 0)
-    assert (rows["porosity"]["missed"], rows["lack_of_penetration"]["missed"]) == (0, 0)
+    for label, most_s in (("porosity_later", 0.5), ("porosity", 1.5), ("lack_of_penetration", 1.5)):
+        assert rows[label]["missed"] == 0
+        assert rows[label]["worst_s"] <= most_s
     assert rows["wire_jam"]["ok"] == 0
     assert abs(rows["short_circuit_hz"]["error_percent"]) < 5
     assert abs(rows["power_w"]["error_percent"]) < 0.5
