@@ -19,3 +19,4 @@ NamedValue[] measures   # what was measured
 uint8 arc               # whether this sense perceives an arc
 uint32 job              # whose recipe judged the sample
 NamedText[] reasons     # for each likely defect that has one, what was measured and its limit
+uint32 seam_entry  # which of the recipe's seams judged it, as in the command

@@ -37,3 +37,4 @@ uint8 last_verdict      # on that weld
 string last_part        # the serial number of the latest part that got a verdict
 uint8 last_part_verdict # on that part; VERDICT_NONE while it is welded again
 uint32 part_verdicts    # counts the verdicts on parts, revised ones too
+uint32 seam_entry       # which of the recipe's seams is in use, from 1; 0 for none

@@ -10,7 +10,7 @@ def models_of(book: RecipeBook) -> list[tuple[str, InferenceSettings]]:
     senses = Layout(book).senses
     found = (
         (model, recipe.inference)
-        for recipe in (book.base, *book.by_job.values())
+        for recipe in (book.base, *book.in_use())
         for name, settings in recipe.senses.items()
         for model in senses[name].spec.models(settings)
         if model

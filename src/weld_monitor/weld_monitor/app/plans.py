@@ -11,18 +11,26 @@ from weld_monitor.supervisor.plan import Plan, WatchedSense
 
 
 def supervisor_plan(layout: Layout, recipe: Recipe) -> Plan:
+    if recipe.procedure.tack_s:
+        recipe = _for_tack(layout, recipe, recipe.procedure.tack_s)
     senses = {
         name: WatchedSense(settings, layout.senses[name].spec.traits(settings))
         for name, settings in recipe.senses.items()
     }
-    return Plan(
-        recipe.name,
-        recipe.procedure,
-        recipe.supervisor,
-        recipe.trims,
-        recipe.cell,
-        senses,
-        due_welds(recipe.seams),
+    sections = recipe.procedure, recipe.supervisor, recipe.trims, recipe.cell
+    return Plan(recipe.name, *sections, senses, due_welds(recipe.seams), recipe.along)
+
+
+def _for_tack(layout: Layout, recipe: Recipe, tack_s: float) -> Recipe:
+    for name, settings in recipe.senses.items():
+        traits = layout.senses[name].spec.traits(settings)
+        if not (traits.can_judge_tacks or traits.per_part):
+            recipe = recipe.changed(name, required=False, vouches=False)
+    settings = recipe.supervisor
+    # One sample is a large share of so short a main phase.
+    coverage = min(settings.min_coverage, 0.5)
+    return recipe.changed(
+        "supervisor", ignition_s=min(settings.ignition_s, tack_s / 2), min_coverage=coverage
     )
 
 

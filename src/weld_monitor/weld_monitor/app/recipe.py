@@ -15,11 +15,13 @@ from pydantic import (
 )
 
 from weld_monitor.app.registry import KINDS
+from weld_monitor.app.seam_recipes import SectionError, with_checked_sections
+from weld_monitor.core.along import Along
 from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.seams import MAX_WELDS_A_PART, SeamSettings
 from weld_monitor.core.settings import NamedSection, Resource, Section, SenseSection
-from weld_monitor.core.specs import Context
+from weld_monitor.core.specs import Context, SenseSpec
 from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -72,6 +74,8 @@ class Recipe(Section):
     gateway: GatewaySettings = GatewaySettings()
     jobs: dict[NonNegativeInt, Resource] = Field(default={}, max_length=1000)
     """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
+    along: Along = {}
+    """Limits along the seam, by sense and measure, as rows of [mm, lowest, nominal, highest]."""
     seams: list[SeamSettings] = Field(default=[], max_length=MAX_WELDS_A_PART)
     """The seams that a part needs, each as a name or with keys of its own."""
 
@@ -97,6 +101,14 @@ class Recipe(Section):
         """A copy with other values in one section. They are not validated."""
         return self.model_copy(update={section: getattr(self, section).model_copy(update=keys)})
 
+    def for_seam(self, seam: SeamSettings) -> "Recipe":
+        """The recipe as it stands while that seam is welded."""
+        recipe = self.model_copy(update={"seams": [], "along": seam.along or self.along})
+        for name, own in (seam.model_extra or {}).items():
+            keys = {key: getattr(own, key) for key in own.model_fields_set}
+            recipe = recipe.changed(name, **keys)
+        return recipe
+
     @model_validator(mode="before")
     @classmethod
     def _complete_sections(cls, content: Any) -> Any:
@@ -114,28 +126,40 @@ class Recipe(Section):
         return content
 
     @model_validator(mode="after")
-    def _sections_agree(self) -> "Recipe":
+    def _seams_agree(self, info: ValidationInfo) -> "Recipe":
+        if (welds := sum(seam.welds for seam in self.seams)) > MAX_WELDS_A_PART:
+            raise SectionError(f"add up to {welds} welds: keep to {MAX_WELDS_A_PART}", "seams")
+        self._check_sections()
+        for index, seam in enumerate(self.seams):
+            self.seams[index] = with_checked_sections(seam, index, dict(self), info.context)
+            self.for_seam(self.seams[index])._check_sections("seams", index)
+        return self
+
+    def _check_sections(self, *place: str | int) -> None:
         for defect, reaction in self.supervisor.reactions.items():
             if reaction == "adjust" and defect not in (BEAD_DRIFT, *self.trims.remedies):
                 raise ValueError(f"'{defect}' is to be adjusted: say how in trims.remedies")
-        if (welds := sum(seam.welds for seam in self.seams)) > MAX_WELDS_A_PART:
-            raise SectionError(f"add up to {welds} welds: keep to {MAX_WELDS_A_PART}", "seams")
         senses = [name for name, each in self.sections.items() if isinstance(each, SenseSection)]
         for name in self.supervisor.sense_holds_s.keys() - senses:
             raise SectionError(
                 f"names '{name}', which is no sense: use {', '.join(senses)}",
+                *place,
                 "supervisor",
                 "sense_holds_s",
             )
-        return self
+        for name, tables in self.along.items():
+            known = self._followed(name)
+            if unknown := tables.keys() - known:
+                advice = f"use {', '.join(known)}" if known else "use electrical or bead"
+                raise SectionError(
+                    f"cannot be limited: {advice}", *place, "along", name, min(unknown)
+                )
 
-
-class SectionError(ValueError):
-    """A fault that only the whole recipe shows, worded to follow the keys of its `place`."""
-
-    def __init__(self, message: str, *place: str) -> None:
-        super().__init__(message)
-        self.place = place
+    def _followed(self, name: str) -> list[str]:
+        section = self.sections.get(name)
+        if section and isinstance(spec := KINDS[section.kind], SenseSpec):
+            return [each.measure for each in spec.traits(section).followed]
+        return []
 
 
 def _with_regions(vision: Any, regions: Any) -> Any:

@@ -6,10 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from weld_monitor.app.recipe import Recipe, SectionError
+from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.registry import KINDS
+from weld_monitor.app.seam_recipes import SectionError
 from weld_monitor.core import paths
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.seams import SeamSettings
 from weld_monitor.core.user_yaml import entry, field_type, parse, tidied, what_is_wrong, where
 
 
@@ -62,6 +64,10 @@ def _parse(path: Path) -> Mapping[Any, Any]:
 
 def _type_under(annotation: Any, key: Any, item: Any) -> Any:
     """Also for the sections that a recipe adds under names of its own."""
+    if annotation == list[SeamSettings] and isinstance(key, int):
+        return annotation
+    if annotation == list[SeamSettings] and key not in SeamSettings.model_fields:
+        annotation = Recipe
     if annotation is not Recipe or key in Recipe.model_fields:
         return field_type(annotation, key)
     if key == "regions":

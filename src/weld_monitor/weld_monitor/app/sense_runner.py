@@ -27,6 +27,8 @@ class SenseRunner(StageRunner):
     def __init__(self, bus: Bus, book: JobTable[Recipe], sense: Sense) -> None:
         super().__init__(bus, book, sense.steps[-1], lambda recipe: recipe.senses.get(sense.name))
         self.name = sense.name
+        sections = (each.senses[self.name] for each in book.in_use() if self.name in each.senses)
+        self.memory_s = 2 * max((sense.spec.traits(each).window_s for each in sections), default=0)
         self.evidence = topics.evidence_topic(sense.name)
         self._view = topics.view_topic(sense.name) if sense.spec.has_view else None
         self._pictures = None
@@ -56,8 +58,8 @@ class SenseRunner(StageRunner):
             self.publish_picture(evidence, now_s)
 
     def publish_evidence(self, evidence: Evidence, name: str, now_s: float) -> None:
-        if (evidence.sense, evidence.job) != (name, self.job):
-            evidence = replace(evidence, sense=name, job=self.job)
+        if (evidence.sense, evidence.job, evidence.seam_entry) != (name, self.job, self.seam_entry):
+            evidence = replace(evidence, sense=name, job=self.job, seam_entry=self.seam_entry)
         self.bus.publish(self.evidence, evidence, now_s)
 
     def _is_worth_a_picture(self, evidence: Evidence, now_s: float) -> bool:
@@ -99,7 +101,7 @@ class SenseRunner(StageRunner):
 
     def describe(self) -> Mapping[str, str]:
         facts = dict(super().describe())
-        settings = self.book.of(self.job).senses.get(self.name)
+        settings = self.book.of(self.job, self.seam_entry).senses.get(self.name)
         if settings and settings.required and self._now_s - self._heard_s > settings.timeout_s:
             facts["error"] = f"{self.name} is required, and gets no samples"
         return facts

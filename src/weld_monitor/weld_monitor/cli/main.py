@@ -19,6 +19,7 @@ COMMANDS = {
     "simulate": "write a bag of a simulated weld",
     "inspect": "say what a recording holds",
     "teach": "learn a recipe from recordings of good welds",
+    "seams": "list a recipe's seams, and plot their limits",
     "replay": "run recordings through a recipe, offline",
     "report": "write the HTML reports and CSV of weld records",
     "preview": "draw a recipe's regions on a frame",

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
-from weld_monitor.sim.scenarios import FAINT_DEFECTS, SCENARIOS, SENSORS, TRANSFERS
+from weld_monitor.sim.scenarios import FAINT_DEFECTS, PART_SCENARIOS, SCENARIOS, SENSORS, TRANSFERS
 
 SHORTEST_S, LONGEST_S = 1.0, 7200.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "scenario", choices=SCENARIOS, metavar="SCENARIO", help=", ".join(SCENARIOS)
-    )
+    names = (*SCENARIOS, *PART_SCENARIOS)
+    parser.add_argument("scenario", choices=names, metavar="SCENARIO", help=", ".join(names))
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
     parser.add_argument(
         "--files", action="store_true", help="write a weld folder of plain files, not a bag"
@@ -31,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from weld_monitor.sim.bag import write_bag
     from weld_monitor.sim.cell import SimulatedCell
-    from weld_monitor.sim.process import SetUp, WeldProcess
+    from weld_monitor.sim.parts import process_of
+    from weld_monitor.sim.process import SetUp
 
     sensors = [name.strip() for name in args.sensors.lower().split(",")]
     if not set(sensors) <= set(SENSORS):
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     if args.faint and args.scenario not in FAINT_DEFECTS:
         raise InputError(f"{args.scenario} cannot be faint: choose from {', '.join(FAINT_DEFECTS)}")
     setup = SetUp.numbered(args.setup, args.harsh)
-    process = WeldProcess(args.scenario, args.seed, args.seconds, setup, faint=args.faint)
+    process = process_of(args.scenario, args.seed, args.seconds, setup, faint=args.faint)
     cell = SimulatedCell(process, args.seed, args.full_size, sensors, args.waveform or "")
     if args.files:
         from weld_monitor.sim.files import write_files

@@ -63,6 +63,7 @@ class WeldCommand:
     last_part: str = ""
     last_part_verdict: Verdict = Verdict.NONE
     part_verdicts: int = 0
+    seam_entry: int = 0
 
 
 @dataclass(frozen=True, slots=True)

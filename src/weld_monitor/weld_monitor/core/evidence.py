@@ -43,6 +43,7 @@ class Evidence:
     arc: Arc = Arc.UNKNOWN
     job: int = 0  # whose recipe judged it; the stage's runner sets this
     reasons: Mapping[str, str] = field(default_factory=dict)
+    seam_entry: int = 0  # which of that recipe's seams; the stage's runner sets this
 
     def suspicion(self) -> str:
         """The likeliest defect, if it is more likely than not."""

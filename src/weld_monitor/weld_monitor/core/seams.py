@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
 
+from weld_monitor.core.along import Along
 from weld_monitor.core.settings import Section
 
 MAX_WELDS_A_PART = 1000
@@ -28,7 +29,12 @@ def comparable(name: str) -> str:
 
 
 class SeamSettings(Section):
-    """One seam. Entries with the same name and job are its passes, in their order."""
+    """One seam. Entries with the same name and job are its passes, in their order.
+
+    It may also give keys of `procedure`, `supervisor`, `trims` and any sense.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     name: Name | None = None
     """What the cell calls the seam. With no name, the entry fits any seam."""
@@ -38,10 +44,14 @@ class SeamSettings(Section):
     """How many welds it takes, such as tacks, or stitches with the arc signal off between them."""
     part_type: Name = ""
     """A part needs all the seams of its type. Give it if one recipe serves different parts."""
+    along: Along = {}
+    """Its own limits along the seam, in place of the recipe's."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_bare_name(cls, content: Any) -> Any:
+        if isinstance(content, dict):
+            return {k: v for k, v in content.items() if v is not None or k in cls.model_fields}
         return {"name": content} if isinstance(content, str | int | float) else content
 
 
@@ -61,19 +71,27 @@ def seam_label(name: str | None, job: int | None = None) -> str:
     return seam if job is None else f"{seam} of job {job}"
 
 
-def due_welds(seams: Sequence[SeamSettings]) -> tuple[DueWeld, ...]:
-    names = [None if seam.name is None else comparable(seam.name) for seam in seams]
-    passes = Counter((name, seam.job) for name, seam in zip(names, seams, strict=True))
+def _key(seam: SeamSettings) -> tuple[str | None, int | None]:
+    return None if seam.name is None else comparable(seam.name), seam.job
+
+
+def entry_labels(seams: Sequence[SeamSettings]) -> list[str]:
+    passes = Counter(map(_key, seams))
     listed: Counter[tuple[str | None, int | None]] = Counter()
+    labels = []
+    for seam in seams:
+        key, label = _key(seam), seam_label(seam.name, seam.job)
+        listed[key] += 1
+        labels.append(f"pass {listed[key]} of {label}" if passes[key] > 1 else label)
+    return labels
+
+
+def due_welds(seams: Sequence[SeamSettings]) -> tuple[DueWeld, ...]:
     due = []
-    for entry, (name, seam) in enumerate(zip(names, seams, strict=True), 1):
-        listed[name, seam.job] += 1
-        label = seam_label(seam.name, seam.job)
-        if passes[name, seam.job] > 1:
-            label = f"pass {listed[name, seam.job]} of {label}"
+    for entry, (seam, label) in enumerate(zip(seams, entry_labels(seams), strict=True), 1):
         for number in range(1, seam.welds + 1):
             own = f"weld {number} of {label}" if seam.welds > 1 else label
-            due.append(DueWeld(entry, own, name, seam.job, seam.part_type))
+            due.append(DueWeld(entry, own, *_key(seam), seam.part_type))
     return tuple(due)
 
 

@@ -21,6 +21,21 @@ class NominalBead:
 
 
 @dataclass(frozen=True)
+class Followed:
+    """A measure that a recipe can limit along the seam, and the defect of passing those limits."""
+
+    measure: str
+    defect: str
+    words: str
+    unit: str
+    # Taught limits leave at least this share or this amount. With neither, none are taught.
+    least_share: float = 0.0
+    least_amount: float = 0.0
+    # Whether trims move it away from its nominal value, rather than towards it.
+    follows_trims: bool = False
+
+
+@dataclass(frozen=True)
 class Traits:
     # How far behind the torch it looks.
     lag_mm: float = 0.0
@@ -34,6 +49,12 @@ class Traits:
     # It judges a finished part once, when asked, and does not follow the arc.
     per_part: bool = False
     nominal_bead: NominalBead | None = None
+    followed: tuple[Followed, ...] = ()
+
+    @property
+    def can_judge_tacks(self) -> bool:
+        """A tack is over before a microphone's first window, and may never pass a profiler."""
+        return not self.lag_mm and self.arc in (ArcPerception.SEES, ArcPerception.MEASURES)
 
 
 def standby_name(sense: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, CommentedSeq, YAMLError, events
 
 from weld_monitor.core.errors import InputError
 
@@ -80,6 +80,9 @@ def where(path: Path, document: Any, place: Sequence[Any]) -> str:
     """As "file:line: section.key"."""
     line = ""
     for part in place:
+        if isinstance(document, CommentedSeq) and part in range(len(document)):
+            line, document = f":{document.lc.item(part)[0] + 1}", document[part]
+            continue
         key, inner = entry(document, part)
         if key is None:
             break

@@ -1,7 +1,11 @@
 """Chooses a back end and a precision, and hands out only engines that passed the self-check."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
 
 from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import PRECISIONS, Backend, InferenceSettings
@@ -91,6 +95,23 @@ def open_checked(
         raise InputError(f"{model.graph} cannot be used ({error}): {remedy}") from None
 
 
+_shared: ContextVar[dict[tuple[Path, InferenceSettings, int], Engine]] = ContextVar("engines")
+
+
+@contextmanager
+def sharing_engines() -> Iterator[None]:
+    """Opens each model once, for stages that take turns on one thread."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
 def open_engine(model: Model, settings: InferenceSettings | None = None, batch: int = 1) -> Engine:
     """A warm engine that agrees with the model's reference, fastest for batches of size `batch`."""
-    return open_checked(model, settings or InferenceSettings(), max(batch, 1)).engine
+    settings, batch = settings or InferenceSettings(), max(batch, 1)
+    opened, key = _shared.get({}), (model.folder, settings, batch)
+    if key not in opened:
+        opened[key] = open_checked(model, settings, batch).engine
+    return opened[key]

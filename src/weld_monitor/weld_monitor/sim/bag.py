@@ -9,6 +9,7 @@ from weld_monitor.messages.codec import encode
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import CellState, Frame, Profile, Sound, Waveform
 from weld_monitor.sim.cell import SimulatedCell
+from weld_monitor.sim.parts import PartProcess
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, WeldProcess
 from weld_monitor.sim.scenarios import ALL_DEFECTS
 
@@ -34,6 +35,8 @@ def write_bag(cell: SimulatedCell, folder: Path) -> None:
 
 def label_rows(process: WeldProcess) -> list[dict[str, object]]:
     """The good span leaves out the ignition, as the supervisor does."""
+    if isinstance(process, PartProcess):
+        return [{"label": GOOD, "start_s": a, "end_s": b} for a, b in process.welded_s]
     settled_s = LEAD_IN_S + _IGNITION_S
     end_s, onset_s = process.seconds - LEAD_OUT_S, process.fault_onset_s
     spans = [(GOOD, settled_s, end_s if onset_s is None else onset_s)]

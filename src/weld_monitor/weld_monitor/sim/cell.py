@@ -132,7 +132,7 @@ class SimulatedCell:
             arc=Arc.ON if truth.signal else Arc.OFF,
             job=1,
             part=self._part,
-            seam="1",
+            seam=truth.seam,
             current_a=amps,
             voltage_v=volts,
             wire_feed_m_min=truth.wire_feed_m_min,

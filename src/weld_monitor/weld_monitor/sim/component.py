@@ -9,8 +9,8 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import COMMAND, Topic
 from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.sim.cell import STEP_S, SimulatedCell
-from weld_monitor.sim.process import WeldProcess
-from weld_monitor.sim.scenarios import SCENARIOS, TRANSFERS
+from weld_monitor.sim.parts import process_of
+from weld_monitor.sim.scenarios import PART_SCENARIOS, SCENARIOS, TRANSFERS
 
 _HEARTBEAT_TIMEOUT_S = 0.3
 _PAUSE_S = 1.0
@@ -36,8 +36,9 @@ class SimCell(Component):
         if transfer not in ("", *TRANSFERS):
             raise InputError(f"waveform is '{transfer}': choose from {', '.join(TRANSFERS)}")
         names = [name.strip() for name in scenarios.split(",")]
-        if not set(names) <= set(SCENARIOS):
-            raise InputError(f"scenarios is {names}: choose from {', '.join(SCENARIOS)}")
+        known = (*SCENARIOS, *PART_SCENARIOS)
+        if not set(names) <= set(known):
+            raise InputError(f"scenarios is {names}: choose from {', '.join(known)}")
         self._welds = enumerate(itertools.cycle(names), seed)
         self._watchdog = Watchdog(_HEARTBEAT_TIMEOUT_S, follows_rehearsal=True)
         self.inputs[COMMAND] = self._watchdog.hear
@@ -47,7 +48,7 @@ class SimCell(Component):
 
     def _next_weld(self) -> None:
         seed, scenario = next(self._welds)
-        process = WeldProcess(scenario, seed, self._seconds)
+        process = process_of(scenario, seed, self._seconds)
         self._cell = SimulatedCell(process, seed, self._full_size, transfer=self._transfer)
         self._permitted_s = 0.0
 

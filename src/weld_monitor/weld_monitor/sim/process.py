@@ -80,6 +80,7 @@ class Truth:
     defect: str = ""  # a value of ALL_DEFECTS
     severity: float = 0.0  # up to 1 with a defect, which shows from its first instant
     signal: bool = False  # whether the program is welding, or trying to
+    seam: str = "1"
 
     @property
     def plainness(self) -> float:

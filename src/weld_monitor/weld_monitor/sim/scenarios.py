@@ -33,6 +33,8 @@ SCENARIOS = (
     "no_ignition",
     CURVED_WEAVE,
 )
+# Good parts of several welds, as sim/parts.py programs them.
+PART_SCENARIOS = ("five_seams", "tacks", "stitches", "weaving", "layers")
 SENSORS = ("camera", "profiler", "microphone", "cell")
 # The kinds of metal transfer whose waveform the power source can give.
 TRANSFERS = ("spray", "pulsed", "short_circuit")

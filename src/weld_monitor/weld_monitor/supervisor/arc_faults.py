@@ -23,7 +23,7 @@ class ArcFault:
 class ArcWatch:
     def __init__(self, plan: Plan, torch: Torch) -> None:
         self._plan, self._settings, self._torch = plan, plan.supervisor, torch
-        self._checked_s = 0.0
+        self._checked_s = torch.course.now_s
         self._defied_s = dict.fromkeys(Zone, 0.0)
         # How long the cell has welded with no arc while its torch moved, or may have.
         self._dry_start_s = self._dry_end_s = 0.0
@@ -44,7 +44,7 @@ class ArcWatch:
 
     def _missing_arc(self, arc: ArcView, elapsed_s: float) -> ArcFault | None:
         torch, limit_s = self._torch, self._settings.no_arc_s
-        out_s = torch.course.now_s - torch.course.zone_from_s
+        out_s = torch.stitches.unplanned_s(torch.course.zone_from_s, torch.course.now_s)
         if torch.phase(arc) == Phase.CRATER:
             return None
         if torch.is_moving is not False and torch.has_reached_main:
@@ -80,7 +80,9 @@ class ArcWatch:
                 out_s += gap_s
             if end_s < since_s:
                 break
-            gap_s = end_s - start_s if zone == Zone.UNWELDED else 0.0
+            gap_s = (
+                self._torch.stitches.unplanned_s(start_s, end_s) if zone == Zone.UNWELDED else 0.0
+            )
         if out_s <= limit_s:
             return None
         detail = f"the arc was out for {out_s:.2f} s in mid-seam, over the {limit_s:g} s allowed"
@@ -89,7 +91,7 @@ class ArcWatch:
     def doubt(self) -> str:
         """Says so if seam may have gone by unwelded at either end."""
         if self._plan.procedure.seam_length_mm:
-            return self._torch.shortfall()
+            return self._torch.stitches.doubt() or self._torch.shortfall()
         slack_s = self._settings.signal_slack_s
         if self._dry_start_s > slack_s or self._surely_dry_s > self._settings.arc_gap_s:
             return f"the arc lit {self._dry_start_s:.1f} s late, and the torch may have moved on"

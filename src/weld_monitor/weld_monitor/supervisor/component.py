@@ -42,15 +42,13 @@ class SupervisorComponent(Component):
         latch = self._latch_file.restored if self._latch_file else None
         self._serials = SerialsFile(Path(f"{latch_path}.parts")) if latch_path else None
         earlier_parts = self._serials.restored if self._serials else ()
-        self._supervisor = Supervisor(plans, shadow, latch, earlier_parts)
+        self.supervisor = Supervisor(plans, shadow, latch, earlier_parts)
         self._is_cut_short = False
         self.urgent = urgent
-        self.inputs[bus.cell_topic] = self._supervisor.on_cell
+        self.inputs[bus.cell_topic] = self.supervisor.on_cell
         for sense in (name for plan in plans.in_use() for name in plan.senses):
             topic = topics.evidence_topic(sense)
-            self.inputs[topic] = (
-                self._on_urgent if topic in urgent else self._supervisor.on_evidence
-            )
+            self.inputs[topic] = self._on_urgent if topic in urgent else self.supervisor.on_evidence
         if rehearsal:
             self.inputs[topics.PLAYBACK] = self._on_playback
         self.services[topics.ACKNOWLEDGE_SERVICE] = partial(self._acknowledge, _UNNAMED)
@@ -68,19 +66,19 @@ class SupervisorComponent(Component):
         self.command = WeldCommand()
 
     def _on_urgent(self, evidence: Evidence, now_s: float) -> None:
-        self._supervisor.on_evidence(evidence, now_s)
+        self.supervisor.on_evidence(evidence, now_s)
         self._due_s = now_s
 
     def _on_playback(self, playback: Playback, now_s: float) -> None:
         if playback.holds_whole_weld:
-            self._supervisor.expect_whole_weld()
+            self.supervisor.expect_whole_weld()
         if playback.ended:
             # Damage that cuts a recording short may show only while it is played.
             header, is_whole = self.bus.header(now_s), playback.holds_whole_weld
-            self._announce(*self._supervisor.shut_down(header, is_whole), now_s)
+            self._announce(*self.supervisor.shut_down(header, is_whole), now_s)
 
     def _acknowledge(self, caller: Caller, now_s: float) -> Answer:
-        accepted, detail = self._supervisor.acknowledge(now_s)
+        accepted, detail = self.supervisor.acknowledge(now_s)
         link, by = (printable(name[:_LONGEST_NAME]) for name in (caller.link, caller.by))
         attempt = Acknowledgement(
             self.bus.header(now_s), link, accepted, detail, self.command.weld, by
@@ -94,8 +92,8 @@ class SupervisorComponent(Component):
         if now_s >= self._due_s:
             # A little early, so that a wake-up after exactly one period is never passed over.
             self._due_s = now_s + 0.9 * self.period_s
-            self._supervisor.withheld = self._reason_to_withhold(now_s)
-            self._announce(*self._supervisor.decide(now_s, self.bus.header(now_s)), now_s)
+            self.supervisor.withheld = self._reason_to_withhold(now_s)
+            self._announce(*self.supervisor.decide(now_s, self.bus.header(now_s)), now_s)
 
     def _reason_to_withhold(self, now_s: float) -> Cause | None:
         if rival := self.bus.rival(now_s):
@@ -108,11 +106,11 @@ class SupervisorComponent(Component):
     def _keep_state(self, now_s: float) -> None:
         if self._latch_file:
             is_welding = self._is_cut_short or self.command.phase != Phase.IDLE
-            self._latch_file.save(self._supervisor.latch, is_welding, now_s)
+            self._latch_file.save(self.supervisor.latch, is_welding, now_s)
 
     def close(self, now_s: float) -> None:
         self._is_cut_short = self.command.phase in (Phase.IGNITION, Phase.MAIN)
-        self._announce(*self._supervisor.shut_down(self.bus.header(now_s)), now_s)
+        self._announce(*self.supervisor.shut_down(self.bus.header(now_s)), now_s)
 
     def _announce(
         self, summaries: Sequence[WeldSummary], command: WeldCommand, now_s: float
@@ -125,10 +123,10 @@ class SupervisorComponent(Component):
                 self.bus.publish(topic, replace(summary, sender=command.sender), now_s)
             if summary.finished:
                 _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
-        for part in self._supervisor.parts.take_summaries():
+        for part in self.supervisor.parts.take_summaries():
             self.bus.publish(topics.PART, replace(part, sender=command.sender), now_s)
         if self._serials:
-            self._serials.save(self._supervisor.parts.serials)
+            self._serials.save(self.supervisor.parts.serials)
         self._keep_state(now_s)
         self._log_change(now_s)
 
@@ -143,7 +141,7 @@ class SupervisorComponent(Component):
             _log.info("%s", printable(f"permit {command.reason}" if command.permit else state))
 
     def describe(self) -> Mapping[str, str]:
-        facts = {"action": self.command.action.name.lower(), "recipe": self._supervisor.plan.name}
-        if faults := self._supervisor.sensor_faults(self._decided_s):
+        facts = {"action": self.command.action.name.lower(), "recipe": self.supervisor.plan.name}
+        if faults := self.supervisor.sensor_faults(self._decided_s):
             facts["error"] = faults
         return facts | ({"warning": self.command.reason} if self.command.cause else {})

@@ -16,9 +16,8 @@ class SensorHealth:
     """Silence goes by arrival times alone: a sensor's own stamps may be zero or off."""
 
     def __init__(self, name: str, required: bool, timeout_s: float, doubt_s: float) -> None:
-        self.name, self.required = name, required
-        self.timeout_s, self._doubt_limit_s = timeout_s, doubt_s
-        self.late_limit_s = max(timeout_s, _LATE_S)
+        self.name = name
+        self.set_limits(required, timeout_s, doubt_s)
         self._lateness = Lateness(timeout_s)
         self._heard_s = -math.inf
         self._working_s = -math.inf
@@ -30,6 +29,10 @@ class SensorHealth:
         # The smoothed time between samples, which bursts and single gaps hardly move.
         self.period_s = 0.0
         self.waited_s = 0.0
+
+    def set_limits(self, required: bool, timeout_s: float, doubt_s: float) -> None:
+        self.required, self.timeout_s, self._doubt_limit_s = required, timeout_s, doubt_s
+        self.late_limit_s = max(timeout_s, _LATE_S)
 
     @property
     def ever_heard(self) -> bool:

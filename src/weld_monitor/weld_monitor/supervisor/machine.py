@@ -1,7 +1,7 @@
 """The supervisor: a deterministic state machine over time-stamped evidence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
@@ -9,6 +9,7 @@ from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.traits import ArcPerception
 from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
 from weld_monitor.supervisor.health import SensorHealth
@@ -55,7 +56,9 @@ class Supervisor:
         self.latch = latch
         self.withheld: Cause | None = None  # a reason from outside to give no permit
         self._plans, self._shadow = plans, shadow
-        self._job = 0
+        self.on_reading: Callable[[int, Reading], object] | None = None  # with its weld's number
+        self._job = self._seam_entry = 0
+        self._assigned_for: object = None
         self._cell = CellState()
         self._cell_health = SensorHealth(CELL, True, plans.base.cell.timeout_s, math.inf)
         self._has_seen_idle = self._expects_whole_weld = self._is_shut_down = False
@@ -70,9 +73,23 @@ class Supervisor:
         self._select(0)
 
     def _select(self, job: int) -> None:
-        self._job = job
+        self._job, self._seam_entry, self._assigned_for = job, 0, None
         self.plan = self._plans.of(job)
+        self._due = self.plan.due
         self._sensors = Sensors(self.plan, self._cell_health)
+
+    def _select_seam(self) -> bool:
+        """Says whether the plan has changed."""
+        cell = self._cell
+        situation = cell.job, cell.part, cell.seam, self._last_weld, self.latch
+        if situation == self._assigned_for:
+            return False
+        self._assigned_for = situation
+        due = self.parts.assign(self._due, cell).due
+        self._seam_entry = due.entry if due else 0
+        before, self.plan = self.plan, self._plans.of(self._job, self._seam_entry)
+        self._sensors.follow(self.plan)
+        return self.plan is not before
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
         self._cell = cell.sane()
@@ -87,10 +104,16 @@ class Supervisor:
             self._inspections.append(evidence)
         elif health := self._sensors.senses.get(evidence.sense):
             health.hear(evidence, now_s)
-            if sense and self._weld:
-                self._weld.weigh(evidence, health, now_s)
+            # Just after a change of seam, a sense may still be judging by the limits of the last.
+            if sense and self._weld and self._is_current(evidence):
+                reading = self._weld.weigh(evidence, health, now_s)
+                if reading and self.on_reading:
+                    self.on_reading(self._welds, reading)
             if sense and sense.traits.arc == ArcPerception.SEES:
                 self._frame = evidence.header
+
+    def _is_current(self, evidence: Evidence) -> bool:
+        return self._plans.of(self._job, evidence.seam_entry) is self.plan
 
     def sensor_faults(self, now_s: float) -> str:
         """What is wrong with the required sensors, or nothing."""
@@ -136,7 +159,7 @@ class Supervisor:
         if self._weld:
             if self._weld.phase != Phase.CRATER and not is_whole:
                 self._weld.ledger.doubt = "monitoring ended before the weld did"
-            self._finish(self._weld, self._weld.finish(header))
+            self._end(self._weld, header)
         self.parts.close(header, is_whole)
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
 
@@ -161,7 +184,7 @@ class Supervisor:
         if self._weld:
             self._doubt(self._weld, arc, stalled_s, now_s)
             if self._weld.is_over(now_s, self._cell, arc):
-                self._finish(self._weld, self._weld.finish(header))
+                self._end(self._weld, header)
         self._has_seen_idle |= arc.welding == Arc.OFF
         # A sense that has not yet spoken may be the one that contradicts the others.
         if not arc.defies_signal or self._sensors.are_starting():
@@ -169,6 +192,7 @@ class Supervisor:
         if self._weld is None:
             if (job := self._plans.key(self._cell.job)) != self._job:
                 self._select(job)
+            self._select_seam()
             is_flash = arc.defies_signal and now_s - self._obeyed_signal_s < _FLASH_S
             if arc.welding != Arc.ON or is_flash or self._plans.untaught:
                 return
@@ -177,6 +201,10 @@ class Supervisor:
             if not self._has_seen_idle or stalled_s > self.plan.supervisor.ignition_s + _STALL_S:
                 self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld
+        if weld.may_be_named(now_s, arc):
+            weld.name(self._cell, arc)
+            if self._select_seam():
+                weld.follow_plan(self.plan)
         obstacle = self._obstacle(now_s)
         weld.advance(now_s, self._cell, arc, bool(self.latch or obstacle))
         if obstacle and obstacle.name != "starting" and weld.phase == Phase.MAIN:
@@ -212,13 +240,25 @@ class Supervisor:
         """A round seam is a weld of its own, which begins and ends with one picture."""
         weld = self._begin(now_s)
         self._summaries.append(weld.summary(header))
+        self._doubt_unlisted(weld)
         summary = weld.inspect(evidence, header)
         self._latch_stop(weld)
         self._finish(weld, summary)
 
+    def _end(self, weld: Weld, header: Header) -> None:
+        self._doubt_unlisted(weld)
+        summary = weld.finish(header)
+        self._latch_stop(weld)
+        self._finish(weld, summary)
+
+    def _doubt_unlisted(self, weld: Weld) -> None:
+        if not self._seam_entry and self._plans.seams_of(self._job):
+            cell = weld.ledger.cell
+            weld.ledger.doubt = f"the recipe has no limits for seam '{cell.seam}' of job {cell.job}"
+
     def _finish(self, weld: Weld, summary: WeldSummary) -> None:
         self.parts.note_welding(summary.part)
-        assignment = self.parts.add(summary, self.plan.due, weld.ledger.cell)
+        assignment = self.parts.add(summary, self._due, weld.ledger.cell)
         self._summaries.append(replace(summary, repairs=assignment.repairs))
         self._weld = None
         self._last_weld, self._last_verdict = summary.weld, Verdict[summary.result.upper()]
@@ -262,6 +302,7 @@ class Supervisor:
             last_part=self.parts.last_serial,
             last_part_verdict=self.parts.last_verdict,
             part_verdicts=self.parts.verdicts,
+            seam_entry=self._seam_entry,
         )
 
 

@@ -1,8 +1,9 @@
 """All that the supervisor needs of one job's recipe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from weld_monitor.core.along import Along
 from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.seams import DueWeld
 from weld_monitor.core.settings import SenseSection
@@ -28,6 +29,7 @@ class Plan:
     cell: CellSettings
     senses: Mapping[str, WatchedSense]
     due: tuple[DueWeld, ...] = ()  # the welds of a part
+    along: Along = field(default_factory=dict)
 
     def hold_s(self, sense: str, defect: str) -> float:
         """How long the sense must be sure of the defect."""

@@ -10,7 +10,7 @@ CELL = "cell"
 
 
 class Sensors:
-    """`cell` outlives a change of job; the senses start afresh with each recipe."""
+    """`cell` outlives a change of job; the senses start afresh with each job."""
 
     def __init__(self, plan: Plan, cell: SensorHealth) -> None:
         self.senses: dict[str, SensorHealth] = {}
@@ -23,6 +23,12 @@ class Sensors:
             if not sense.traits.per_part:
                 self._perception[name] = sense.traits.arc
         self._cell, self._needs_cell = cell, plan.cell.required
+
+    def follow(self, plan: Plan) -> None:
+        """Takes the plan of another seam of the same job."""
+        for name, sense in plan.senses.items():
+            keys, heard_as = sense.settings, standby_name(name) if sense.traits.per_part else name
+            self.senses[heard_as].set_limits(keys.required, keys.timeout_s, keys.doubt_s)
 
     def arc_senses(self) -> list[SensorHealth]:
         """Those that follow a weld as it is made."""

@@ -8,21 +8,23 @@ from weld_monitor.samples import Arc
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.course import Course, Zone
 from weld_monitor.supervisor.plan import Plan
+from weld_monitor.supervisor.stitches import Stitches
 
-_LEAST_SHARE_OF_SEAM = 0.95
 _CRATER_MM = 5.0
 # Below this share of the procedure's speed, the torch stands.
 _STANDING = 0.05
 # The slowest sense takes this long to agree that the arc is out.
 _AGREEING_S = 0.7
+# A torch that stands for longer between two stitches has given the weld up.
+_LONGEST_PAUSE_S = 5.0
 
 
 class Torch:
     """Times count from the weld's start. `doubt` says why its length cannot be trusted."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._settings = plan, plan.supervisor
         self.course = Course()
+        self.follow_plan(plan)
         self.is_moving: bool | None = None  # None where the cell reports no speed
         self.has_lit = self.has_reached_main = False
         self.welding_s = 0.0  # when a weld was last on
@@ -30,23 +32,36 @@ class Torch:
         self.doubt = ""
         self.burnt_s = self._welded_mm = 0.0
         self._seam_ended_s = math.inf
+        self._stitch_lit_after_s = 0.0  # of burning
         self._was_seen_dark = False
         self._out_since_s: dict[str, float] = {}  # by witness
+
+    def follow_plan(self, plan: Plan) -> None:
+        self._plan, self._settings = plan, plan.supervisor
+        self._least_share = 1 - plan.procedure.length_tolerance_percent / 100
+        self.stitches = Stitches(plan.procedure, self.course)
 
     def follow(self, now_s: float, arc: ArcView, speed_mm_s: float, trim_percent: float) -> None:
         course, programmed = self.course, self._plan.procedure.travel_speed_mm_s
         self.is_moving = None if math.isnan(speed_mm_s) else speed_mm_s > _STANDING * programmed
         if self.is_moving:
             self.moved_s = now_s
+        has_given_up = self.is_moving is False and now_s - self.moved_s > _LONGEST_PAUSE_S
+        is_pausing = self.has_lit and self.stitches.is_in_gap and not has_given_up
         if self.is_moving is None:
             # A robot waits for the arc, and nothing is known of it after the weld.
             is_under_way = arc.welding == Arc.ON and (self.has_lit or self._may_be_unnoticed(now_s))
-            speed_mm_s = programmed * (1 + trim_percent / 100) if is_under_way else 0.0
+            speed_mm_s = (
+                programmed * (1 + trim_percent / 100) if is_under_way or is_pausing else 0.0
+            )
         if course.zone != Zone.UNWELDED:
             self.burnt_s += now_s - course.now_s
+        elif is_pausing:
+            self._stitch_lit_after_s = self.burnt_s
+        if course.zone != Zone.UNWELDED or is_pausing:
             self._welded_mm += (now_s - course.now_s) * speed_mm_s
         course.move(now_s, speed_mm_s)
-        if arc.welding == Arc.ON:
+        if arc.welding == Arc.ON or is_pausing:
             self.welding_s = now_s
         self._note_witnesses(now_s, arc)
         if not arc.burning:
@@ -68,8 +83,10 @@ class Torch:
             self._welded_mm = self.course.position_mm
 
     def _burning_zone(self, now_s: float, arc: ArcView) -> Zone:
-        if self.burnt_s < self._settings.ignition_s:
+        if self.burnt_s - self._stitch_lit_after_s < self._settings.ignition_s:
             return Zone.IGNITION
+        if self.stitches.is_stitch_ending:
+            return Zone.CRATER
         # A cell may drop its signal when it begins to fill the crater.
         if self._is_past_seam(now_s) or (arc.defies_signal and self.is_moving is False):
             return Zone.CRATER
@@ -78,10 +95,12 @@ class Torch:
 
     def _is_past_seam(self, now_s: float) -> bool:
         wanted_mm = self._plan.procedure.seam_length_mm
-        if not wanted_mm or self._welded_mm < wanted_mm:
+        # A torch that halts near enough to the end has come to its crater.
+        share = self._least_share if self.is_moving is False else 1.0
+        if not wanted_mm or self._welded_mm < share * wanted_mm:
             return False
         self._seam_ended_s = min(self._seam_ended_s, now_s)
-        too_far = self.is_moving and self._welded_mm > wanted_mm / _LEAST_SHARE_OF_SEAM + _CRATER_MM
+        too_far = self.is_moving and self._welded_mm > wanted_mm / self._least_share + _CRATER_MM
         if too_far or now_s - self._seam_ended_s > self._settings.crater_fill_s:
             self.doubt = f"the arc burned on past the recipe's {wanted_mm:g} mm"
             return False
@@ -106,7 +125,8 @@ class Torch:
 
     def phase(self, arc: ArcView) -> Phase:
         is_at_end = self._seam_ended_s < math.inf and not self.doubt
-        if arc.welding != Arc.ON or self.course.zone == Zone.CRATER or is_at_end:
+        is_filling = self.course.zone == Zone.CRATER and not self.stitches.is_in_gap
+        if arc.welding != Arc.ON or is_filling or is_at_end:
             return Phase.CRATER
         return Phase.MAIN if self.has_reached_main else Phase.IGNITION
 
@@ -124,6 +144,7 @@ class Torch:
             for zone, start_s, end_s in course.stretches()
             if zone != Zone.UNWELDED
         )
-        if wanted_mm and welded_mm < _LEAST_SHARE_OF_SEAM * wanted_mm:
+        welded_mm += self.stitches.excused_mm()
+        if wanted_mm and welded_mm < self._least_share * wanted_mm:
             return f"only {welded_mm:.0f} of the recipe's {wanted_mm:g} mm were welded"
         return ""

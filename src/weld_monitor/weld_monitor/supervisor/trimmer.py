@@ -7,19 +7,22 @@ that. A correction that is already on its way is thus never made twice.
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping
-from dataclasses import astuple
+from collections.abc import Iterable
+from dataclasses import astuple, replace
 
+from weld_monitor.core.along import band_at
 from weld_monitor.core.decisions import Trims
 from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.traits import NominalBead, Traits
 from weld_monitor.samples import CellState
+from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.settings import BEAD_DRIFT
 
 NEUTRAL = Trims()
 _LEAST_SMOOTHING_S = 0.5
 _BISECTIONS = 12
+_STEERED = {"area_mm2", "offset_mm", "standoff_mm"}
 
 
 def _clamp(value: float, limit: float) -> float:
@@ -34,7 +37,8 @@ def _deposit(trims: Trims) -> float:
 def _steering_sense(plan: Plan) -> tuple[str, Traits]:
     """The first sense that has a nominal bead to steer towards."""
     for name, sense in plan.senses.items():
-        if sense.traits.nominal_bead not in (None, NominalBead()):
+        has_course = not _STEERED.isdisjoint(plan.along.get(name, ()))
+        if has_course or sense.traits.nominal_bead not in (None, NominalBead()):
             return name, sense.traits
     return "", Traits()
 
@@ -63,6 +67,7 @@ class Trimmer:
         self._settings, self._procedure = plan.trims, plan.procedure
         self._sense, traits = _steering_sense(plan)
         self._bead = traits.nominal_bead or NominalBead()
+        self._tables = {n: t for n, t in plan.along.get(self._sense, {}).items() if n in _STEERED}
         self._follows_bead = plan.supervisor.reaction(BEAD_DRIFT) == "adjust"
         speed = plan.procedure.travel_speed_mm_s
         self._delay_mm = traits.lag_mm + plan.trims.response_s * speed
@@ -77,11 +82,14 @@ class Trimmer:
         self._untrimmed_volts = math.nan
         self.trims = NEUTRAL
 
-    def observe(self, sense: str, measures: Mapping[str, float], span_s: float) -> None:
-        if sense != self._sense or not self._follows_bead:
+    def observe(self, reading: Reading, span_s: float) -> None:
+        if reading.sense != self._sense or not self._follows_bead:
             return
         gain, bead, applied = min(span_s / self._smoothing_s, 1), self._bead, self._under_laser
-        if bead.area_mm2 and measures.get("area_mm2", 0) > 0:
+        measures = reading.measures
+        if here := {name: band_at(t, reading.place_mm).nominal for name, t in self._tables.items()}:
+            bead = replace(bead, **here)
+        if bead.area_mm2 and bead.area_mm2 > 0 and measures.get("area_mm2", 0) > 0:
             error = math.log(measures["area_mm2"]) - math.log(bead.area_mm2)
             self._area.observe(error, _deposit(applied), gain)
         if bead.offset_mm is not None and "offset_mm" in measures:

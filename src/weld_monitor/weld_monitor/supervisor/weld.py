@@ -1,48 +1,73 @@
 """One weld in progress: what each sample shows of it, and what is wrong with it now."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from weld_monitor.core.decisions import Finding, Phase, Verdict, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.supervisor.along import AlongWatch, Reading
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT, ArcWatch
 from weld_monitor.supervisor.camera_delays import CameraDelays
 from weld_monitor.supervisor.course import Zone
 from weld_monitor.supervisor.coverage import Coverage
-from weld_monitor.supervisor.fusion import Fusion
+from weld_monitor.supervisor.fusion import Alarm, Fusion
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import Ledger
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
+from weld_monitor.supervisor.tack import Tack
 from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import Trimmer
 from weld_monitor.supervisor.whereabouts import Whereabouts
 
 _SLOWEST = 3  # times slower than the procedure's travel speed
+# Signals come at their own rates, so the names of part and seam may come this long after the arc.
+_NAMING_S = 0.25
 
 
 class Weld:
     def __init__(
         self, number: int, plan: Plan, sensors: Sensors, cell: CellState, now_s: float, shadow: bool
     ) -> None:
-        self._plan, self._settings, self._shadow = plan, plan.supervisor, shadow
+        self._shadow = shadow
         self._sensors, self._started_s = sensors, now_s
         self._torch = Torch(plan)
         self._course = self._torch.course
-        self._arc_watch = ArcWatch(plan, self._torch)
-        self._coverage = Coverage(plan, self._course)
         self._delays = CameraDelays(plan)
-        self._fusion = Fusion(plan)
         self._whereabouts = Whereabouts()
         self._signal = Arc.UNKNOWN
         self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
-        self.trimmer = Trimmer(plan)
         self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
         self.is_from_files = False
         self.present: list[Finding] = []
+        self.follow_plan(plan)
+
+    def follow_plan(self, plan: Plan) -> None:
+        """Judges by this plan from now on. Only the torch's course so far is kept."""
+        self._plan, self._settings = plan, plan.supervisor
+        self._torch.follow_plan(plan)
+        self._arc_watch = ArcWatch(plan, self._torch)
+        self._coverage = Coverage(plan, self._course)
+        self._fusion = Fusion(plan)
+        self._along = AlongWatch(plan)
+        self._tack = Tack(plan.procedure.tack_s, self._along) if plan.procedure.tack_s else None
+        self.trimmer = Trimmer(plan)
+
+    def may_be_named(self, now_s: float, arc: ArcView) -> bool:
+        if self.phase != Phase.IGNITION or arc.welding != Arc.ON:
+            return False
+        if self._identity is None:
+            return arc.signal == Arc.ON or now_s - self._started_s <= _NAMING_S
+        return arc.signal == Arc.ON and now_s - self._started_s <= _NAMING_S
+
+    def name(self, cell: CellState, arc: ArcView) -> None:
+        self.ledger.cell = cell
+        if arc.signal == Arc.ON:
+            self._identity = cell.part, cell.seam
 
     @property
     def position_mm(self) -> float:
@@ -62,30 +87,40 @@ class Weld:
         has_risen = arc.signal == Arc.ON and self._signal != Arc.ON
         return has_risen and self._identity not in (None, (cell.part, cell.seam))
 
-    def weigh(self, evidence: Evidence, health: SensorHealth, now_s: float) -> None:
+    def weigh(self, evidence: Evidence, health: SensorHealth, now_s: float) -> Reading | None:
         """Takes the sample for the spot that it shows, which the torch may have left long ago."""
         name, course = evidence.sense, self._course
-        lag_mm, time_s = self._plan.senses[name].traits.lag_mm, now_s - self._started_s
+        traits = self._plan.senses[name].traits
+        lag_mm, time_s = traits.lag_mm, now_s - self._started_s
         shown_s = time_s - health.late_s
         if lag_mm:
             if course.place_at(shown_s) <= lag_mm:
-                return
+                return None
             shown_s = course.time_at(course.place_at(shown_s) - lag_mm)
         is_ok = evidence.status == Status.OK
         judged = is_ok and evidence.arc != Arc.OFF and health.is_in_time
-        self._coverage.add(name, shown_s, judged, bool(evidence.defects))
+        # A mean shows the middle of its window.
+        middle_s = max(shown_s - traits.window_s / 2, 0.0)
+        reading = Reading(name, shown_s, course.place_at(middle_s), evidence.measures)
+        looked = bool(evidence.defects) or self._along.checks(reading)
+        self._coverage.add(name, shown_s, judged, looked)
 
         shown_s = min(shown_s, time_s - self._delays.by_camera.get(name, 0.0))
         zone, defects = course.zone_at(shown_s), evidence.defects
         if zone == Zone.MAIN and self.phase != Phase.CRATER:
             health.expect_judgement(evidence)
         if not is_ok or (zone == Zone.UNWELDED and not self._may_be_lit(evidence, shown_s)):
-            return
-        if zone != Zone.MAIN:
+            return None
+        is_judged_in_full = zone == Zone.MAIN and (self._tack is None or traits.can_judge_tacks)
+        if not is_judged_in_full:
             defects = {d: p for d, p in defects.items() if d in self._settings.gross_defects}
         self._fusion.add(name, defects, evidence.reasons, health, course.place_at(shown_s), time_s)
-        if zone == Zone.MAIN:
-            self.trimmer.observe(name, evidence.measures, health.period_s)
+        if is_judged_in_full and self._tack:
+            self._tack.add(evidence, shown_s)
+        elif is_judged_in_full:
+            self._along.add(reading, health.period_s)
+            self.trimmer.observe(reading, health.period_s)
+        return reading
 
     def _may_be_lit(self, evidence: Evidence, shown_s: float) -> bool:
         """Whether a sample may show an arc that the others have not yet agreed on."""
@@ -138,6 +173,7 @@ class Weld:
         active = self.phase == Phase.MAIN and not (faulty or self._shadow)
         adjusted = (f.cause for f in self.present if f.reaction == "adjust")
         self.trimmer.advance(elapsed_s, self.position_mm, cell, adjusted, active)
+        self._along.note_trims(self.trimmer.trims)
 
     def is_over(self, now_s: float, cell: CellState, arc: ArcView) -> bool:
         time_s = now_s - self._started_s
@@ -155,7 +191,7 @@ class Weld:
         """Whether the sense has yet to see the end of the seam, and is going to."""
         torch, time_s = self._torch, now_s - self._started_s
         traits = self._plan.senses[health.name].traits
-        if health.fault(now_s):
+        if health.fault(now_s) or (self._tack and not traits.can_judge_tacks):
             return False
         if not traits.lag_mm:
             delay_s = max(health.late_s, self._delays.by_camera.get(health.name, 0.0))
@@ -182,14 +218,17 @@ class Weld:
         for name in late:
             self._coverage.disown(name)
         seam = self._coverage.close(self._torch.welding_s)
+        if self._tack:
+            self.ledger.note(self._findings(self._tack.alarms(self.position_mm)), self.position_mm)
         doubts = (
             self.ledger.doubt,
             self._absent(),
             *(text for name, text in late.items() if self._plan.senses[name].settings.required),
             self._torch.doubt,
             self._arc_watch.doubt(),
-            self._unsettled(),
+            self._tack.doubt(seam.burnt_s) if self._tack else self._unsettled(),
             seam.doubt() if seam.has_main_phase else self._too_short(seam.burnt_s),
+            self._along.doubt(),
         )
         self.ledger.doubt = next(filter(None, doubts), "")
         summary = self.summary(header, *self.ledger.judge())
@@ -227,7 +266,14 @@ class Weld:
     def _defects(self, time_s: float) -> list[Finding]:
         if self.phase != Phase.CRATER:
             self._fusion.forget_silent(time_s)
-        reaction = self._settings.reaction
+        # One finding for each defect: the one that names its limits at the place, if there is one.
+        alarms = {
+            each.defect: each for each in (*self._fusion.alarms(), *self._along.alarms()[::-1])
+        }
+        return self._findings(alarms.values())
+
+    def _findings(self, alarms: Iterable[Alarm]) -> list[Finding]:
+        reaction, time_s = self._settings.reaction, self._course.now_s
         return [
             Finding(
                 a.defect,
@@ -239,7 +285,7 @@ class Weld:
                 time_s,
                 a.detail,
             )
-            for a in self._fusion.alarms()
+            for a in alarms
         ]
 
     def _sensor_faults(self, now_s: float) -> list[Finding]:

@@ -11,6 +11,7 @@ from weld_monitor.app.layout import Layout, Sense
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.replay.batch import worker_pool
 from weld_monitor.app.streams import SensorStreams
+from weld_monitor.app.teaching.good_weld import GoodWeld
 from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import OnProgress, reported, unreported
@@ -34,17 +35,30 @@ class _Course:
 
 
 @dataclass(frozen=True)
+class Subject:
+    """One seam: its good welds in the order of their recordings, and a folder for its files."""
+
+    recipe: Recipe
+    welds: Sequence[GoodWeld]
+    folder: Path
+    label: str  # empty if it is the only one
+
+
+@dataclass(frozen=True)
 class Syllabus:
     """What every sense is to be taught. `folder` lies beside the recipe."""
 
     recipe: Recipe
+    subjects: Sequence[Subject]
     surveys: Sequence[Survey]
     opener: Opener
     folder: Path
     keep_all: bool
 
 
-def teach_senses(syllabus: Syllabus, workers: int, on_progress: OnProgress) -> dict[str, Taught]:
+def teach_senses(
+    syllabus: Syllabus, workers: int, on_progress: OnProgress
+) -> list[dict[str, Taught]]:
     """The senses of each sensor learn in a process of their own, which decodes only that sensor."""
     by_sensor: dict[str, list[str]] = {}
     for sense in Layout.of(syllabus.recipe).senses_in_use:
@@ -57,26 +71,48 @@ def teach_senses(syllabus: Syllabus, workers: int, on_progress: OnProgress) -> d
         elsewhere = [pool.submit(_teach, syllabus, senses, unreported) for senses in others]
         taught = _teach(syllabus, first, on_progress)
         for future in elsewhere:
-            taught |= future.result()
+            for own, more in zip(taught, future.result(), strict=True):
+                own |= more
     return taught
 
 
 def _teach(
     syllabus: Syllabus, senses: Collection[str], on_progress: OnProgress
-) -> dict[str, Taught]:
-    classroom, surveys = Classroom(syllabus.recipe, senses, syllabus.opener), syllabus.surveys
-    for survey in reported(surveys, "learning", len(surveys), on_progress):
-        classroom.study(survey)
-    on_progress("setting the limits", 0, 1)
-    return dict(classroom.conclude(syllabus.folder, syllabus.keep_all))
+) -> list[dict[str, Taught]]:
+    """Each subject's lessons, by sense."""
+    classrooms = [Classroom(subject, senses) for subject in syllabus.subjects]
+    for survey in reported(syllabus.surveys, "learning", len(syllabus.surveys), on_progress):
+        _study(survey, classrooms, syllabus)
+    concluding = reported(classrooms, "setting the limits", len(classrooms), on_progress)
+    return [dict(each.conclude(syllabus.folder.parent, syllabus.keep_all)) for each in concluding]
+
+
+def _study(survey: Survey, classrooms: Sequence["Classroom"], syllabus: Syllabus) -> None:
+    """Reads the recording once, for all the seams that it holds."""
+    wanted = {sensor for classroom in classrooms for sensor in classroom.attend(survey)}
+    if not wanted:
+        return
+    layout = Layout.of(syllabus.recipe)
+    streams = {name: survey.streams[name] for name in layout.sensors if name in survey.streams}
+    cell, found = CellState(), SensorStreams(syllabus.opener(survey.path), layout, streams)
+    for now_s, sensor, sample in found.of([CELL.name, *sorted(wanted)]):
+        if sensor is CELL:
+            cell = sample = sample.sane()
+        moment = Moment(now_s, cell)
+        is_idle = cell.arc == Arc.OFF and not any(weld.is_near(now_s) for weld in survey.welds)
+        for classroom in classrooms:
+            classroom.show(sensor.name, sample, moment, is_idle)
 
 
 class Classroom:
-    def __init__(self, recipe: Recipe, senses: Collection[str], opener: Opener) -> None:
-        self._open = opener
-        self._recipe, self._layout = recipe, Layout.of(recipe)
-        self._welds = 0
+    """The teachers of one seam."""
+
+    def __init__(self, subject: Subject, senses: Collection[str]) -> None:
+        self._subject, recipe = subject, subject.recipe
+        self._layout = Layout.of(recipe)
         self._courses: dict[str, _Course] = {}
+        self._attending: dict[str, list[tuple[_Course, Chain, int]]] = {}
+        self._present: list[GoodWeld] = []
         for sense in self._layout.senses_in_use:
             if sense.spec.teacher and sense.name in senses:
                 settings = recipe.senses[sense.name]
@@ -84,50 +120,53 @@ class Classroom:
                 lag_mm = sense.spec.traits(settings).lag_mm
                 self._courses[sense.name] = _Course(sense, teacher, lag_mm)
 
-    def study(self, survey: Survey) -> None:
-        numbers = range(self._welds, self._welds + len(survey.welds))
-        self._welds += len(survey.welds)
-        streams = {
-            name: survey.streams[name] for name in self._layout.sensors if name in survey.streams
-        }
-        attending: dict[str, list[tuple[_Course, Chain, int]]] = {name: [] for name in streams}
-        for course in self._courses.values():
-            sensors = self._layout.sensors
-            names = [name for name in streams if course.sense in self._layout.users(sensors[name])]
+    def attend(self, survey: Survey) -> Collection[str]:
+        """Gets ready for a recording, and names the sensors that it wants from it."""
+        welds = self._subject.welds
+        numbers = [number for number, weld in enumerate(welds) if weld in survey.welds]
+        self._present, self._attending = [welds[number] for number in numbers], {}
+        for course in self._courses.values() if numbers else ():
+            names = [
+                name
+                for name, sensor in self._layout.sensors.items()
+                if name in survey.streams and course.sense in self._layout.users(sensor)
+            ]
             for name in names:
-                chain = Chain(self._recipe, course.sense.steps[:-1])
-                attending[name].append((course, chain, len(course.welds)))
+                chain = Chain(self._subject.recipe, course.sense.steps[:-1])
+                self._attending.setdefault(name, []).append((course, chain, len(course.welds)))
             if names:
                 course.welds += numbers
-        if not (wanted := [name for name in streams if attending[name]]):
-            return
-        cell, found = CellState(), SensorStreams(self._open(survey.path), self._layout, streams)
-        for now_s, sensor, sample in found.of([CELL.name, *wanted]):
-            if sensor is CELL:
-                cell = sample = sample.sane()
-            moment = Moment(now_s, cell)
-            is_idle = cell.arc == Arc.OFF and not any(w.is_near(now_s) for w in survey.welds)
-            for course, chain, first in attending[sensor.name]:
-                for item in chain.process(sample, moment):
-                    if is_idle and isinstance(course.teacher, StudiesIdle):
-                        course.teacher.study_idle(item, moment)
-                    for number, weld in enumerate(survey.welds, first):
-                        if weld.shows(now_s, course.lag_mm):
-                            course.teacher.study(number, item, moment)
+        return self._attending.keys()
 
-    def conclude(self, folder: Path, keep_all: bool) -> Iterator[tuple[str, Taught]]:
-        """Each sense's lesson, with an oddness for every weld. `folder` lies beside the recipe."""
+    def show(self, sensor: str, sample: Any, moment: Moment, is_idle: bool) -> None:
+        now_s = moment.now_s
+        if not (is_idle or any(weld.is_near(now_s) for weld in self._present)):
+            return
+        for course, chain, first in self._attending.get(sensor, ()):
+            for item in chain.process(sample, moment):
+                if is_idle and isinstance(course.teacher, StudiesIdle):
+                    course.teacher.study_idle(item, moment)
+                for number, weld in enumerate(self._present, first):
+                    if weld.shows(now_s, course.lag_mm):
+                        course.teacher.study(number, item, moment)
+
+    def conclude(self, beside_recipe: Path, keep_all: bool) -> Iterator[tuple[str, Taught]]:
+        """Each sense's lesson, with an oddness for every weld."""
+        subject = self._subject
         for name, course in self._courses.items():
             # The files of two senses of one kind have the same names.
-            own = folder if name == self._recipe.senses[name].kind else folder / name
+            is_usual = name == subject.recipe.senses[name].kind
+            own = subject.folder if is_usual else subject.folder / name
             try:
                 taught = course.teacher.conclude(own, keep_all)
             except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-            oddness = [0.0] * self._welds
+                raise InputError(
+                    ": ".join(filter(None, (subject.label, name, str(error))))
+                ) from None
+            oddness = [0.0] * len(subject.welds)
             for index, weld in enumerate(course.welds):
                 oddness[weld] = taught.oddness[index] if index < len(taught.oddness) else math.inf
-            settings = _with_paths(dict(taught.settings), own, folder.parent)
+            settings = _with_paths(dict(taught.settings), own, beside_recipe)
             yield name, replace(taught, settings=settings, oddness=oddness)
 
 

@@ -1,76 +1,29 @@
 """Learns a recipe from recordings of good welds."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.teaching.classroom import Syllabus, teach_senses
-from weld_monitor.app.teaching.survey import GoodWeld, Survey, Surveyor
+from weld_monitor.app.teaching.good_weld import FEWEST_WELDS
+from weld_monitor.app.teaching.grouping import Group, group_welds, no_weld_error, too_few_error
+from weld_monitor.app.teaching.notebook import Lessons
+from weld_monitor.app.teaching.seam_lesson import SeamLesson, gather
+from weld_monitor.app.teaching.survey import Survey, Surveyor
+from weld_monitor.app.teaching.tracing import trace
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.specs import Sensor
-from weld_monitor.core.teaching import Sensitivity, Taught
 from weld_monitor.recordings.opening import Opener
 from weld_monitor.sensors.cell.sensor import CELL
 
-FEWEST_WELDS, MOST_WELDS = 3, 200
+_MOST_OF_A_SEAM, _MOST_IN_ALL = 200, 1000
 _MISSED_SAMPLES = 5
-
-
-@dataclass
-class Lessons:
-    """`content` is the recipe as plain data; `notes` are by section, and "" is the whole.
-
-    `warnings` are the notes that whoever teaches must see.
-    """
-
-    content: dict[str, Any]
-    welds: list[GoodWeld]
-    keep_all: bool = False
-    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    oddness: dict[str, Sequence[float]] = field(default_factory=dict)
-    sensitivities: dict[str, Sequence[Sensitivity]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-
-    def section(self, name: str) -> dict[str, Any]:
-        section: dict[str, Any] = self.content.setdefault(name, {})
-        return section
-
-    def take(self, name: str, taught: Taught) -> None:
-        self.section(name).update(taught.settings)
-        self.notes[name] += [*taught.notes, *(each.words() for each in taught.sensitivities)]
-        for defect, hold_s in taught.defect_holds_s.items():
-            if "hold_s" not in (supervisor := self.section("supervisor")):
-                supervisor.setdefault("defect_holds_s", {}).setdefault(defect, hold_s)
-        if not taught.sensitivities:
-            return
-        self.sensitivities[name] = taught.sensitivities
-        if all(each.smallest is None for each in taught.sensitivities):
-            self.section(name)["vouches"] = False
-            self.warn(
-                f"{name} caught none of the faults that it was tried on, so it does not count "
-                "towards ok: check the sensor, or teach on welds that are more alike.",
-                name,
-            )
-
-    def warn(self, note: str, section: str = "") -> None:
-        self.notes[section].append(note)
-        self.warnings.append(note)
-
-    def learnt_welds(self) -> list[GoodWeld]:
-        """Those that no sense left out."""
-        return [w for i, w in enumerate(self.welds) if self.keep_all or not self.odd_senses(i)]
-
-    def odd_senses(self, weld: int) -> list[str]:
-        return [sense for sense, scores in self.oddness.items() if scores[weld] > 1]
 
 
 def learn(
@@ -89,11 +42,10 @@ def learn(
     finding = reported(paths, "finding the welds", len(paths), on_progress)
     surveys = [surveyor.survey(path) for path in finding]
     welds = [weld for survey in surveys for weld in survey.welds]
-    if not FEWEST_WELDS <= len(welds) <= MOST_WELDS:
-        raise InputError(
-            f"these recordings hold {len(welds)} weld(s): give {FEWEST_WELDS} to {MOST_WELDS}, "
-            "and better at least five"
-        )
+    if len(welds) > _MOST_IN_ALL:
+        raise InputError(f"these recordings hold {len(welds)} welds: keep to {_MOST_IN_ALL}")
+    if len(welds) < FEWEST_WELDS:
+        raise too_few_error(len(welds))
     lessons = Lessons(start.model_dump(mode="json", exclude_unset=True), welds, keep_all)
     layout = Layout.of(start)
     for sensor in layout.sensors.values():
@@ -102,12 +54,36 @@ def learn(
         if lessons.section(name).get("enabled", True):
             lessons.take(name, scout.conclude())
     recipe = Recipe.model_validate(lessons.content)
-    syllabus = Syllabus(recipe, surveys, opener, folder, keep_all)
-    for name, taught in teach_senses(syllabus, workers, on_progress).items():
-        lessons.take(name, taught)
-        lessons.oddness[name] = taught.oddness
+    for survey in reported(surveys, "following the seams", len(surveys), on_progress):
+        trace(survey, recipe, opener)
+    groups = group_welds(welds, start.seams)
+    _keep_grouped(lessons, surveys, groups)
+    are_many = len(groups) > 1
+    seams = [
+        SeamLesson(lessons, group, folder / f"seam-{number}" if are_many else folder, are_many)
+        for number, group in enumerate(groups, 1)
+    ]
+    syllabus = Syllabus(recipe, [seam.subject for seam in seams], surveys, opener, folder, keep_all)
+    for seam, taught in zip(seams, teach_senses(syllabus, workers, on_progress), strict=True):
+        seam.conclude(taught)
+    gather(lessons, seams)
     _add_caveats(lessons)
     return lessons
+
+
+def _keep_grouped(lessons: Lessons, surveys: Sequence[Survey], groups: Sequence[Group]) -> None:
+    if (most := max(len(group.welds) for group in groups)) > _MOST_OF_A_SEAM:
+        raise InputError(f"these recordings hold {most} welds of a seam: keep to {_MOST_OF_A_SEAM}")
+    grouped = {weld for group in groups for weld in group.welds}
+    for survey in surveys:
+        if all(weld.is_short and weld not in grouped for weld in survey.welds):
+            raise no_weld_error(survey.path)
+    if left := [weld for weld in lessons.welds if weld not in grouped]:
+        lessons.warn(
+            f"{len(left)} weld(s), such as {left[0].name}, are too short or out of order, and were "
+            "left out. If they are tacks or passes, have the cell give them a seam name each."
+        )
+    lessons.welds = [weld for weld in lessons.welds if weld in grouped]
 
 
 def _describe_sensor(
@@ -148,7 +124,8 @@ def _describe_sensor(
             lessons.section(name).setdefault("timeout_s", min(gap_s, 60.0))
     if sensor is CELL:
         lessons.section("cell").setdefault("required", count == total)
-        speed = statistics.median(weld.speed_mm_s for survey in having for weld in survey.welds)
+        speeds = [w.speed_mm_s for survey in having for w in survey.welds if not w.is_short]
+        speed = statistics.median(speeds or [0.0])
         if speed >= 0.1 and abs(speed - start.procedure.travel_speed_mm_s) > 1e-6:
             lessons.section("procedure").setdefault("travel_speed_mm_s", round(speed, 1))
     elif bags := [survey for survey in having if not survey.is_plain_files]:

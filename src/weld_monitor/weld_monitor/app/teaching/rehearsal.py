@@ -7,7 +7,7 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.tape import Tape
 from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task, replay
 from weld_monitor.app.teaching.allowances import Allowance, Needs, allowing, least_needs
-from weld_monitor.app.teaching.survey import GoodWeld
+from weld_monitor.app.teaching.good_weld import GoodWeld
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,14 @@ class Rehearsed(Outcome):
 
 
 def replayed_as(weld: GoodWeld, replayed: Sequence[ReplayedWeld]) -> ReplayedWeld | None:
-    return next((each for each in replayed if each.end_s > weld.start_s), None)
+    return next(
+        (
+            each
+            for each in replayed
+            if each.end_s > min(weld.start_s, weld.began_s + weld.burnt_s / 2)
+        ),
+        None,
+    )
 
 
 def rehearse(task: Rehearsal) -> Outcome:

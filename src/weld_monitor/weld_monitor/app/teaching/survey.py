@@ -1,5 +1,6 @@
 """A first pass over a good recording: its sensors and its welds."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
+from weld_monitor.app.teaching.good_weld import GoodWeld
+from weld_monitor.app.teaching.grouping import no_weld_error
 from weld_monitor.core import topics
 from weld_monitor.core.decisions import Phase, WeldCommand
-from weld_monitor.core.errors import InputError
 from weld_monitor.core.teaching import Scout
 from weld_monitor.core.traits import ArcPerception
 from weld_monitor.recordings.opening import Opener, open_recording
@@ -22,38 +24,8 @@ from weld_monitor.recordings.recording import Recording
 from weld_monitor.samples import Arc, Moment
 from weld_monitor.sensors.cell.sensor import CELL
 
-# The senses notice late that the arc is out, so the end of the main phase is not learnt from.
-_TAIL_S = 0.25
-_SHORTEST_MAIN_S = 1.0
-# Ignition and afterglow, on either side of the main phase.
-_ENDS_S = 0.75
-
-
-@dataclass
-class GoodWeld:
-    """The main phase of one weld, in seconds from its recording's start."""
-
-    path: Path
-    number: int
-    start_s: float
-    start_mm: float
-    end_s: float = 0.0
-    end_mm: float = 0.0
-
-    @property
-    def name(self) -> str:
-        return f"{self.path} (weld {self.number})" if self.number > 1 else str(self.path)
-
-    @property
-    def speed_mm_s(self) -> float:
-        return (self.end_mm - self.start_mm) / (self.end_s - self.start_s)
-
-    def is_near(self, now_s: float) -> bool:
-        return self.start_s - _ENDS_S <= now_s <= self.end_s + _ENDS_S
-
-    def shows(self, now_s: float, lag_mm: float = 0.0) -> bool:
-        """Whether a sensor this far behind the torch is looking at the main phase."""
-        return self.start_s + lag_mm / max(self.speed_mm_s, 1e-3) <= now_s <= self.end_s - _TAIL_S
+# A recording shows a weld's start and end if it runs this long before and after it.
+_IDLE_S = 0.1
 
 
 class Surveyor:
@@ -70,36 +42,51 @@ class Surveyor:
     def survey(self, path: Path) -> "Survey":
         recording = self._open(path)
         streams = SensorStreams(recording, self._layout, self._mapped)
-        book = RecipeBook(self._arc_finder(recording, streams.names))
-        monitor = OfflineMonitor(RunSettings(book, shadow=True), 0, recording.holds_whole_weld)
-        welds: dict[int, GoodWeld] = {}
+        finder = self._arc_finder(recording, streams.names)
+        run = RunSettings(RecipeBook(finder), shadow=True)
+        monitor = OfflineMonitor(run, 0, recording.holds_whole_weld)
+        # By weld: the first and the last command of its main phase, each with its time.
+        mains: dict[int, list[tuple[float, WeldCommand]]] = {}
+        entries: dict[int, int] = {}
 
         def on_command(command: WeldCommand, now_s: float) -> None:
+            if command.phase != Phase.IDLE:
+                entries[command.weld] = command.seam_entry
             if command.phase == Phase.MAIN:
-                new = GoodWeld(path, command.weld, now_s, command.position_mm)
-                weld = welds.setdefault(command.weld, new)
-                weld.end_s, weld.end_mm = now_s, command.position_mm
+                mains.setdefault(command.weld, [(now_s, command)])[1:] = [(now_s, command)]
 
         monitor.listen(topics.COMMAND, on_command)
         scouts = {name: self._scouts_of(name) for name in streams.names}
         counts: Counter[str] = Counter()
-        now_s = 0.0
+        now_s, has_speed, is_signalled = 0.0, False, False
         for now_s, sensor, sample in streams:
             counts[sensor.name] += 1
             monitor.feed(now_s, sensor, sample)
+            if sensor is CELL:
+                has_speed |= math.isfinite(sample.travel_speed_mm_s)
+                is_signalled |= sample.arc != Arc.UNKNOWN
             if (command := monitor.command).phase in (Phase.IGNITION, Phase.MAIN):
                 for chain, scout in scouts[sensor.name]:
                     for item in chain.process(sample, Moment(now_s)):
                         scout.study(self._welds_before + command.weld, item, command, now_s)
         self._welds_before += monitor.command.weld
-        kept = [weld for weld in welds.values() if weld.end_s - weld.start_s >= _SHORTEST_MAIN_S]
-        if not kept:
-            raise InputError(
-                f"{path} holds no weld that burns for {_SHORTEST_MAIN_S:g} s after its ignition: "
-                "leave it out, or see with 'weld inspect' whether it has the cell's arc signal"
-            )
+        monitor.finish()
+        welds = []
+        for began_s, summary in monitor.welds:
+            no_main = [(began_s + summary.duration_s, WeldCommand())] * 2
+            (start_s, first), (end_s, last) = mains.get(summary.weld, no_main)
+            main = start_s, first.position_mm, end_s, last.position_mm
+            weld = GoodWeld(path, summary.weld, began_s, summary, *main)
+            weld.seam_entry, weld.has_speed = entries.get(summary.weld, 0), has_speed
+            is_bounded = _IDLE_S <= began_s <= now_s - summary.duration_s - _IDLE_S
+            is_named = is_signalled or bool(summary.seam or summary.part or summary.job)
+            weld.is_whole = is_bounded or (recording.holds_whole_weld and is_named)
+            welds.append(weld)
+        if not welds:
+            raise no_weld_error(path)
         periods_s = {name: now_s / count for name, count in counts.items()}
-        return Survey(path, kept, streams.names, periods_s, recording.holds_whole_weld)
+        is_plain = recording.holds_whole_weld
+        return Survey(path, welds, streams.names, periods_s, is_plain, tuple(finder.senses))
 
     def _scouts_of(self, sensor: str) -> list[tuple[Chain, Scout]]:
         """Each with the stages that lie between the sensor and its sense."""
@@ -143,6 +130,7 @@ class Survey:
     streams: Mapping[str, str]
     periods_s: Mapping[str, float]
     is_plain_files: bool
+    arc_senses: tuple[str, ...]  # those that found its welds
 
 
 def _signals_arc(recording: Recording, cell_stream: str) -> bool:

@@ -11,7 +11,8 @@ from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.app.replay.batch import replay_locally, usable_cores
 from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task
 from weld_monitor.app.teaching.allowances import allowances, merged
-from weld_monitor.app.teaching.lessons import Lessons, learn
+from weld_monitor.app.teaching.lessons import learn
+from weld_monitor.app.teaching.notebook import Lessons
 from weld_monitor.app.teaching.recipe_writer import recipe_text
 from weld_monitor.app.teaching.rehearsal import Rehearsal, Rehearsed, rehearse, replayed_as
 from weld_monitor.core.errors import InputError
@@ -107,7 +108,8 @@ def _check_good(
 ) -> list[CheckedWeld]:
     """The thresholds were set on welds left out; this shows what the whole recipe makes of them."""
     book, trusted = RecipeBook.load(request.output), lessons.learnt_welds()
-    offered = allowances(book.base, min(weld.end_s - weld.start_s for weld in lessons.welds))
+    mains_s = [weld.end_s - weld.start_s for weld in lessons.welds if not weld.is_short]
+    offered = allowances(book.base, min(mains_s, default=0.0))
     tasks = []
     for path in paths:
         own = [weld for weld in trusted if weld.path == path]

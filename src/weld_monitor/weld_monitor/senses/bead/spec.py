@@ -5,7 +5,7 @@ import numpy as np
 from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Scout, Teacher
 from weld_monitor.core.topics import Topic
-from weld_monitor.core.traits import NominalBead, Traits
+from weld_monitor.core.traits import Followed, NominalBead, Traits
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -14,6 +14,13 @@ GEOMETRY = Topic("weld/bead", BeadGeometry)
 # A ball of spatter spans many profiles.
 _HOLD_S = 0.25
 _OUTLINE_POINTS = 200
+_FOLLOWED = (
+    Followed("width_mm", "bead_drift", "width", "mm", 0.15),
+    Followed("height_mm", "bead_drift", "height", "mm", 0.2),
+    Followed("area_mm2", "bead_drift", "area", "mm²", 0.15),
+    Followed("offset_mm", "bead_drift", "offset", "mm", least_amount=1.0),
+    Followed("standoff_mm", "bead_drift", "standoff", "mm", least_amount=1.0),
+)
 
 
 def _profiler(name: str, settings: BeadSettings) -> Sensor:
@@ -23,7 +30,13 @@ def _profiler(name: str, settings: BeadSettings) -> Sensor:
 
 def _traits(settings: BeadSettings) -> Traits:
     nominal = NominalBead(settings.area_mm2, settings.offset_mm, settings.standoff_mm)
-    return Traits(settings.lag_mm, settings.max_unseen_mm, hold_s=_HOLD_S, nominal_bead=nominal)
+    return Traits(
+        settings.lag_mm,
+        settings.max_unseen_mm,
+        hold_s=_HOLD_S,
+        nominal_bead=nominal,
+        followed=_FOLLOWED,
+    )
 
 
 def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:

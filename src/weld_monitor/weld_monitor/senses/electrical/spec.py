@@ -2,17 +2,23 @@
 
 from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec
 from weld_monitor.core.teaching import Teacher
-from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.core.traits import ArcPerception, Followed, Traits
 from weld_monitor.senses.electrical.settings import SIGNATURE_HOLD_S, ElectricalSettings
 from weld_monitor.sensors.cell.sensor import CELL
 from weld_monitor.sensors.power_source.sensor import waveform_sensor
 
 _WINDOW_S = 0.5  # of its means
+_FOLLOWED = (
+    Followed("current_a", "current", "current", "A", 0.06, follows_trims=True),
+    Followed("voltage_v", "voltage", "voltage", "V", 0.06, follows_trims=True),
+    Followed("wire_feed_m_min", "wire_feed", "wire feed", "m/min", 0.06, follows_trims=True),
+    Followed("heat_input_kj_mm", "heat_input", "heat input", "kJ/mm", follows_trims=True),
+)
 
 
 def _traits(settings: ElectricalSettings) -> Traits:
     hold_s = SIGNATURE_HOLD_S if settings.signature else _WINDOW_S
-    return Traits(window_s=_WINDOW_S, hold_s=hold_s, arc=ArcPerception.MEASURES)
+    return Traits(window_s=_WINDOW_S, hold_s=hold_s, arc=ArcPerception.MEASURES, followed=_FOLLOWED)
 
 
 def _waveform(name: str, settings: ElectricalSettings) -> Sensor:
