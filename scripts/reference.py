@@ -17,6 +17,7 @@ from weld_monitor.core.schema import descriptions, keys
 from weld_monitor.core.seams import SeamSettings
 from weld_monitor.core.topics import TRANSFORMS, Topic
 from weld_monitor.links.modbus.settings import GatewaySettings
+from weld_monitor.links.opcua.settings import OpcUaSettings
 from weld_monitor.messages.codec import type_names
 from weld_monitor.senses.ring.settings import PartType
 from weld_monitor.senses.vision.settings import RegionSettings
@@ -51,7 +52,8 @@ def topic_row(direction: str, topic: Topic) -> tuple[str, ...]:
 def nodes(folder: Path) -> Iterator[str]:
     # Port 0 lets the system choose, so that a running gateway is not in the way.
     gateway = GatewaySettings.model_construct(port=0)
-    recipe = Recipe.model_validate({"ring": {"enabled": True}, "gateway": gateway})
+    opcua = OpcUaSettings.model_construct(port=0)
+    recipe = Recipe.model_validate({"ring": {"enabled": True}, "gateway": gateway, "opcua": opcua})
     for name, spec in all_nodes(Layout.of(recipe)).items():
         yield f"### {name}\n\n{spec.purpose}"
         own = {key: default for key, (default, _) in spec.parameters.items()}

@@ -12,7 +12,8 @@ from weld_monitor.core.text import printable
 from weld_monitor.core.topics import CELL_STATE, MERGED_STATE, AnyMessage, Publishers, signal_topic
 from weld_monitor.samples import CellState
 from weld_monitor.sensors.cell.merger import PERIOD_S, SignalMerger
-from weld_monitor.sensors.cell.settings import CellSettings
+from weld_monitor.sensors.cell.quantities import SignalName
+from weld_monitor.sensors.cell.settings import CellSettings, OpcUaServer, Signal
 from weld_monitor.sensors.cell.source import Lost, Present, Source
 from weld_monitor.sensors.cell.topic_signals import TopicSignals
 
@@ -23,10 +24,19 @@ _log = logging.getLogger(__name__)
 
 def open_sources(settings: CellSettings) -> list[Source]:
     """Those that are no ROS topic."""
+    by_address: dict[str, dict[SignalName, Signal]] = {}
     for name, signal in settings.signals.items():
         if signal.opcua:
-            raise InputError(f"cell.signals.{name}: OPC UA nodes cannot be read: map a topic")
-    return []
+            by_address.setdefault(signal.opcua, {})[name] = signal
+    if not by_address:
+        return []
+    from weld_monitor.sensors.cell.opcua_source import OpcUaSource
+
+    servers = {server.address: server for server in settings.opcua_servers}
+    return [
+        OpcUaSource(servers.get(address) or OpcUaServer(address=address), signals)
+        for address, signals in by_address.items()
+    ]
 
 
 class CellSignals(Component):

@@ -25,7 +25,14 @@ SEPARABLE = (
     "recorder",
     "visualizer",
 )
-ALWAYS_APART = ("supervisor", "cell_gateway", "sim_cell", "bag_player")
+ALWAYS_APART = (
+    "supervisor",
+    "cell_gateway",
+    "opcua_server",
+    "mqtt_client",
+    "sim_cell",
+    "bag_player",
+)
 EXECUTABLES = (COMPOSED, *SEPARABLE, *ALWAYS_APART)
 BAD_INPUT = 2
 RESPAWN_S = 1.0
@@ -49,6 +56,8 @@ class Options:
     shadow: bool = field(default=False, metadata={"help": "decide and record; never stop or trim"})
     composed: bool = field(default=True, metadata={"help": "run all senses in one process"})
     modbus: bool = field(default=False, metadata={"help": "serve the command over Modbus TCP"})
+    opcua: bool = field(default=False, metadata={"help": "serve the command over OPC UA"})
+    mqtt: bool = field(default=False, metadata={"help": "send the results to an MQTT broker"})
     namespace: str = field(default="", metadata={"help": "the cell's ROS namespace"})
     respawn: bool = field(default=False, metadata={"help": "restart a process that dies"})
     network: str = field(
@@ -93,6 +102,10 @@ def processes(options: Options) -> list[Process]:
         table |= {name: {} for name in SEPARABLE} | {COMPOSED: {"composed": False}}
     if options.modbus:
         table["cell_gateway"] = {}
+    if options.opcua:
+        table["opcua_server"] = {}
+    if options.mqtt:
+        table["mqtt_client"] = {}
     if options.bag:
         table["bag_player"] = {"bag": _absolute(options.bag)}
     elif options.sim:

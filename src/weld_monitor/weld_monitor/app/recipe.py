@@ -23,6 +23,8 @@ from weld_monitor.core.seams import MAX_WELDS_A_PART, SeamSettings
 from weld_monitor.core.settings import NamedSection, Resource, Section, SenseSection
 from weld_monitor.core.specs import Context, SenseSpec
 from weld_monitor.links.modbus.settings import GatewaySettings
+from weld_monitor.links.mqtt.settings import MqttSettings
+from weld_monitor.links.opcua.settings import OpcUaSettings
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.electrical.settings import ElectricalSettings
@@ -72,6 +74,8 @@ class Recipe(Section):
     supervisor: SupervisorSettings = SupervisorSettings()
     trims: TrimSettings = TrimSettings()
     gateway: GatewaySettings = GatewaySettings()
+    opcua: OpcUaSettings = OpcUaSettings()
+    mqtt: MqttSettings = MqttSettings()
     jobs: dict[NonNegativeInt, Resource] = Field(default={}, max_length=1000)
     """The recipe for each of the cell's job numbers. With none, this recipe serves every job."""
     along: Along = {}

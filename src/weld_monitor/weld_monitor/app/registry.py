@@ -2,6 +2,8 @@
 
 from weld_monitor.core.specs import Spec
 from weld_monitor.links.modbus.spec import MODBUS
+from weld_monitor.links.mqtt.spec import MQTT
+from weld_monitor.links.opcua.spec import OPCUA
 from weld_monitor.senses.bead.spec import BEAD
 from weld_monitor.senses.electrical.spec import ELECTRICAL
 from weld_monitor.senses.ring.spec import RING
@@ -17,4 +19,6 @@ KINDS: dict[str, Spec] = {
     "electrical": ELECTRICAL,
     "ring": RING,
     "gateway": MODBUS,
+    "opcua": OPCUA,
+    "mqtt": MQTT,
 }

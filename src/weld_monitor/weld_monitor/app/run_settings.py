@@ -16,6 +16,7 @@ class RunSettings:
     shadow: bool = False
     live: bool = False
     rehearsal: bool = True
+    cell: str = "0"  # its ROS domain and namespace
     latch_path: Path | None = None
     records_folder: Path | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from weld_monitor.app.stage_runner import StageRunner
 from weld_monitor.core.bus import Bus, Component
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.settings import NamedSection
-from weld_monitor.core.specs import LinkSpec, Sensor
+from weld_monitor.core.specs import LinkPlace, LinkSpec, Sensor
 from weld_monitor.core.topics import CELL_STATE, MERGED_STATE, Flow, evidence_topic
 
 Build = Callable[[Bus, RunSettings], Component]
@@ -130,8 +130,10 @@ def _visualizer(bus: Bus, _: RunSettings) -> Component:
     return Visualizer(bus)
 
 
-def _link(spec: LinkSpec[Any], settings: NamedSection, bus: Bus, _: RunSettings) -> Component:
-    return spec.build(bus, settings)
+def _link(
+    spec: LinkSpec[Any], name: str, settings: NamedSection, bus: Bus, run: RunSettings
+) -> Component:
+    return spec.build(bus, settings, LinkPlace(name, run.cell))
 
 
 def _sim_cell(layout: Layout, bus: Bus, run: RunSettings) -> Component:
@@ -195,7 +197,7 @@ def all_nodes(layout: Layout) -> dict[str, NodeSpec]:
     ]
     links = {
         node_name(name, section.kind, spec.node): NodeSpec(
-            spec.node, spec.purpose, partial(_link, spec, section), (name,)
+            spec.node, spec.purpose, partial(_link, spec, name, section), (name,)
         )
         for name, section in layout.sections.items()
         if isinstance(spec := KINDS[section.kind], LinkSpec)

@@ -1,5 +1,6 @@
 """The rules that every link to a controller or an operator follows, whatever its protocol."""
 
+import logging
 import math
 import time
 from collections import deque
@@ -10,11 +11,15 @@ from dataclasses import dataclass, replace
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Answer, Bus, Caller, Component
 from weld_monitor.core.decisions import Action, Trims, WeldCommand
+from weld_monitor.core.text import printable
 from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.samples import CellState
 
 ANSWER_WITHIN_S = 10.0
 MAX_OPEN_REQUESTS = 8
+_LOG_EVERY_S = 10.0
+_MOST_LOGGED = 16
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,11 @@ class Button:
     def __init__(self) -> None:
         self._was_released = False
 
-    def is_pressed(self, level: bool) -> bool:
-        pressed, self._was_released = level and self._was_released, not level
+    def is_pressed(self, level: int | None) -> bool:
+        """None stands for a write that leaves the button alone."""
+        if level is None:
+            return False
+        pressed, self._was_released = bool(level) and self._was_released, not level
         return pressed
 
 
@@ -67,6 +75,8 @@ class ControllerSession(Component):
         self._states: deque[CellState] = deque(maxlen=64)
         self._unsent: deque[_Request] = deque()
         self._sent: list[tuple[_Request, Future[Answer]]] = []
+        self._refusals = 0
+        self._logged_s: dict[str, float] = {}
         self.inputs[topics.COMMAND] = self.hear
         self.urgent = [topics.COMMAND]
         self.outputs = [topics.CELL_STATE] if publishes_cell_state else []
@@ -106,6 +116,15 @@ class ControllerSession(Component):
     def inspect(self) -> Future[Answer]:
         return self._request(topics.INSPECT_SERVICE, None)
 
+    def refuse(self, what: str, remedy: str) -> None:
+        """Counts each refusal, and logs a few different ones every ten seconds."""
+        self._refusals += 1
+        now_s, line = self._clock(), printable(f"refused {what[:200]}: {remedy}")
+        self._logged_s = {k: at for k, at in self._logged_s.items() if now_s - at < _LOG_EVERY_S}
+        if line not in self._logged_s and len(self._logged_s) < _MOST_LOGGED:
+            self._logged_s[line] = now_s
+            _log.warning("%s %s", self.link, line)
+
     def _request(self, service: str, caller: Caller | None) -> Future[Answer]:
         """The future always gets an answer."""
         answer: Future[Answer] = Future()
@@ -136,9 +155,10 @@ class ControllerSession(Component):
         return request.answer.done()
 
     def describe(self) -> Mapping[str, str]:
+        facts = {"refused": str(self._refusals)}
         if self.controller_is_silent():
-            return {"warning": "the controller's heartbeat stands still"}
-        return {}
+            facts["warning"] = "the controller's heartbeat stands still"
+        return facts
 
     def close(self, now_s: float) -> None:
         for request in (*self._unsent, *(request for request, _ in self._sent)):

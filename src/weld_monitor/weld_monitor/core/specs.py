@@ -114,11 +114,19 @@ class SenseSpec(Generic[SenseSettings]):
 
 
 @dataclass(frozen=True)
+class LinkPlace:
+    """The name of a link's section, and its cell's ROS domain and namespace, as in 0/cell_1."""
+
+    section: str
+    cell: str
+
+
+@dataclass(frozen=True)
 class LinkSpec(Generic[LinkSettings]):
     settings: type[LinkSettings]
     node: str
     purpose: str
-    build: Callable[[Bus, LinkSettings], Component]
+    build: Callable[[Bus, LinkSettings, LinkPlace], Component]
 
 
 Spec = SensorSpec[Any] | SenseSpec[Any] | LinkSpec[Any]

@@ -13,6 +13,7 @@ class Flow(Enum):
     FRAMES = "the newest few"
     STREAM = "every message"
     STATE = "every message, and the last one for a late subscriber"
+    BACKLOG = "every message, and the last 256 for a late subscriber"
 
 
 class Message(dict[str, Any]):
@@ -45,6 +46,8 @@ class Topic:
     ros_type: str = ""
     # Several processes publish it, so each must also listen to the others.
     shared: bool = False
+    # Its publisher keeps the last messages for those who subscribe with `Flow.BACKLOG`.
+    has_backlog: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +63,8 @@ CELL_STATE = Topic("weld/cell_state", CellState, foreign=True)
 # The cell's state with the recipe's signals worked in.
 MERGED_STATE = Topic("weld/signals/cell_state", CellState)
 COMMAND = Topic("weld/command", WeldCommand, Flow.STATE)
-SUMMARY = Topic("weld/summary", WeldSummary)
-PART = Topic("weld/part", PartSummary)
+SUMMARY = Topic("weld/summary", WeldSummary, has_backlog=True)
+PART = Topic("weld/part", PartSummary, has_backlog=True)
 # The same again, for a recorder that starts late. Unlike SUMMARY, it may skip one.
 LATEST_SUMMARY = Topic("weld/latest_summary", WeldSummary, Flow.STATE)
 ACKNOWLEDGEMENTS = Topic("weld/acknowledgements", Acknowledgement)

@@ -9,11 +9,16 @@ from weld_monitor.core.decisions import WeldCommand
 RIVAL_HOLD_S = 2.0
 _OLDEST_COMMAND_NS = 10 * 10**9
 _SILENT = WeldCommand(cause="heartbeat_lost", reason="the supervisor's heartbeat stands still")
-_TWO_SENDERS = WeldCommand(cause="two_senders", reason="commands come from two senders")
+TWO_SENDERS = WeldCommand(cause="two_senders", reason="commands come from two senders")
 _REHEARSAL = WeldCommand(cause="rehearsal", reason="the commands are a rehearsal's", rehearsal=True)
 _OLD = WeldCommand(
     cause="old_command", reason="the commands are over 10 s old: a recording, or a wrong clock"
 )
+
+
+def is_stand_in(command: WeldCommand) -> bool:
+    """Whether it is the watchdog's own stop, which says nothing of the weld or the latch."""
+    return any(command is each for each in (_SILENT, TWO_SENDERS, _REHEARSAL, _OLD))
 
 
 def follows(previous: WeldCommand, command: WeldCommand) -> bool:
@@ -58,5 +63,5 @@ class Watchdog:
     def command(self, now_s: float) -> WeldCommand:
         """The command to obey: a stop, unless the heartbeat of one live sender is moving."""
         if now_s - self._rival_s <= RIVAL_HOLD_S:
-            return _TWO_SENDERS
+            return TWO_SENDERS
         return self._obeyed if now_s - self._beat_s <= self._timeout_s else _SILENT

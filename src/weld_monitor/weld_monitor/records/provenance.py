@@ -15,7 +15,7 @@ from weld_monitor.records.record import Source
 
 _RESOURCE_MARK = get_args(Resource)[1]
 # These have no say in a weld's result, and a camera's source may hold a password.
-_LEFT_OUT = ("records", "jobs", "source")
+_LEFT_OUT = ("records", "jobs", "source", "opcua_servers")
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ def _hosted(nodes: Mapping[str, NodeSpec], executable: str, composed: bool) -> l
 
 
 def _run_settings(book: RecipeBook, values: Mapping[str, Any], namespace: str) -> RunSettings:
-    cell = quote(f"{domain_id()}{namespace}".rstrip("/"), "")
+    cell = f"{domain_id()}{namespace}".rstrip("/")
     rehearsal = values["rehearsal"]
     latches = run_folder() if rehearsal else paths.home() / "latches"
     return RunSettings(
@@ -127,7 +127,8 @@ def _run_settings(book: RecipeBook, values: Mapping[str, Any], namespace: str) -
         shadow=values["shadow"],
         live=True,
         rehearsal=rehearsal,
-        latch_path=latches / f"{cell}.json" if latches else None,
+        cell=cell,
+        latch_path=latches / f"{quote(cell, '')}.json" if latches else None,
         records_folder=paths.home() / "rehearsals" if rehearsal else None,
         parameters=values,
     )

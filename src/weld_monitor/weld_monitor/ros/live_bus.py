@@ -132,7 +132,7 @@ class LiveBus(Bus):
         return self._rivals.current(now_s) if self._rivals else ""
 
     def publish(self, topic: Topic, item: Any, now_s: float) -> None:
-        sent = topic.flow == Flow.STATE or self.is_watched(topic)
+        sent = topic.flow == Flow.STATE or topic.has_backlog or self.is_watched(topic)
         tap = self.tap if topic in self.recorded else None
         if sent or tap:
             if isinstance(item, Message):

@@ -11,7 +11,8 @@ from weld_monitor.app.lifeline import end_with_launcher
 from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.libraries import limit_libraries
 
-# The recorder outlives the supervisor by this much, to hear how the last weld ended.
+# These outlive the supervisor by this much, to hear how the last weld ended.
+_LINGERING = (COMPOSED, "recorder", "opcua_server", "mqtt_client")
 _LINGER_S = 0.25
 
 
@@ -26,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     limit_libraries()
     from weld_monitor.ros.executable import run_executable
 
-    linger_s = _LINGER_S if executable in (COMPOSED, "recorder") else 0.0
+    linger_s = _LINGER_S if executable in _LINGERING else 0.0
     try:
         run_executable(
             executable,

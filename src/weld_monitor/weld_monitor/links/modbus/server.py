@@ -1,74 +1,88 @@
-"""A Modbus TCP server that takes writes only from listed addresses."""
+"""Modbus over TCP. It is our own, since pymodbus's server drops the second of two requests."""
 
 import asyncio
-import threading
-from collections.abc import Collection
-from typing import Any
+import socket
+import struct
+import time
+from contextlib import suppress
+from dataclasses import dataclass
 
-from pymodbus.constants import ExcCodes
-from pymodbus.datastore import ModbusServerContext
-from pymodbus.datastore.context import ModbusBaseDeviceContext
-from pymodbus.pdu import ExceptionResponse
-from pymodbus.server import ModbusTcpServer
-from pymodbus.server.requesthandler import ServerRequestHandler
-
-from weld_monitor.core.errors import InputError
+from weld_monitor.links.modbus.protocol import Device, answer
 from weld_monitor.links.modbus.settings import GatewaySettings
 
-_READS = (3, 4)
-_WRITES = (6, 16, 23)
+MAX_CONNECTIONS = 32
+_HEADER = struct.Struct(">HHHB")  # transaction, protocol, the length from the unit on, unit
+_MODBUS = 0
+_LONGEST_REQUEST = 253
+# A peer that has vanished is noticed after about 20 s.
+_KEEPALIVE = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 3, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 20_000}
 
 
-class _Connection(ServerRequestHandler):
-    async def handle_request(self) -> None:
-        request, transport = self.last_pdu, self.transport
-        if not (request and transport):
-            return
-        may_write = transport.get_extra_info("peername")[0] in self.server.writers
-        if request.function_code in _READS or (may_write and request.function_code in _WRITES):
-            self.server.device.peer = transport.get_extra_info("peername")[0]
-            await super().handle_request()
-            return
-        refusal = ExceptionResponse(request.function_code, ExcCodes.ILLEGAL_FUNCTION)
-        refusal.transaction_id, refusal.dev_id = request.transaction_id, request.dev_id
-        self.server_send(refusal, self.last_addr)
+@dataclass(eq=False)
+class _Connection:
+    stream: asyncio.StreamWriter
+    peer: str
+    may_write: bool
+    active_s: float
+    has_spoken: bool = False
 
 
-class _Server(ModbusTcpServer):
-    writers: Collection[str] = ()
-    device: Any = None
+class ModbusServer:
+    def __init__(self, settings: GatewaySettings, device: Device) -> None:
+        self._settings, self._device = settings, device
+        self._writers = {str(address) for address in settings.writers}
+        self.connections: set[_Connection] = set()
 
-    def callback_new_connection(self) -> Any:
-        return _Connection(self, None, None, None)
+    async def start(self) -> None:
+        address, port = str(self._settings.address), self._settings.port
+        self._server = await asyncio.start_server(self._serve, address, port)
 
+    async def stop(self) -> None:
+        self._server.close()
+        for connection in self.connections:
+            connection.stream.transport.abort()
 
-class ModbusThread:
-    """Serves from a thread of its own, so that a stalled ROS loop still gets its stop across."""
-
-    def __init__(self, settings: GatewaySettings, device: ModbusBaseDeviceContext) -> None:
-        self._loop = asyncio.new_event_loop()
+    async def _serve(self, reader: asyncio.StreamReader, stream: asyncio.StreamWriter) -> None:
+        peer = (stream.get_extra_info("peername") or [""])[0]
+        connection = _Connection(stream, peer, peer in self._writers, time.monotonic())
         try:
-            self._server = self._loop.run_until_complete(self._listen(settings, device))
-        except RuntimeError:
-            self._loop.close()
-            raise InputError(
-                f"cannot listen on {settings.address}:{settings.port}: give gateway.address an "
-                "address of this machine, and gateway.port a free port"
-            ) from None
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
+            with suppress(asyncio.IncompleteReadError, asyncio.CancelledError, OSError):
+                if self._make_room(connection):
+                    self.connections.add(connection)
+                    _keep_alive(stream.get_extra_info("socket"))
+                    await self._converse(reader, connection)
+        finally:
+            self.connections.discard(connection)
+            stream.close()
 
-    @staticmethod
-    async def _listen(settings: GatewaySettings, device: ModbusBaseDeviceContext) -> _Server:
-        context = ModbusServerContext(devices=device, single=True)
-        server = _Server(context, address=(str(settings.address), settings.port))
-        server.writers = {str(address) for address in settings.writers}
-        server.device = device
-        await server.serve_forever(background=True)
-        return server
+    def _make_room(self, newcomer: _Connection) -> bool:
+        """Closes the idlest connection, but never a writer's for one that can only read."""
+        if len(self.connections) < MAX_CONNECTIONS:
+            return True
+        idlest = min(self.connections, key=lambda c: (c.may_write, c.has_spoken, c.active_s))
+        if idlest.may_write and not newcomer.may_write:
+            return False
+        self.connections.remove(idlest)
+        idlest.stream.transport.abort()
+        return True
 
-    def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._server.shutdown(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+    async def _converse(self, reader: asyncio.StreamReader, connection: _Connection) -> None:
+        while True:
+            header = await reader.readexactly(_HEADER.size)
+            transaction, protocol, length, unit = _HEADER.unpack(header)
+            if not 1 <= length - 1 <= _LONGEST_REQUEST:
+                return  # there is no telling where the next request begins
+            request = await reader.readexactly(length - 1)
+            if protocol == _MODBUS:
+                connection.has_spoken, connection.active_s = True, time.monotonic()
+                reply = answer(self._device, request, connection.peer)
+                header = _HEADER.pack(transaction, _MODBUS, len(reply) + 1, unit)
+                connection.stream.write(header + reply)
+                await connection.stream.drain()
+            await asyncio.sleep(0)  # a client with many requests queued must not hold up the rest
+
+
+def _keep_alive(connection: socket.socket) -> None:
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEPALIVE.items():
+        connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)

@@ -1,14 +1,14 @@
 """The kind `gateway`."""
 
 from weld_monitor.core.bus import Bus, Component
-from weld_monitor.core.specs import LinkSpec
+from weld_monitor.core.specs import LinkPlace, LinkSpec
 from weld_monitor.links.modbus.settings import GatewaySettings
 
 
-def _build(bus: Bus, settings: GatewaySettings) -> Component:
+def _build(bus: Bus, settings: GatewaySettings, place: LinkPlace) -> Component:
     from weld_monitor.links.modbus.gateway import Gateway
 
-    return Gateway(bus, settings)
+    return Gateway(bus, settings, place.section)
 
 
 MODBUS = LinkSpec(

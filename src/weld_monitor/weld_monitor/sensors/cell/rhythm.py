@@ -43,7 +43,8 @@ class Rhythm:
         if value == self._value:
             self._repeats += 1
         self._value, self._was_welding = value, is_welding
-        if self._signal.sent is None and self._name not in _LABELS:
+        # An OPC UA subscription sends only changes, and its source reports its own loss.
+        if self._signal.sent is None and not self._signal.opcua and self._name not in _LABELS:
             self._learn(is_welding, now_s - self._run_from_s)
 
     def _learn(self, is_welding: bool, run_s: float) -> None:

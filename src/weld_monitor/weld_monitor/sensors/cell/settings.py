@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from weld_monitor.core.settings import Section
+from weld_monitor.core.credentials import Login
+from weld_monitor.core.settings import Resource, Section
 from weld_monitor.core.topics import CELL_STATE
 from weld_monitor.sensors.cell.quantities import SIGNAL_NAMES, SignalName, unit_factor
 
@@ -13,6 +14,35 @@ TRANSFORMS_TOPIC = "/tf"
 _TOPIC_NAME = r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*)?$"
 # A position may name a field, column or node for each of x, y and z.
 Names = str | list[str]
+_ADDRESS = re.compile(r"opc\.tcp://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?(/[^@\s]*)?")
+
+
+def _check_address(address: str) -> None:
+    """For a whole section's validator, whose message does not repeat a password in the value."""
+    if not _ADDRESS.fullmatch(address):
+        raise ValueError(
+            "give an address like opc.tcp://192.168.0.2:4840; a login goes in cell.opcua_servers"
+        )
+
+
+class OpcUaServer(Login):
+    """How to reach a server that `cell.signals` names, if it needs more than its address."""
+
+    address: str
+    """As in the signals' `opcua`."""
+    certificate: Resource = ""
+    """The server's certificate, in DER or PEM form. With it, the connection is encrypted."""
+    allow_plain_login: bool = False
+    """Whether to log in without encryption, so that others on the network may get the password."""
+    timeout_s: float = Field(0.5, gt=0, le=60)
+    """The longest silence of the server, unless three of its keep-alive periods are longer."""
+
+    @model_validator(mode="after")
+    def _keeps_its_password(self) -> "OpcUaServer":
+        _check_address(self.address)
+        if self.user and not (self.certificate or self.allow_plain_login):
+            raise ValueError("a login needs the server's certificate, or allow_plain_login: true")
+        return self
 
 
 class Signal(Section):
@@ -69,6 +99,8 @@ class Signal(Section):
             raise ValueError("give one source: topic and field, frame, column, or opcua and node")
         if bool(self.opcua) != bool(self.node):
             raise ValueError("opcua and node go together: give the server's address and a node id")
+        if self.opcua:
+            _check_address(self.opcua)
         if self.field and (self.frame or not self.topic):
             raise ValueError("a field goes with a topic and no frame: keep one source")
         return self
@@ -83,6 +115,16 @@ class CellSettings(Section):
     """The longest silence that is not a fault."""
     signals: dict[SignalName, Signal] = {}
     """The source of each signal that does not come in weld/cell_state or a log's usual column."""
+    opcua_servers: list[OpcUaServer] = Field([], max_length=16)
+    """The login and certificate of each OPC UA server that needs them."""
+
+    @model_validator(mode="after")
+    def _servers_are_used(self) -> "CellSettings":
+        used = {signal.opcua for signal in self.signals.values()}
+        for server in self.opcua_servers:
+            if server.address not in used:
+                raise ValueError(f"no signal comes from {server.address}: spell it as they do")
+        return self
 
     @property
     def live_signals(self) -> dict[SignalName, Signal]:

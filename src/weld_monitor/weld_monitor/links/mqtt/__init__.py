@@ -1,0 +1,1 @@
+"""Results for an MES, over MQTT."""

@@ -1,0 +1,120 @@
+"""Who may connect, write and call. asyncua's own defaults let anyone do all three."""
+
+import asyncio
+import hmac
+import secrets
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from asyncua import ua
+from asyncua.common.utils import ServiceError
+from asyncua.crypto.permission_rules import User, UserRole
+from asyncua.server.internal_server import InternalServer
+from asyncua.server.internal_session import InternalSession
+
+from weld_monitor.core.session import Button
+from weld_monitor.links.opcua.mirror import Mirror
+from weld_monitor.links.opcua.settings import OpcUaSettings
+
+MAX_CONNECTIONS = 64
+_MOST_SUBSCRIPTIONS = 256
+_LONGEST_SESSION_SILENCE_MS = 60_000
+_WRONG_LOGIN_WAIT_S = 1.0
+_DENIED = ua.StatusCodes.BadUserAccessDenied
+
+
+class _Users:
+    def __init__(self, settings: OpcUaSettings) -> None:
+        self._passwords = {login.user: login.password().encode() for login in settings.users}
+
+    def get_user(self, _: Any, username: str | None, password: str | None, **__: Any) -> Any:
+        """Nobody is an administrator, so nobody can change the address space."""
+        if username is None:
+            return User(UserRole.User)
+        known = self._passwords.get(username)
+        is_right = known is not None and hmac.compare_digest(known, (password or "").encode())
+        return User(UserRole.User, username) if is_right else None
+
+
+class GuardedServer(InternalServer):
+    mirror: Mirror
+
+    def __init__(
+        self, settings: OpcUaSettings, section: str, refuse: Callable[[str, str], None]
+    ) -> None:
+        super().__init__(_Users(settings))
+        self.settings, self.section, self.refuse = settings, section, refuse
+        self.max_connections, self.max_subscriptions = MAX_CONNECTIONS, _MOST_SUBSCRIPTIONS
+        self.max_session_timeout_ms = _LONGEST_SESSION_SILENCE_MS
+        logins = [ua.UserNameIdentityToken] if settings.users else []
+        self.supported_tokens = (ua.AnonymousIdentityToken, *logins)
+
+    def create_session(self, name: Any, user: User = User(), external: bool = False) -> Any:
+        return _ClientSession(self, name, user)
+
+    def register_server(self, server: Any, conf: Any = None) -> None:
+        raise ServiceError(ua.StatusCodes.BadServiceUnsupported)
+
+
+class _ClientSession(InternalSession):
+    iserver: GuardedServer
+
+    def __init__(self, server: GuardedServer, peer: tuple[str, int], user: User) -> None:
+        super().__init__(server, server.aspace, server.subscription_service, str(peer), user)
+        self._peer = peer[0]
+        self._buttons: dict[str, Button] = defaultdict(Button)
+        # Whoever has the token can take the session over, and asyncua's are consecutive numbers.
+        self.auth_token = ua.ByteStringNodeId(secrets.token_bytes(32))
+        self.external = True
+
+    @property
+    def _who(self) -> str:
+        return f"{self.user.name} at {self._peer}" if self.user.name else self._peer
+
+    async def activate_session(self, params: Any, peer_certificate: bytes | None) -> Any:
+        server = self.iserver
+        # asyncua opens a plain channel for discovery, and would allow sessions on it too.
+        if server.settings.needs_encryption and not peer_certificate:
+            server.refuse(f"a session from {self._peer}", "connect with SignAndEncrypt")
+            raise ServiceError(ua.StatusCodes.BadSecurityPolicyRejected)
+        try:
+            result = await super().activate_session(params, peer_certificate)
+        except ServiceError:
+            remedy = f"give a user and password from {server.section}.users"
+            server.refuse(f"a login from {self._peer}", remedy)
+            await asyncio.sleep(_WRONG_LOGIN_WAIT_S)
+            raise
+        # Only now, so that sessions that never log in are not kept.
+        server.register_external_session(self)
+        return result
+
+    def _may(self, deed: str) -> bool:
+        server, settings = self.iserver, self.iserver.settings
+        if settings.needs_login and not self.user.name:
+            remedy = f"log in as one of {server.section}.users"
+        elif settings.writers and self._peer not in map(str, settings.writers):
+            remedy = f"list its address in {server.section}.writers"
+        else:
+            return True
+        server.refuse(f"{deed} from {self._who}", remedy)
+        return False
+
+    async def read(self, params: ua.ReadParameters) -> Any:
+        await self.iserver.mirror.refresh()  # a process that wakes from a freeze reads first
+        return await super().read(params)
+
+    async def write(self, params: ua.WriteParameters) -> list[ua.StatusCode]:
+        mirror, writes = self.iserver.mirror, params.NodesToWrite or []
+        if not self._may("a write"):
+            return [ua.StatusCode(_DENIED) for _ in writes]
+        faults = [mirror.fault_of(write) for write in writes]
+        valid = [write for write, fault in zip(writes, faults, strict=True) if not fault]
+        mirror.take(valid, self._who, self._buttons)
+        await super().write(ua.WriteParameters(valid))
+        return [ua.StatusCode(fault) for fault in faults]
+
+    async def call(self, params: list[ua.CallMethodRequest]) -> list[ua.CallMethodResult]:
+        if not self._may("a call"):
+            return [ua.CallMethodResult(ua.StatusCode(_DENIED)) for _ in params]
+        return [await self.iserver.mirror.call(request, self._who) for request in params]
