@@ -77,6 +77,18 @@ def test_one_mistaken_sense_begins_no_weld(mistaken):
     assert (rig.command.weld, rig.command.permit) == (0, True)
 
 
+@pytest.mark.parametrize(
+    ("lit_s", "defects", "result"), [(0.3, {}, "ok"), (1, {}, "not_decidable"), (1, BURN, "not_ok")]
+)
+def test_a_cell_whose_signal_and_readings_fall_together_does_not_outvote_the_camera(
+    lit_s, defects, result
+):
+    off = {"enabled": False}
+    rig = Rig(bead=off, sound=off).ignite().set(arc=Arc.OFF).run(0.3, vision={"arc": Arc.ON})
+    rig.run(lit_s - 0.3, vision={"arc": Arc.ON, "defects": defects})
+    assert rig.finish().result == result
+
+
 def test_an_arc_that_is_only_heard_does_not_overrule_the_signal():
     off = {"enabled": False}
     assert Rig(vision=off, electrical=off).run(5, sound={"arc": Arc.ON}).command.weld == 0

@@ -30,6 +30,13 @@ class ArcView:
     def defies_signal(self) -> bool:
         return self.welding == Arc.ON and self.signal == Arc.OFF
 
+    @property
+    def is_disputed(self) -> bool:
+        """Whether a camera sees an arc that the signal denies, and the senses are evenly split."""
+        votes = list(self.votes.values())
+        is_even = votes.count(Arc.ON) == votes.count(Arc.OFF)
+        return self.signal == Arc.OFF and self.seen == Arc.ON and is_even
+
 
 def view_arc(
     signal: Arc,

@@ -28,11 +28,17 @@ class ArcWatch:
         # How long the cell has welded with no arc while its torch moved, or may have.
         self._dry_start_s = self._dry_end_s = 0.0
         self._surely_dry_s = 0.0  # at the start, with a camera as witness
+        self.disputed_at_s = 0.0  # when a camera last saw an arc that the others denied
+        self._disputed_s = 0.0  # for how long, while the torch may have moved
 
     def check(self, arc: ArcView) -> ArcFault | None:
         """Call it each time that the torch has been followed. A fault stops the weld."""
         course = self._torch.course
         elapsed_s, self._checked_s = course.now_s - self._checked_s, course.now_s
+        if arc.is_disputed:
+            self.disputed_at_s = course.now_s
+            if self._torch.is_moving is not False:
+                self._disputed_s += elapsed_s
         if arc.welding != Arc.ON:
             return None
         if not arc.burning:
@@ -89,10 +95,12 @@ class ArcWatch:
         return ArcFault("arc_lost", detail)
 
     def doubt(self) -> str:
-        """Says so if seam may have gone by unwelded at either end."""
+        """Says so if seam may have gone by unwelded at either end, or welded unjudged."""
+        slack_s = self._settings.signal_slack_s
+        if self._disputed_s > slack_s:
+            return f"a camera saw an arc for {self._disputed_s:.1f} s after the cell's signal fell"
         if self._plan.procedure.seam_length_mm:
             return self._torch.stitches.doubt() or self._torch.shortfall()
-        slack_s = self._settings.signal_slack_s
         if self._dry_start_s > slack_s or self._surely_dry_s > self._settings.arc_gap_s:
             return f"the arc lit {self._dry_start_s:.1f} s late, and the torch may have moved on"
         if self._dry_end_s > slack_s:

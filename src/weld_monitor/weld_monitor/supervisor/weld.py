@@ -125,7 +125,8 @@ class Weld:
     def _may_be_lit(self, evidence: Evidence, shown_s: float) -> bool:
         """Whether a sample may show an arc that the others have not yet agreed on."""
         looks_at_torch = not self._plan.senses[evidence.sense].traits.lag_mm
-        is_near_arc = shown_s - self._torch.welding_s <= self._settings.crater_s
+        lit_s = max(self._torch.welding_s, self._arc_watch.disputed_at_s)
+        is_near_arc = shown_s - lit_s <= self._settings.crater_s
         return looks_at_torch and is_near_arc and evidence.arc != Arc.OFF
 
     def inspect(self, evidence: Evidence, header: Header) -> WeldSummary:
@@ -183,6 +184,8 @@ class Weld:
         if arc.welding == Arc.ON:
             return self.is_running_out
         if out_s <= self._settings.crater_s:
+            return False
+        if arc.is_disputed and out_s <= self._settings.no_arc_s:
             return False
         senses = self._sensors.arc_senses()
         return bool(self.ledger.stop) or not any(self._is_awaited(each, now_s) for each in senses)
