@@ -12,6 +12,7 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import SHARED_PARAMETERS, all_nodes
+from weld_monitor.cli.console_node import PARAMETERS as CONSOLE_PARAMETERS
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.schema import descriptions, keys
 from weld_monitor.core.seams import SeamSettings
@@ -78,6 +79,11 @@ def nodes(folder: Path) -> Iterator[str]:
             yield settings_table("Parameter", ((k, *v) for k, v in spec.parameters.items()))
 
 
+def console() -> Iterator[str]:
+    yield "### console\n\nServes the [web console](console.md)."
+    yield settings_table("Parameter", ((k, *v) for k, v in CONSOLE_PARAMETERS.items()))
+
+
 def recipe_keys() -> Iterator[str]:
     sections: dict[str, list[tuple[str, object, str]]] = {}
     for name, value, description in keys(Recipe()):
@@ -107,6 +113,7 @@ def page() -> str:
             "## Nodes\n\nEach is a `ros2 run weld_monitor` executable, and has these parameters:",
             settings_table("Parameter", ((k, *v) for k, v in SHARED_PARAMETERS.items())),
             *nodes(Path(folder)),
+            *console(),
             "## Recipe keys\n\nA parameter such as `bead.lag_mm` overrides its key in every node.",
             *recipe_keys(),
         ]

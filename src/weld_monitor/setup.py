@@ -2,7 +2,7 @@
 
 from setuptools import find_packages, setup
 
-from weld_monitor.app.graph import EXECUTABLES
+from weld_monitor.app.graph import CONSOLE, EXECUTABLES, module_of
 
 setup(
     # Not pip's name, or the executables would look for their entry points in its metadata.
@@ -10,7 +10,9 @@ setup(
     version="0.2.0",
     packages=find_packages(include=["weld_monitor*"]),
     # Humble's setuptools knows no "**".
-    package_data={"": ["py.typed", "*.html", "templates/*", "share/*/*.*", "share/*/*/*.*"]},
+    package_data={
+        "": ["py.typed", "*.html", "templates/*", "static/*", "share/*/*.*", "share/*/*/*.*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/weld_monitor"]),
         ("share/weld_monitor", ["package.xml"]),
@@ -18,7 +20,7 @@ setup(
     entry_points={
         "console_scripts": [
             "weld = weld_monitor.cli.main:main",
-            *(f"{name} = weld_monitor.ros.main:main" for name in EXECUTABLES),
+            *(f"{name} = {module_of(name)}:main" for name in (*EXECUTABLES, CONSOLE)),
         ]
     },
 )

@@ -32,7 +32,7 @@ def _node(process, respawn, lifeline):
 
 
 def _on_exit(process, respawn, lifeline, event, context):
-    if context.is_shutdown or process.had_no_nodes(event.returncode):
+    if context.is_shutdown or process.is_done(event.returncode):
         return None
     if process.ends_run(event.returncode):
         if event.returncode:

@@ -31,6 +31,9 @@ def test_a_wheel_simulates_replays_classifies_and_demonstrates_without_ros(tmp_p
     subprocess.run(build, check=True, capture_output=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
     shutil.rmtree(source)
+    for folder in ("console/static", "console/templates"):
+        wanted = (ROOT / "src/weld_monitor/weld_monitor" / folder).iterdir()
+        assert all((site / "weld_monitor" / folder / file.name).is_file() for file in wanted)
 
     def weld(*words):
         command = [sys.executable, "-c", WITHOUT_ROS, *words, "--json"]

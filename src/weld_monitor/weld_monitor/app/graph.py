@@ -34,6 +34,9 @@ ALWAYS_APART = (
     "bag_player",
 )
 EXECUTABLES = (COMPOSED, *SEPARABLE, *ALWAYS_APART)
+# It only looks on, so no other process waits for it or ends with it.
+CONSOLE = "console"
+CONSOLE_HOST, CONSOLE_PORT, CONSOLE_SHIFTS = "127.0.0.1", "8480", "06:00,14:00,22:00"
 BAD_INPUT = 2
 RESPAWN_S = 1.0
 LOCAL, SUBNET = NETWORKS = ("local", "subnet")
@@ -58,6 +61,14 @@ class Options:
     modbus: bool = field(default=False, metadata={"help": "serve the command over Modbus TCP"})
     opcua: bool = field(default=False, metadata={"help": "serve the command over OPC UA"})
     mqtt: bool = field(default=False, metadata={"help": "send the results to an MQTT broker"})
+    console: bool = field(default=False, metadata={"help": "serve the web console"})
+    console_host: str = field(
+        default=CONSOLE_HOST, metadata={"help": "its address; others need accounts and TLS"}
+    )
+    console_port: str = field(default=CONSOLE_PORT, metadata={"help": "its port"})
+    console_shifts: str = field(
+        default=CONSOLE_SHIFTS, metadata={"help": "the local times at which shifts begin"}
+    )
     namespace: str = field(default="", metadata={"help": "the cell's ROS namespace"})
     respawn: bool = field(default=False, metadata={"help": "restart a process that dies"})
     network: str = field(
@@ -80,13 +91,28 @@ class Process:
     executable: str
     ros_arguments: list[str]
 
+    @property
+    def module(self) -> str:
+        return module_of(self.executable)
+
     def ends_run(self, exit_code: int) -> bool:
         """After any other death the rest go on, so that the supervisor can stop the weld."""
+        if self.executable == CONSOLE:
+            return False
         return exit_code == BAD_INPUT or self.executable == "bag_player"
 
-    def had_no_nodes(self, exit_code: int) -> bool:
-        """With `composed:=false`, `senses` leaves at once unless some stage has no other home."""
+    def is_done(self, exit_code: int) -> bool:
+        """With `composed:=false`, `senses` leaves at once unless some stage has no other home.
+
+        A console that has refused its settings would refuse them again.
+        """
+        if self.executable == CONSOLE:
+            return exit_code == BAD_INPUT
         return exit_code == 0 and "composed:=false" in self.ros_arguments
+
+
+def module_of(executable: str) -> str:
+    return "weld_monitor.cli.console_node" if executable == CONSOLE else "weld_monitor.ros.main"
 
 
 def processes(options: Options) -> list[Process]:
@@ -106,6 +132,12 @@ def processes(options: Options) -> list[Process]:
         table["opcua_server"] = {}
     if options.mqtt:
         table["mqtt_client"] = {}
+    if options.console:
+        table[CONSOLE] = {
+            "host": options.console_host,
+            "port": options.console_port,
+            "shifts": options.console_shifts,
+        }
     if options.bag:
         table["bag_player"] = {"bag": _absolute(options.bag)}
     elif options.sim:

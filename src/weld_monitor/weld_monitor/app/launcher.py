@@ -42,8 +42,9 @@ class Runner:
         return self
 
     def start(self, name: str) -> None:
-        arguments = [name, "--ros-args", *self._processes[name].ros_arguments]
-        self.start_command(name, [sys.executable, "-m", "weld_monitor.ros.main", *arguments])
+        process = self._processes[name]
+        arguments = [name, "--ros-args", *process.ros_arguments]
+        self.start_command(name, [sys.executable, "-m", process.module, *arguments])
 
     def start_command(self, name: str, command: Sequence[str]) -> None:
         self._died_s.pop(name, None)
@@ -56,7 +57,7 @@ class Runner:
         for name, process in list(self._processes.items()):
             if (code := self.children[name].poll()) is None:
                 continue
-            if process.had_no_nodes(code):
+            if process.is_done(code):
                 del self._processes[name], self.children[name]
                 continue
             if process.ends_run(code):

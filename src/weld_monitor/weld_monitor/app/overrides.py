@@ -63,6 +63,12 @@ class OverrideExchange:
         except InputError:
             self._has_changed = True  # starting afresh reports the conflict, and ends the process
 
+    def listener(self, bus: Bus) -> Component:
+        """For a process that follows the others' overrides, and must never change theirs."""
+        listener = Component(bus)
+        listener.inputs[OVERRIDES] = self.hear
+        return listener
+
     def component(self, bus: Bus) -> Component:
         return _Announcer(bus, self, self._sender, json.dumps(self._by_sender[self._sender]))
 

@@ -6,7 +6,7 @@ from weld_monitor.app.layout import Layout, result_topic
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core import topics
 from weld_monitor.core.seams import due_welds
-from weld_monitor.records.plan import RecordedSense, RecordPlan, Trace
+from weld_monitor.records.plan import RecordedSense, RecordPlan, SeamLimits, Trace
 from weld_monitor.supervisor.plan import Plan, WatchedSense
 
 
@@ -45,4 +45,13 @@ def record_plan(layout: Layout, recipe: Recipe) -> RecordPlan:
             trace = Trace(topic, wanted.key, wanted.period_s, partial(wanted.condense, settings))
         pictures = topics.picture_topic(name) if sense.spec.pictures_in_records else None
         senses[name] = RecordedSense(sense.spec.traits(settings), pictures, trace)
-    return RecordPlan(recipe.name, recipe, senses)
+    by_entry = (recipe, *map(recipe.for_seam, recipe.seams))
+    return RecordPlan(recipe.name, recipe, senses, [_limits(layout, each) for each in by_entry])
+
+
+def _limits(layout: Layout, recipe: Recipe) -> SeamLimits:
+    fixed = {
+        name: layout.senses[name].spec.limits(settings, recipe.context)
+        for name, settings in recipe.senses.items()
+    }
+    return SeamLimits(fixed, recipe.along)

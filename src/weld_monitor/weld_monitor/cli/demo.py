@@ -3,13 +3,25 @@
 import argparse
 import os
 import random
+import shlex
+import socket
+import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
+from weld_monitor.app.graph import (
+    CONSOLE_HOST,
+    CONSOLE_PORT,
+    CONSOLE_SHIFTS,
+    Options,
+    dds_profile,
+    loopback_environment,
+    processes,
+)
 from weld_monitor.app.launcher import Runner, ros_is_available
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
@@ -30,7 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from rich.console import Console
 
+    from weld_monitor.cli.console import wait_for_signal
     from weld_monitor.cli.status_board import StatusBoard
+    from weld_monitor.console.address import Address
+    from weld_monitor.console.server import Console as WebConsole
     from weld_monitor.records.report import write_reports
 
     args.output.mkdir(parents=True, exist_ok=True)
@@ -45,8 +60,22 @@ def run(args: argparse.Namespace) -> None:
         if live
         else "Without ROS 2: the same stages replay the welds offline.\n"
     )
-    with board.live:
-        (_live if live else _offline)(board, folder)
+    stays_open = sys.stdin.isatty() and sys.stdout.isatty() and not args.json
+    os.environ["WELD_HOME"] = str(folder)
+    address = Address(CONSOLE_HOST, _free_port())
+    with ExitStack() as running:
+        if live:
+            console.print(f"Watch them in the console: {address.url}\n")
+            with board.live:
+                _live(board, folder, address.port, running)
+        else:
+            with board.live:
+                _offline(board, folder)
+        if stays_open:
+            if not live:
+                running.enter_context(WebConsole(folder / _RECORDS, address, CONSOLE_SHIFTS))
+            print(f"The console stays open at {address.url} until you press Ctrl-C.")
+            wait_for_signal()
     report = write_reports(folder / _RECORDS)
     if args.json:
         rows = [
@@ -55,10 +84,22 @@ def run(args: argparse.Namespace) -> None:
         ]
         print_rows(rows, as_json=True)
     else:
+        print(f"To see these welds again: weld console {shlex.quote(str(folder / _RECORDS))}")
         print(f"The report:\n{report}")
 
 
-def _live(board: "StatusBoard", folder: Path) -> None:
+def _free_port() -> int:
+    """The console's usual one, unless a real cell's console has it."""
+    try:
+        listener = socket.create_server((CONSOLE_HOST, int(CONSOLE_PORT)))
+    except OSError:
+        listener = socket.create_server((CONSOLE_HOST, 0))
+    with listener:
+        return listener.getsockname()[1]
+
+
+def _live(board: "StatusBoard", folder: Path, port: int, running: ExitStack) -> None:
+    """The nodes go on until `running` ends."""
     from weld_monitor.core import topics
     from weld_monitor.core.bus import Component
     from weld_monitor.core.decisions import WeldCommand
@@ -80,16 +121,16 @@ def _live(board: "StatusBoard", folder: Path) -> None:
 
     os.environ.update(loopback_environment(random.randint(50, 100)))
     os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(dds_profile())
-    os.environ.update(WELD_HOME=str(folder), ROS_LOG_DIR=str(folder / "log"))
+    os.environ["ROS_LOG_DIR"] = str(folder / "log")
     deadline_s = time.monotonic() + _PATIENCE_S
     # A namespace of its own keeps it apart even from a cell that has the same domain.
-    options = Options(sim=True, namespace=f"demo_{os.getpid()}")
+    options = Options(
+        sim=True, namespace=f"demo_{os.getpid()}", console=True, console_port=str(port)
+    )
     arguments = ["demo", "--ros-args", "-r", f"__ns:=/{options.namespace}"]
-    with (
-        (folder / "nodes.log").open("wb") as log,
-        Runner(processes(options), log=log) as runner,
-        Host("demo", arguments) as host,
-    ):
+    log = running.enter_context((folder / "nodes.log").open("wb"))
+    runner = running.enter_context(Runner(processes(options), log=log))
+    with Host("demo", arguments) as host:
         watcher = Component(host.bus)
         watcher.inputs = {topics.COMMAND: on_command, topics.SUMMARY: board.on_summary}
         host.add("demo", watcher)

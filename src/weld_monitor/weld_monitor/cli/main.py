@@ -15,6 +15,9 @@ from weld_monitor.core.libraries import limit_libraries
 COMMANDS = {
     "run": "start the live nodes, where ros2 launch is not installed",
     "demo": "watch three simulated welds: good, trimmed and stopped",
+    "status": "say whether the cell may weld, and why not",
+    "acknowledge": "clear a latched stop",
+    "console": "serve the web console over records, and manage its accounts",
     "doctor": "check the machine and each sensor",
     "simulate": "write a bag of a simulated weld",
     "inspect": "say what a recording holds",

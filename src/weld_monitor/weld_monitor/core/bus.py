@@ -62,6 +62,10 @@ class Component:
     def tick(self, now_s: float) -> None:
         """Called after each batch of inputs, and at least every `period_s`."""
 
+    def wants(self, topic: Topic, now_s: float) -> bool:
+        """An input that nobody wants just now is not subscribed to, so nothing is sent for it."""
+        return True
+
     def describe(self) -> Mapping[str, str]:
         """Facts for /diagnostics. An "error" or a "warning" among them sets the level."""
         return {}

@@ -19,7 +19,11 @@ _SHARED_TEMPLATES = Path(__file__).parent / "templates"
 
 def render(template: Path, **values: Any) -> str:
     """Every value is escaped, so users' text stays text."""
-    return _environment(template.parent).get_template(template.name).render(**values)
+    return load(template).render(**values)
+
+
+def load(template: Path) -> jinja2.Template:
+    return _environment(template.parent).get_template(template.name)
 
 
 def figure_uri(figure: Any) -> str:

@@ -20,6 +20,11 @@ def home() -> Path:
     return Path(os.environ.get("WELD_HOME") or platformdirs.user_data_path("weld-monitor"))
 
 
+def rehearsals() -> Path:
+    """The records of runs against the simulated cell or a recording."""
+    return home() / "rehearsals"
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """After a crash or a full disk, `path` holds all of the old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 A spec is imported at every start, so its functions import the heavy parts only when called.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
 from typing import Any, Generic, Literal, Protocol, TypeVar, runtime_checkable
@@ -25,6 +25,8 @@ LinkSettings = TypeVar("LinkSettings", bound=LinkSection)
 Report = Callable[[str], object]
 # Reads a device or a file until the event is set, and reports its troubles.
 Device = Callable[[Event, Report], Iterable[Any]]
+# The lowest and highest value of each measure that has either.
+Limits = Mapping[str, tuple[float | None, float | None]]
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,8 @@ class SenseSpec(Generic[SenseSettings]):
     scout: Callable[[SenseSettings, Context], Scout] | None = None
     teacher: Callable[[SenseSettings, Context], Teacher] | None = None
     models: Callable[[SenseSettings], Iterable[str]] = lambda _: ()
+    # For plots; the stage does the judging.
+    limits: Callable[[SenseSettings, Context], Limits] = lambda *_: {}
     # Where the pictures of a last stage that `Draws` go.
     has_view: bool = False
     pictures_in_records: bool = False

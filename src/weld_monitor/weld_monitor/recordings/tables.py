@@ -108,14 +108,18 @@ def _first_lines(file: TextIO) -> list[str]:
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Writes every key of the rows. Text that a spreadsheet would run is marked as text."""
+    write_atomically(path, csv_bytes(rows))
+
+
+def csv_bytes(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """Has every key of the rows. Text that a spreadsheet would run is marked as text."""
     rows = list(rows)
     names = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_inert, names))
     writer.writerows([_inert(row.get(name)) for name in names] for row in rows)
-    write_atomically(path, text.getvalue().encode())
+    return text.getvalue().encode()
 
 
 def _inert(value: Any) -> Any:

@@ -40,7 +40,7 @@ class Album:
         return time_s - self._suspicion_s >= _SUSPICION_INTERVAL_S
 
     def add(
-        self, occasion: Occasion, time_s: float, position_mm: float, caption: str
+        self, occasion: Occasion, time_s: float, position_mm: float, caption: str, sense: str = ""
     ) -> Picture | None:
         if occasion is Occasion.ROUTINE:
             self._routine_s = time_s
@@ -54,7 +54,14 @@ class Album:
             self._kept.remove(least)
         self.taken += 1
         name = f"frame-{self.taken:03d}.jpg"
-        picture = Picture(file=name, time_s=time_s, position_mm=position_mm, caption=caption)
+        picture = Picture(
+            file=name,
+            time_s=time_s,
+            position_mm=position_mm,
+            caption=caption,
+            sense=sense,
+            is_of_stop=occasion is Occasion.STOP,
+        )
         self._kept.append((occasion, picture))
         return picture
 

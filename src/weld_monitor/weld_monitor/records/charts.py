@@ -13,6 +13,7 @@ _UNITS = {
     "kj_mm": "kJ/mm",
     "mm_s": "mm/s",
     "m_min": "m/min",
+    "l_min": "l/min",
     "mm2": "mm²",
     "mm": "mm",
     "deg": "°",
@@ -64,11 +65,15 @@ def thinned(x: np.ndarray, y: np.ndarray) -> list[Point]:
     return list(zip(x.tolist(), y.tolist(), strict=True))
 
 
-def title_of(measure: str) -> str:
+def name_and_unit(measure: str) -> tuple[str, str]:
     for suffix, unit in _UNITS.items():
         if measure.endswith(f"_{suffix}"):
-            return f"{measure.removesuffix(f'_{suffix}').replace('_', ' ')}, {unit}"
-    return measure.replace("_", " ")
+            return measure.removesuffix(f"_{suffix}").replace("_", " "), unit
+    return measure.replace("_", " "), ""
+
+
+def title_of(measure: str) -> str:
+    return ", ".join(filter(None, name_and_unit(measure)))
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,8 @@ class Chart:
     x: Axis
     y: Axis
     lines: Mapping[str, Sequence[Point]]
+    limits: Sequence[float] = ()
+    moving_limits: Sequence[Sequence[Point]] = ()
 
     def path(self, points: Iterable[Point], joined: bool = True) -> str:
         """What was not measured is a gap in the line."""
@@ -97,8 +104,13 @@ def chart(
     x_span: Point | None = None,
     y_span: Point | None = None,
     size: Point = (270, 90),
+    limits: Iterable[float | None] = (),
+    moving_limits: Sequence[Sequence[Point]] = (),
 ) -> Chart:
     x_span = x_span or span_of(x for line in lines.values() for x, _ in line)
-    y_span = y_span or span_of(y for line in lines.values() for _, y in line)
+    drawn = [limit for limit in limits if limit is not None]
+    y_span = y_span or span_of(
+        [*drawn, *(y for line in (*lines.values(), *moving_limits) for _, y in line)]
+    )
     x, y = Axis(*x_span, LEFT, LEFT + size[0]), Axis(*y_span, TOP + size[1], TOP)
-    return Chart(title, x_label, x, y, lines)
+    return Chart(title, x_label, x, y, lines, drawn, moving_limits)

@@ -25,6 +25,7 @@ class Journal:
         self.is_over = False
         self.lost = 0  # steps and frames that the worker had no room for
         self._reached = summary.duration_s, summary.length_mm
+        self._seam_entry = 0
         self._commands: list[Command] = []
         self._noted: WeldCommand | None = None
         self._noted_s = now_s
@@ -50,7 +51,7 @@ class Journal:
     def note_command(self, command: WeldCommand, now_s: float) -> bool:
         """Keeps the command if it tells the cell something new, and says whether it did."""
         if command.phase != Phase.IDLE:
-            self.alive_s = now_s
+            self.alive_s, self._seam_entry = now_s, command.seam_entry
             self._reached = now_s - self.started_s, command.position_mm
         last, is_recent = self._noted, now_s - self._noted_s < _TRIM_INTERVAL_S
         if last and _gist(last) == _gist(command) and (is_recent or last.trims == command.trims):
@@ -109,6 +110,7 @@ class Journal:
             self.album.pictures,
             tuple(gaps),
             self.is_over,
+            self._seam_entry,
         )
 
 

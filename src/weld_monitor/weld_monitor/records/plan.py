@@ -1,10 +1,12 @@
 """All that the recorder needs of one job's recipe."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from weld_monitor.core.along import Along
 from weld_monitor.core.settings import Section
+from weld_monitor.core.specs import Limits
 from weld_monitor.core.topics import Topic
 from weld_monitor.core.traits import Traits
 
@@ -26,6 +28,14 @@ class RecordedSense:
     trace: Trace | None = None
 
 
+@dataclass(frozen=True)
+class SeamLimits:
+    """What one seam is judged by, for its plots."""
+
+    fixed: Mapping[str, Limits]  # by sense
+    along: Along
+
+
 @dataclass(frozen=True, eq=False)
 class RecordPlan:
     """`recipe` is only hashed and stored. `senses` holds those that are enabled, by name."""
@@ -33,6 +43,10 @@ class RecordPlan:
     name: str
     recipe: Section
     senses: Mapping[str, RecordedSense]
+    limits: Sequence[SeamLimits]  # by the entry of `seams`, after the recipe's own
+
+    def limits_of(self, seam_entry: int) -> SeamLimits:
+        return self.limits[seam_entry if seam_entry < len(self.limits) else 0]
 
     @property
     def lag_mm(self) -> dict[str, float]:

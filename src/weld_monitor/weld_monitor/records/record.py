@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from weld_monitor.core.along import Along
 from weld_monitor.core.decisions import Finding, SeamStretch, Trims
 from weld_monitor.core.errors import InputError, first_fault
 
@@ -56,6 +57,8 @@ class Picture(BaseModel):
     time_s: float
     position_mm: float
     caption: str
+    sense: str = ""
+    is_of_stop: bool = False
 
 
 class Record(BaseModel):
@@ -92,6 +95,8 @@ class Record(BaseModel):
     repairs: int = 0  # the number of the weld that this one reworks
     length_assumed: bool | None = None  # release 0.1.0 did not say
     robot_frame: str = ""  # of the findings' coordinates
+    limits: dict[str, dict[str, tuple[float | None, float | None]]] = {}  # by sense and measure
+    limits_along: Along = {}
     sender: str = ""  # the start of the supervisor that numbered the weld
 
 

@@ -249,7 +249,8 @@ class Recorder:
         if sum(bool(sense.pictures) for sense in self._plan.senses.values()) > 1:
             caption = ": ".join(filter(None, (picture.sense, caption)))
         position_mm = round(self._command.position_mm, 2)
-        if kept := journal.album.add(occasion, journal.time_s(now_s), position_mm, caption):
+        time_s = journal.time_s(now_s)
+        if kept := journal.album.add(occasion, time_s, position_mm, caption, picture.sense):
             job = partial(self._store.add_frame, journal.folder, kept.file, picture.jpeg.tobytes())
             journal.lost += not self._worker.submit(job, picture.jpeg.nbytes)
 

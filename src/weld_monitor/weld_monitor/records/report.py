@@ -28,7 +28,7 @@ _TEMPLATE = Path(__file__).with_name("index.html")
 _MARK = "<!-- weld report -->"
 _RESULTS = ("ok", "not_decidable", "not_ok")
 _LISTED_WELDS, _LISTED_DAYS, _TRENDED_RECIPES = 2000, 31, 8
-_TRENDED_MEASURES = (
+TRENDED_MEASURES = (
     *("width_mm", "height_mm", "area_mm2", "current_a", "voltage_v", "heat_input_kj_mm"),
     *("level_db", "short_circuit_hz", "anomaly_score", "offset_px", "width_px", "continuity"),
 )
@@ -136,7 +136,7 @@ def _trends(rows: Sequence[Row]) -> dict[str, list[Chart]]:
     usual = Counter(row["recipe"] for _, row in numbered).most_common(_TRENDED_RECIPES)
     trends: dict[str, list[Chart]] = {recipe: [] for recipe, _ in usual}
     columns = dict.fromkeys(key for _, row in numbered for key in row if "." in key)
-    keys = sorted(key for key in columns if key.partition(".")[2] in _TRENDED_MEASURES)
+    keys = sorted(key for key in columns if key.partition(".")[2] in TRENDED_MEASURES)
     for recipe, charts in trends.items():
         for key in keys:
             lines: dict[str, list[Point]] = {result: [] for result in _RESULTS}

@@ -65,6 +65,7 @@ class Account:
     frames: tuple[Picture, ...]
     gaps: tuple[str, ...]
     is_over: bool
+    seam_entry: int
 
 
 class Store:
@@ -219,6 +220,7 @@ class Store:
         means: dict[str, dict[str, float]] = defaultdict(dict)
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
+        limits = weld.plan.limits_of(account.seam_entry)
         take, origin = weld.take, self.provenance(weld.plan)
         frames = (p.model_copy(update={"file": weld.frame_file(p.file)}) for p in account.frames)
         record = Record(
@@ -231,6 +233,8 @@ class Store:
             recipe=origin.recipe,
             models=origin.models,
             lag_mm=weld.plan.lag_mm,
+            limits={sense: dict(own) for sense, own in limits.fixed.items()},
+            limits_along=limits.along,
             z_down=False,
             bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
             gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),

@@ -7,10 +7,12 @@ from array import array
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from weld_monitor.core import pages
+from weld_monitor.core.along import band_at
 from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
 from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
 
@@ -158,8 +160,24 @@ class _Page:
                 x, y = x[x >= 0], y[x >= 0]
                 if np.nan_to_num(y).any() and len(x) > 1:
                     lines = {name: thinned(x, y)}
-                    charts[sense].append(chart(title_of(name), self.x_label, lines, self._span))
+                    limits = self._record.limits.get(sense, {}).get(name, ())
+                    drawn = chart(
+                        title_of(name),
+                        self.x_label,
+                        lines,
+                        self._span,
+                        limits=limits,
+                        moving_limits=self._moving_limits(sense, name),
+                    )
+                    charts[sense].append(drawn)
         return charts
+
+    def _moving_limits(self, sense: str, measure: str) -> list[list[Point]]:
+        rows = self._record.limits_along.get(sense, {}).get(measure)
+        if not (rows and self.along_seam):
+            return []
+        bands = {mm: band_at(rows, mm) for mm in np.linspace(*self._span, 100).tolist()}
+        return [[(mm, b.low) for mm, b in bands.items()], [(mm, b.high) for mm, b in bands.items()]]
 
     def spectrogram(self, sense: str) -> str:
         mel_db = self._traces.mel_db[sense]
@@ -220,7 +238,8 @@ def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
     return sorted(rows, key=lambda row: row[0])
 
 
-def render_weld(folder: Path, record: Record) -> str:
+def render_weld(folder: Path, record: Record, layout: Any = "base.html", **values: Any) -> str:
+    """`layout` is the template round it, and `values` are for that."""
     traces = _Traces()
     for step in read_steps(folder):
         if step.time_s <= record.duration_s + STEP_S:
@@ -234,4 +253,6 @@ def render_weld(folder: Path, record: Record) -> str:
         frames=_frames(folder, record),
         decisions=_decisions(record),
         title_of=title_of,
+        layout=layout,
+        **values,
     )

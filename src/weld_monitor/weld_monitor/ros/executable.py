@@ -129,6 +129,6 @@ def _run_settings(book: RecipeBook, values: Mapping[str, Any], namespace: str) -
         rehearsal=rehearsal,
         cell=cell,
         latch_path=latches / f"{quote(cell, '')}.json" if latches else None,
-        records_folder=paths.home() / "rehearsals" if rehearsal else None,
+        records_folder=paths.rehearsals() if rehearsal else None,
         parameters=values,
     )

@@ -57,7 +57,14 @@ class TopicInlet:
             raw=True,
         )
 
+    def rest(self) -> None:
+        """Unsubscribes until the next `match_publishers`."""
+        self._matched = None
+        self._unsubscribe()
+
     def match_publishers(self) -> None:
+        if self.subscription is None and not self.topic.foreign:
+            self.subscription = self._subscribe(self._ros_name, self.type_name, reliable=True)
         if self._info:
             self._info.match_publishers()
         names = [self._ros_name]
@@ -79,7 +86,7 @@ class TopicInlet:
             except InputError as error:
                 self._drop(self.topic, error, 1)
 
-    def _resubscribe(self, name: str, type_name: str, reliable: bool) -> None:
+    def _unsubscribe(self) -> None:
         if self.subscription:
             self._node.destroy_subscription(self.subscription)
         if self._info:
@@ -87,6 +94,9 @@ class TopicInlet:
         self.subscription = self._info = self._sequence = None
         self.queue.clear()
         self._early.clear()
+
+    def _resubscribe(self, name: str, type_name: str, reliable: bool) -> None:
+        self._unsubscribe()
         if type_name not in (known := codec.type_names(self.topic.carries)):
             raise InputError(f"it carries {type_name}; publish {' or '.join(known)}")
         self.type_name = type_name

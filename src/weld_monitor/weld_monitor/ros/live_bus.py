@@ -128,6 +128,9 @@ class LiveBus(Bus):
     def call(self, service: str, caller: Caller | None = None) -> Future[Answer]:
         return self._clients[service].call(caller)
 
+    def is_served(self, service: str) -> bool:
+        return self._clients[service].is_ready()
+
     def rival(self, now_s: float) -> str:
         return self._rivals.current(now_s) if self._rivals else ""
 
@@ -190,7 +193,9 @@ class LiveBus(Bus):
         thorough = self._searches % _SEARCHES_A_CHECK == 0
         self._searches += 1
         for inlet in self._inlets:
-            if thorough or inlet.subscription is None:
+            if not any(c.wants(inlet.topic, now_s) for c, _ in self.listeners[inlet.topic.name]):
+                inlet.rest()
+            elif thorough or inlet.subscription is None:
                 inlet.match_publishers()
         if thorough:
             self._diagnostics.publish(self.header(now_s), now_s)

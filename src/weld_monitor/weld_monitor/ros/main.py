@@ -3,7 +3,7 @@
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from weld_monitor.app.graph import BAD_INPUT, COMPOSED
@@ -16,7 +16,11 @@ _LINGERING = (COMPOSED, "recorder", "opcua_server", "mqtt_client")
 _LINGER_S = 0.25
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+Run = Callable[[str, Sequence[str], Callable[[], bool]], None]
+
+
+def main(argv: Sequence[str] | None = None, run: Run | None = None) -> int:
+    """`run` takes the place of the cell's own nodes."""
     arguments = list(argv or sys.argv)
     executable = Path(arguments[0]).name
     signalled: list[float] = []
@@ -29,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     linger_s = _LINGER_S if executable in _LINGERING else 0.0
     try:
-        run_executable(
+        (run or run_executable)(
             executable,
             arguments,
             lambda: bool(signalled) and time.monotonic() >= signalled[0] + linger_s,

@@ -18,9 +18,12 @@ class ServiceClient:
         self._type = Acknowledge if service == ACKNOWLEDGE_AS_SERVICE else Trigger
         self._client = node.create_client(self._type, service)
 
+    def is_ready(self) -> bool:
+        return bool(self._client.service_is_ready())
+
     def call(self, caller: Caller | None) -> Future[Answer]:
         answer: Future[Answer] = Future()
-        if not self._client.service_is_ready():
+        if not self.is_ready():
             answer.set_result((False, f"nothing serves {self._service}: start its node"))
             return answer
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
+from weld_monitor.core.specs import Context, Limits, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Scout, Teacher
 from weld_monitor.core.topics import Topic
 from weld_monitor.core.traits import Followed, NominalBead, Traits
@@ -37,6 +37,11 @@ def _traits(settings: BeadSettings) -> Traits:
         nominal_bead=nominal,
         followed=_FOLLOWED,
     )
+
+
+def _limits(settings: BeadSettings, _: Context) -> Limits:
+    tolerances = settings.tolerances().items()
+    return {name: (nominal - room, nominal + room) for name, (nominal, room) in tolerances}
 
 
 def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
@@ -74,6 +79,7 @@ BEAD = SenseSpec(
     scout=_scout,
     teacher=_teacher,
     models=lambda settings: [settings.hidden_model],
+    limits=_limits,
     has_view=True,
     trace=TraceSpec("profile_mm", 1.0, _outline),
 )

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from weld_monitor.core.evidence import ANOMALY, UNUSUAL, Evidence, Status, exceedance
-from weld_monitor.core.specs import Context
+from weld_monitor.core.procedure import Procedure
+from weld_monitor.core.specs import Context, Limits
 from weld_monitor.samples import Arc, CellState, Header, Moment, Waveform
 from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter, Report
 from weld_monitor.senses.electrical.quantities import beyond, feed_factors
@@ -27,6 +28,15 @@ class _Check(NamedTuple):
     reason: str
 
 
+def limits_of(settings: ElectricalSettings, procedure: Procedure) -> Limits:
+    """At the nominal wire feed."""
+    limits = {measure: settings.limits(measure) for measure in RANGES} | {
+        HEAT_INPUT: (procedure.min_heat_input_kj_mm, procedure.max_heat_input_kj_mm),
+        INSTABILITY: (None, settings.max_instability_percent),
+    }
+    return {measure: pair for measure, pair in limits.items() if pair != (None, None)}
+
+
 class ElectricalSense:
     def __init__(
         self, settings: ElectricalSettings, context: Context = Context(), burnt_s: float = 0.0
@@ -35,11 +45,7 @@ class ElectricalSense:
         self._meter = Meter(settings, procedure, burnt_s)
         self._signature: Signature | None = None
         self._recent: deque[tuple[float, dict[str, float]]] = deque(maxlen=_MOST_RECENT)
-        limits = {measure: settings.limits(measure) for measure in RANGES} | {
-            HEAT_INPUT: (procedure.min_heat_input_kj_mm, procedure.max_heat_input_kj_mm),
-            INSTABILITY: (None, settings.max_instability_percent),
-        }
-        self._limits = {measure: pair for measure, pair in limits.items() if pair != (None, None)}
+        self._limits = limits_of(settings, procedure)
 
     def process(self, sample: CellState | Waveform, moment: Moment) -> list[Evidence]:
         return [self._judge(sample.header, one) for one in self._meter.read(sample, moment)]

@@ -1,6 +1,6 @@
 """The kind `electrical`."""
 
-from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec
+from weld_monitor.core.specs import Context, Limits, SenseSpec, Sensor, Stage, StageSpec
 from weld_monitor.core.teaching import Teacher
 from weld_monitor.core.traits import ArcPerception, Followed, Traits
 from weld_monitor.senses.electrical.settings import SIGNATURE_HOLD_S, ElectricalSettings
@@ -31,6 +31,12 @@ def _stage(settings: ElectricalSettings, context: Context) -> Stage:
     return ElectricalSense(settings, context)
 
 
+def _limits(settings: ElectricalSettings, context: Context) -> Limits:
+    from weld_monitor.senses.electrical.sense import limits_of
+
+    return limits_of(settings, context.procedure)
+
+
 def _teacher(settings: ElectricalSettings, context: Context) -> Teacher:
     from weld_monitor.senses.electrical.teacher import ElectricalTeacher
 
@@ -51,4 +57,5 @@ ELECTRICAL = SenseSpec(
     second_input=_waveform,
     needs_second_input=lambda settings: settings.needs_waveform,
     teacher=_teacher,
+    limits=_limits,
 )

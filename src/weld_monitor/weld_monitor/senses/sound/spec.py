@@ -63,6 +63,7 @@ SOUND = SenseSpec(
     traits=_traits,
     teacher=_teacher,
     models=lambda settings: [settings.model],
+    limits=lambda *_: {"anomaly_score": (None, 1.0)},
     has_view=True,
     trace=TraceSpec("mel_db", 0.0, _mel_db, ARC_SOUND),
 )

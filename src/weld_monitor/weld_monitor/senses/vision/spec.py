@@ -54,6 +54,7 @@ VISION = SenseSpec(
     scout=_scout,
     teacher=_teacher,
     models=lambda settings: settings.model_of_regions().values(),
+    limits=lambda *_: {"anomaly_score": (None, 1.0)},
     has_view=True,
     pictures_in_records=True,
 )

@@ -1,0 +1,60 @@
+"""The executable `console`, which joins the web console to a running cell."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from weld_monitor.app.graph import CONSOLE_HOST, CONSOLE_PORT, CONSOLE_SHIFTS
+from weld_monitor.ros import main as node
+
+PARAMETERS = {
+    "host": (CONSOLE_HOST, "Its address. Any but loopback needs accounts and TLS."),
+    "port": (CONSOLE_PORT, "Its port."),
+    "shifts": (CONSOLE_SHIFTS, "The local times at which shifts begin."),
+}
+_NICENESS = 5
+_log = logging.getLogger("weld_monitor.console")
+
+
+def _run(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
+    """It claims no place in the cell, so no other process ever waits for it."""
+    from weld_monitor.app.layout import Layout
+    from weld_monitor.app.overrides import OverrideExchange
+    from weld_monitor.app.recipe_book import RecipeBook
+    from weld_monitor.app.wiring import SHARED_PARAMETERS
+    from weld_monitor.console.address import Address
+    from weld_monitor.console.live import LiveCell
+    from weld_monitor.console.server import Console
+    from weld_monitor.core import paths
+    from weld_monitor.ros import parameters
+    from weld_monitor.ros.network import Network, network_in
+    from weld_monitor.ros.process import Host
+
+    os.nice(_NICENESS)
+    network, exchange = Network(network_in(arguments)), OverrideExchange(name)
+    while not should_stop():
+        with Host(name, arguments) as host:
+            network.confirm()
+            given = parameters.declare(host.node(name), {**SHARED_PARAMETERS, **PARAMETERS})
+            host.bus.rehearsal = given["rehearsal"]
+            book = RecipeBook.load(given["recipe"])
+            own = parameters.recipe_overrides([host.node(name)], book, Layout(book))
+            if overrides := exchange.merge(own):
+                book = RecipeBook.load(given["recipe"], overrides)
+            live, listener = LiveCell(host.bus, book), exchange.listener(host.bus)
+            host.add(name, live)
+            host.add(f"{name}/overrides", listener, name)
+            records = paths.rehearsals() if given["rehearsal"] else book.base.records.root()
+            address = Address.parse(given["host"], given["port"])
+            with Console(records, address, given["shifts"], live) as console:
+                _log.info("the console is at %s", console.address.url)
+                host.spin(lambda: should_stop() or exchange.has_changed())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return node.main(argv, _run)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The web console: the cell live, and its history, reviews and teach-in."""

@@ -1,0 +1,153 @@
+"""History: the list of welds, its export and trends, and the pages of a weld and a part."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from aiohttp import web
+
+from weld_monitor.console.site import TEMPLATES, Route, Visit, html, local_time
+from weld_monitor.console.trends import trends
+from weld_monitor.core import pages
+from weld_monitor.records import search
+from weld_monitor.records.parts import PART_SUFFIX, PARTS_FOLDER, PartRecord, read_part
+from weld_monitor.records.record import file_label, read_record
+from weld_monitor.records.reviews import bag_of, has_own_labels, read_reviews
+from weld_monitor.records.search import Selection
+from weld_monitor.records.weld_page import render_weld
+
+PAGE_ROWS = 50
+_MAX_EXPORTED = 200_000
+_MAX_WELDS_OF_PART = 1000
+_NAMED_FAULTS = 5
+_EXPORTED = (
+    *("weld", "job", "part", "seam", "result", "reason", "causes", "stopped", "shadow"),
+    *("repairs", "length_mm", "review", "recipe", "recipe_sha256", "folder"),
+)
+
+
+def listing(visit: Visit, chosen: Selection) -> dict[str, Any]:
+    """One page of the chosen welds."""
+    index, asked = visit.site.index, visit.query.get("page", "")
+    total = search.count(index, chosen)
+    last_page = max(-(-total // PAGE_ROWS), 1)
+    page = min(max(int(asked[:9]), 1), last_page) if asked.isdecimal() else 1
+    return {
+        "rows": search.welds(index, chosen, PAGE_ROWS, (page - 1) * PAGE_ROWS),
+        "total": total,
+        "page": page,
+        "last_page": last_page,
+        "damaged": search.damaged(index, _NAMED_FAULTS),
+    }
+
+
+def record_folder(visit: Visit) -> Path:
+    """Only what the index has found can be opened, whatever path is asked for."""
+    index, name = visit.site.index, visit.query.get("record", "")
+    index.refresh()
+    if not search.is_indexed(index, name):
+        raise web.HTTPNotFound(text="There is no such record. It may have been moved away.")
+    return index.root / name
+
+
+def _chosen(visit: Visit) -> Selection:
+    visit.site.index.refresh()
+    return search.select(visit.query, visit.site.shifts)
+
+
+def _choices(visit: Visit) -> dict[str, Any]:
+    return {"shifts": visit.site.shifts, "findings": search.all_causes(visit.site.index)}
+
+
+def _welds(visit: Visit) -> web.Response:
+    found = listing(visit, _chosen(visit))
+    return visit.page("history.html", **found, **_choices(visit), root=visit.site.index.root)
+
+
+def _trends(visit: Visit) -> web.Response:
+    found = trends(visit.site.index, _chosen(visit), bool(visit.query.get("from")))
+    return visit.page("trends.html", trends=found, **_choices(visit))
+
+
+def _exported(row: Any) -> dict[str, Any]:
+    started = datetime.fromtimestamp(row["started"]).astimezone().isoformat(" ", "seconds")
+    means = json.loads(row["means"]).items()
+    return {
+        "started": started,
+        **{column: row[column] for column in _EXPORTED},
+        **{f"{sense}.{name}": x for sense, measures in means for name, x in measures.items()},
+    }
+
+
+def _export(visit: Visit) -> web.Response:
+    from weld_monitor.recordings.tables import csv_bytes
+
+    index, chosen = visit.site.index, _chosen(visit)
+    if index.is_scanning:
+        raise web.HTTPServiceUnavailable(text="The records are being read. Try again shortly.")
+    if (total := search.count(index, chosen)) > _MAX_EXPORTED:
+        raise web.HTTPBadRequest(
+            text=f"{total:,} welds match, and an export holds {_MAX_EXPORTED:,}. Choose fewer days."
+        )
+    rows = map(_exported, reversed(search.welds(index, chosen, _MAX_EXPORTED)))
+    saved = {"Content-Disposition": 'attachment; filename="welds.csv"'}
+    return web.Response(body=csv_bytes(rows), content_type="text/csv", headers=saved)
+
+
+def _weld(visit: Visit) -> web.Response:
+    folder = record_folder(visit)
+    record = read_record(folder)
+    bag = bag_of(folder, record)
+    defects = [finding for finding in record.findings if not finding.sensor_fault]
+    return html(
+        render_weld(
+            folder,
+            record,
+            pages.load(TEMPLATES / "weld_layout.html"),
+            **visit.values(),
+            local_start=local_time(record.started),
+            reviews=read_reviews(folder),
+            suspected=next((f for f in defects if f.reaction == "stop"), next(iter(defects), None)),
+            known_defects=search.all_causes(visit.site.index),
+            has_bag=bag is not None,
+            has_own_labels=bag is not None and has_own_labels(bag),
+        )
+    )
+
+
+def _file(visit: Visit) -> web.Response:
+    folder, name = record_folder(visit), visit.query.get("name", "")
+    record = read_record(folder)
+    if name not in (frame.file for frame in record.frames) or not (folder / name).is_file():
+        raise web.HTTPNotFound(text="The record has no such file.")
+    return web.Response(body=(folder / name).read_bytes(), content_type="image/jpeg")
+
+
+def _verdicts(root: Path, serial: str, folders: list[str]) -> list[PartRecord]:
+    """Newest first. They lie beside a replay's records, and beside the days of live ones."""
+    places = {above for folder in folders for above in Path(folder).parents[:2]}
+    pattern = f"*{file_label(serial)}{PART_SUFFIX}"
+    files = (file for place in places for file in (root / place / PARTS_FOLDER).glob(pattern))
+    parts = (part for part in map(read_part, files) if part.part == serial)
+    return sorted(parts, key=lambda part: part.updated, reverse=True)
+
+
+def _part(visit: Visit) -> web.Response:
+    index, serial = visit.site.index, visit.query.get("serial", "")
+    index.refresh()
+    rows = search.welds(index, Selection().where("part = ?", serial), _MAX_WELDS_OF_PART)
+    if not (serial and rows):
+        raise web.HTTPNotFound(text="No weld of that part is recorded.")
+    verdicts = _verdicts(index.root, serial, [row["folder"] for row in rows])
+    return visit.page("part.html", serial=serial, rows=rows[::-1], verdicts=verdicts)
+
+
+ROUTES = (
+    Route("GET", "/history", "viewer", _welds),
+    Route("GET", "/history/welds.csv", "viewer", _export),
+    Route("GET", "/history/weld", "viewer", _weld),
+    Route("GET", "/history/file", "viewer", _file),
+    Route("GET", "/history/part", "viewer", _part),
+    Route("GET", "/trends", "viewer", _trends),
+)

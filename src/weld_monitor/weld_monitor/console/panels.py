@@ -1,0 +1,149 @@
+"""What the live page shows of one sense."""
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from weld_monitor.console.wording import spoken
+from weld_monitor.core.along import band_at
+from weld_monitor.core.decisions import Phase, WeldCommand
+from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.settings import SenseSection
+from weld_monitor.core.specs import Limits
+from weld_monitor.core.topics import Topic
+from weld_monitor.records.charts import name_and_unit
+from weld_monitor.records.plan import RecordPlan
+from weld_monitor.samples import Frame
+
+_HISTORY, _HISTORY_STEP_S = 80, 0.1
+_SPECTRA = 60
+_GAUGES = 3
+_PLOTTED = "current_a"
+# The console yields the processor to the senses, so it hears later than the supervisor does.
+_LEAST_SILENCE_S = 1.0
+_SUBSCRIBING_S = 3.0
+
+
+class Panel:
+    """The bus's thread fills it, and the web server's reads it. `view` carries its pictures."""
+
+    def __init__(
+        self, name: str, settings: SenseSection, plan: RecordPlan, view: Topic | None
+    ) -> None:
+        self.name, self.trace, self.view = name, plan.senses[name].trace, view
+        self._settings, self._plan = settings, plan
+        self._place = 0, 0.0  # the seam's entry in the recipe, and the torch's position
+        self.kind = "camera" if view else "trend"
+        if self.trace:
+            self.kind = "profile" if self.trace.key == "profile_mm" else "spectrogram"
+        self.is_held = False  # as it was at the stop
+        self._pictures = 0
+        self._jpeg = 0, b""
+        self.forget(-math.inf)
+
+    def forget(self, now_s: float) -> None:
+        """What it heard before a page was last closed is not live."""
+        self._opened_s, self._heard_s, self._plotted_s = now_s, -math.inf, -math.inf
+        self._newest: Evidence | None = None
+        self._shown: Evidence | None = None
+        self._sample: Any = None
+        self._history: deque[float] = deque(maxlen=_HISTORY)
+        self._spectra: deque[list[int]] = deque(maxlen=_SPECTRA)
+        self.is_held = False
+
+    @property
+    def _limits(self) -> Limits:
+        """Where limits change along the seam, those of the place that the sense looks at."""
+        entry, torch_mm = self._place
+        seam, place_mm = self._plan.limits_of(entry), torch_mm - self._plan.lag_mm.get(self.name, 0)
+        tables = seam.along.get(self.name, {})
+        bands = {measure: band_at(rows, place_mm) for measure, rows in tables.items()}
+        return {**seam.fixed.get(self.name, {}), **{m: (b.low, b.high) for m, b in bands.items()}}
+
+    def hear(self, evidence: Evidence, command: WeldCommand, now_s: float) -> None:
+        self._newest, self._heard_s = evidence, now_s
+        if self.is_held:
+            return
+        self._shown, self._place = evidence, (command.seam_entry, command.position_mm)
+        if self.kind == "trend" and now_s - self._plotted_s >= _HISTORY_STEP_S:
+            self._plotted_s = now_s
+            self._history.append(evidence.measures.get(self._plotted(evidence), math.nan))
+
+    def take(self, sample: Any, now_s: float) -> None:
+        if self.is_held:
+            return
+        if self.trace and self.kind == "spectrogram":
+            if not (bands := self.trace.condense(sample)):
+                return
+            self._spectra.append(bands)
+        self._sample = sample
+        self._pictures += 1
+
+    def _plotted(self, evidence: Evidence) -> str:
+        if self._settings.kind == "electrical":
+            return _PLOTTED
+        return next(iter(self._limits or evidence.measures), "")
+
+    def _health(self, phase: Phase, now_s: float) -> tuple[str, str]:
+        newest = self._newest
+        if newest is None and now_s - self._opened_s < _SUBSCRIBING_S:
+            return "waiting", "Listening"
+        silence_s = max(self._settings.timeout_s, _LEAST_SILENCE_S)
+        if newest is None or now_s - self._heard_s > silence_s:
+            return "fault", "Silent"
+        if newest.status == Status.BROKEN:
+            return "fault", "Broken"
+        if phase == Phase.MAIN and newest.suspicion():
+            return "doubt", spoken(newest.suspicion()).capitalize()
+        if phase == Phase.MAIN and newest.status != Status.OK:
+            return "doubt", "Cannot judge"
+        return "good", "Working"
+
+    def _gauge(self, measure: str) -> dict[str, Any]:
+        name, unit = name_and_unit(measure)
+        low, high = self._limits.get(measure, (None, None))
+        value = self._shown.measures.get(measure) if self._shown else None
+        return {"name": name, "unit": unit, "value": value, "low": low, "high": high}
+
+    def state(self, phase: Phase, now_s: float) -> dict[str, Any]:
+        health, words = self._health(phase, now_s)
+        is_shown = self._sample is not None and (self.is_held or words != "Silent")
+        shown, measures = self._shown, list(self._limits)
+        if self.kind == "profile":
+            measures = list(dict.fromkeys([*measures, "width_mm", "height_mm"]))
+        state = {
+            "name": self.name,
+            "title": spoken(self.name).capitalize(),
+            "kind": self.kind,
+            "health": health,
+            "words": words,
+            "detail": self._newest.detail if self._newest and health != "good" else "",
+            "held": self.is_held and shown is not None,
+            "picture": self._pictures if is_shown else 0,
+        }
+        if self.kind == "trend" and shown:
+            state["history"] = list(self._history)
+            measures = list(dict.fromkeys([self._plotted(shown), *measures]))[:1]
+        if self.trace and self.kind == "profile" and is_shown:
+            state["profile"] = self.trace.condense(self._sample)
+        return state | {"gauges": [self._gauge(measure) for measure in measures[:_GAUGES]]}
+
+    def jpeg(self) -> bytes:
+        """The newest picture, encoded once however many pages ask for it."""
+        from weld_monitor.core.pixels import jpeg
+
+        number = self._pictures
+        if self._jpeg[0] != number and (pixels := self._pixels()) is not None:
+            self._jpeg = number, jpeg(pixels).tobytes()
+        return self._jpeg[1]
+
+    def _pixels(self) -> np.ndarray | None:
+        from weld_monitor.core.spectrogram import spectrogram_image
+
+        if spectra := list(self._spectra):
+            levels = np.full((_SPECTRA, len(spectra[-1])), np.nan)
+            levels[-len(spectra) :] = spectra
+            return spectrogram_image(levels).repeat(4, axis=0).repeat(4, axis=1)
+        return self._sample.pixels if isinstance(self._sample, Frame) else None

@@ -1,0 +1,97 @@
+"""What all of the console's pages share."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlencode
+
+from aiohttp import web
+
+from weld_monitor.console.access import Gate, User
+from weld_monitor.console.accounts import Role
+from weld_monitor.console.wording import spoken
+from weld_monitor.core import pages
+from weld_monitor.records.index import RecordIndex
+from weld_monitor.records.search import Shift
+
+if TYPE_CHECKING:
+    from weld_monitor.console.live import LiveCell
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+@dataclass(frozen=True)
+class Site:
+    index: RecordIndex
+    shifts: tuple[Shift, ...]
+    gate: Gate
+    live: "LiveCell | None"
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request that has passed the gate, with the text fields of its form."""
+
+    site: Site
+    request: web.Request
+    user: User | None
+    form: Mapping[str, str]
+
+    @property
+    def query(self) -> Mapping[str, str]:
+        return self.request.query
+
+    @property
+    def name(self) -> str:
+        """Who acts: the account or, where there are none, the name that they typed."""
+        return (self.user.name if self.user else "") or self.form.get("by", "").strip()
+
+    def values(self) -> dict[str, Any]:
+        return {
+            "user": self.user,
+            "is_live": self.site.live is not None,
+            "section": self.request.path.split("/")[1],
+            "query": self.query,
+            "is_indexing": self.site.index.is_scanning,
+            "spoken": spoken,
+            "local": local_time,
+            "weld_url": weld_url,
+            "with_query": self._with_query,
+        }
+
+    def _with_query(self, path: str, **changes: object) -> str:
+        merged = {**self.query, "page": "", **changes}
+        return f"{path}?{urlencode({key: value for key, value in merged.items() if value})}"
+
+    def page(self, template: str, status: int = 200, **values: Any) -> web.Response:
+        return html(pages.render(TEMPLATES / template, **self.values(), **values), status)
+
+
+@dataclass(frozen=True)
+class Route:
+    """A handler that is no coroutine runs in a thread, so that it never holds up a live page."""
+
+    method: str
+    path: str
+    role: Role | None
+    handler: Callable[[Visit], web.StreamResponse | Awaitable[web.StreamResponse]]
+
+
+def html(text: str, status: int = 200) -> web.Response:
+    body = text.encode(errors="replace")
+    return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+def redirect(location: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": location})
+
+
+def local_time(moment: float | datetime) -> str:
+    stamp_s = moment.timestamp() if isinstance(moment, datetime) else moment
+    return f"{datetime.fromtimestamp(stamp_s):%Y-%m-%d %H:%M:%S}"
+
+
+def weld_url(folder: str, path: str = "/history/weld") -> str:
+    return f"{path}?record={quote(folder)}"
