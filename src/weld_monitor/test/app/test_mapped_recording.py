@@ -170,6 +170,16 @@ def test_inspect_suggests_a_mapping_that_works(weld, bag, recipe):
     assert row["length_mm"] == pytest.approx(5 * foreign_cell.SPEED_MM_S, rel=0.02)
 
 
+@pytest.mark.parametrize(("late_s", "length_mm"), [(0.6, 50), (2.0, 30)])
+def test_a_weld_that_is_noticed_a_little_late_keeps_its_length(
+    weld, recipe, tmp_path, late_s, length_mm
+):
+    bag = write_bag(tmp_path / "bag", amps=lambda welded_s: 200 if welded_s > late_s else None)
+    no_arc = recipe({name: keys for name, keys in SIGNALS.items() if name != "arc"})
+    (row,) = weld("replay", bag, "--recipe", no_arc, "--json").rows
+    assert row["length_mm"] == pytest.approx(length_mm, abs=2)
+
+
 def test_the_real_cell_gives_its_four_welds(weld, real_data):
     rows = weld("replay", real_data / "bags/ur-fronius", "--recipe", "ur_fronius", "--json").rows
     assert [row["length_mm"] for row in rows] == pytest.approx([33, 100, 99, 100], abs=5)
@@ -178,4 +188,12 @@ def test_the_real_cell_gives_its_four_welds(weld, real_data):
 
 def test_the_real_log_gives_its_six_layers(weld, real_data):
     rows = weld("replay", real_data / "power/robot-log.csv", "--recipe", "robot_log", "--json").rows
+    assert [row["length_mm"] for row in rows] == pytest.approx([50] * 6, abs=2.5)
+
+
+def test_it_does_so_without_its_arc_column(weld, real_data, recipe, tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text((real_data / "power/robot-log.csv").read_text().replace("ArcOn", "unused"))
+    signals = {"position": {"column": ["x", "y", "z"]}}
+    rows = weld("replay", log, "--recipe", recipe(signals, {}), "--json").rows
     assert [row["length_mm"] for row in rows] == pytest.approx([50] * 6, abs=2.5)

@@ -41,6 +41,9 @@ class Course:
     def zone_from_s(self) -> float:
         return self._zones_from_s[-1]
 
+    def start_at(self, place_mm: float) -> None:
+        self._places_mm[-1] = place_mm
+
     def move(self, now_s: float, speed_mm_s: float) -> None:
         position_mm = self.position_mm + (now_s - self.now_s) * speed_mm_s
         if self._times_s[-1] - self._times_s[-2] < _KNOT_S:

@@ -16,6 +16,7 @@ from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
 from weld_monitor.supervisor.parts import Parts
 from weld_monitor.supervisor.plan import Plan
+from weld_monitor.supervisor.run_in import RunIn
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
 from weld_monitor.supervisor.weld import Weld
@@ -60,6 +61,7 @@ class Supervisor:
         self._job = self._seam_entry = 0
         self._assigned_for: object = None
         self._cell = CellState()
+        self._run_in = RunIn()
         self._cell_health = SensorHealth(CELL, True, plans.base.cell.timeout_s, math.inf)
         self._has_seen_idle = self._expects_whole_weld = self._is_shut_down = False
         self._decided_s = math.inf
@@ -93,6 +95,7 @@ class Supervisor:
 
     def on_cell(self, cell: CellState, now_s: float) -> None:
         self._cell = cell.sane()
+        self._run_in.follow(self._cell.travel_speed_mm_s, now_s)
         self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s)
 
     def on_evidence(self, evidence: Evidence, now_s: float) -> None:
@@ -198,6 +201,7 @@ class Supervisor:
                 return
             self._weld = self._begin(now_s)
             self._weld.is_from_files = self._expects_whole_weld
+            self._weld.start_at(self._run_in.unnoticed_mm(arc))
             if not self._has_seen_idle or stalled_s > self.plan.supervisor.ignition_s + _STALL_S:
                 self._weld.ledger.doubt = "the weld began before monitoring did"
         weld = self._weld

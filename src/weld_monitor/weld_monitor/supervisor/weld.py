@@ -87,6 +87,10 @@ class Weld:
         has_risen = arc.signal == Arc.ON and self._signal != Arc.ON
         return has_risen and self._identity not in (None, (cell.part, cell.seam))
 
+    def start_at(self, place_mm: float) -> None:
+        """For a weld that is noticed only once the torch has come this far."""
+        self._course.start_at(place_mm)
+
     def weigh(self, evidence: Evidence, health: SensorHealth, now_s: float) -> Reading | None:
         """Takes the sample for the spot that it shows, which the torch may have left long ago."""
         name, course = evidence.sense, self._course

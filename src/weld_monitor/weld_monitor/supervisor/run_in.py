@@ -1,0 +1,30 @@
+"""The seam that a torch has welded by the time that slow readings show its arc."""
+
+import math
+
+from weld_monitor.samples import Arc
+from weld_monitor.supervisor.arc import ArcView
+
+# A source that updates three times a second shows a live arc after this long at most.
+_LATEST_NOTICE_S = 1.0
+
+
+class RunIn:
+    """A robot waits for its arc. So with no arc signal, the seam begins where it last stood."""
+
+    def __init__(self) -> None:
+        self._stood_s = self._now_s = -math.inf
+        self._travelled_mm = 0.0
+
+    def follow(self, speed_mm_s: float, now_s: float) -> None:
+        if speed_mm_s == 0:
+            self._stood_s, self._travelled_mm = now_s, 0.0
+        elif self._stood_s > -math.inf:
+            self._travelled_mm += abs(speed_mm_s) * (now_s - self._now_s)
+        self._now_s = now_s
+
+    def unnoticed_mm(self, arc: ArcView) -> float:
+        is_only_inferred = arc.signal == Arc.UNKNOWN and arc.seen == Arc.UNKNOWN
+        has_just_set_off = self._now_s - self._stood_s <= _LATEST_NOTICE_S
+        is_known = math.isfinite(self._travelled_mm)
+        return self._travelled_mm if is_only_inferred and has_just_set_off and is_known else 0.0
