@@ -18,7 +18,7 @@ _FORMAT_VERSION = 1
 _COLUMNS, _ROWS = 64, 40
 _Y, _X = np.mgrid[:_ROWS, :_COLUMNS]
 # Real arcs peak at 160 or more, and at 3 to 25 times the frame's median.
-_LEAST_PEAK, _LEAST_CONTRAST = 100.0, 2.5
+_LEAST_PEAK, _LEAST_CONTRAST = 60.0, 2.5
 _OF_TAUGHT = 0.5
 # An arc lights its surroundings, which a glint does not. Distances are in cells.
 _NEAR, _FAR, _GLOW = (6, 13), 22, 1.6

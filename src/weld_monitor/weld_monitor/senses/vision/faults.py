@@ -60,7 +60,7 @@ def sensitivities(
     """Each weld is judged by the look that left it out. A grade must stop nine trials of ten."""
     rng, trials = np.random.default_rng(0), []
     for weld in np.resize(rng.permutation(len(welds)), _TRIALS).tolist():
-        burst = welds[weld][rng.integers(len(welds[weld]))][:STEADY_FRAMES]
+        burst = welds[weld][int(rng.integers(len(welds[weld])))][:STEADY_FRAMES]
         usual = cv2.blur(np.median(burst, axis=0), (9, 9))
         row, column = rng.choice(np.argwhere(usual >= np.quantile(usual, 1 - _POOL_SHARE)))
         trials.append((looks[weld], burst, (int(column), int(row))))
