@@ -217,6 +217,12 @@ def test_a_job_that_changes_in_mid_weld_is_not_ok():
     )
 
 
+@pytest.mark.parametrize(("early_s", "result"), [(0.1, "ok"), (0.6, "not_decidable")])
+def test_a_job_that_changes_as_the_signal_falls_may_have_welded_the_rest(early_s, result):
+    weld, _ = played(signal_off=[(END_S - early_s, END_S)], job_changes_s=END_S - early_s)
+    assert weld.result == result
+
+
 def test_the_suspicion_of_a_silent_sense_lapses():
     rig = Rig(bead={"required": False}).ignite().run(0.2, bead=BURN)
     assert rig.run(2, bead=SILENT).run(0.02, bead=SILENT, vision=BURN).command.permit

@@ -23,6 +23,7 @@ from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import Trimmer
 from weld_monitor.supervisor.whereabouts import Whereabouts
 
+_BURN_BACK_S = 0.2  # how long an arc takes to go out once the cell has ended it
 _SLOWEST = 3  # times slower than the procedure's travel speed
 # Signals come at their own rates, so the names of part and seam may come this long after the arc.
 _NAMING_S = 0.25
@@ -38,7 +39,7 @@ class Weld:
         self._course = self._torch.course
         self._delays = CameraDelays(plan)
         self._whereabouts = Whereabouts()
-        self._signal = Arc.UNKNOWN
+        self._signal, self._signalled_s = Arc.UNKNOWN, 0.0
         self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
         self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
@@ -80,7 +81,9 @@ class Weld:
 
     def is_on_its_seam(self, cell: CellState, arc: ArcView) -> bool:
         """Whether the cell has not yet come to the crater, or to its next weld."""
-        is_ending = self.phase == Phase.CRATER or (arc.defies_signal and self._identity is not None)
+        has_signalled_end = arc.defies_signal and self._identity is not None
+        welds_on = self._torch.is_moving and self._course.now_s - self._signalled_s > _BURN_BACK_S
+        is_ending = self.phase == Phase.CRATER or (has_signalled_end and not welds_on)
         return not (is_ending or self._is_next_seam(cell, arc))
 
     def _is_next_seam(self, cell: CellState, arc: ArcView) -> bool:
@@ -162,6 +165,8 @@ class Weld:
         self._whereabouts.follow(self.position_mm, cell)
         self._delays.follow(time_s, arc)
         self._signal, self.phase = arc.signal, self._torch.phase(arc)
+        if arc.signal == Arc.ON:
+            self._signalled_s = time_s
         if self._identity is None and arc.signal == Arc.ON:
             self._identity, self.ledger.cell = (cell.part, cell.seam), cell
 
