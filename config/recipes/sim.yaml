@@ -8,6 +8,8 @@ procedure:
   min_heat_input_kj_mm: 0.28
   max_heat_input_kj_mm: 0.5
 
+seams: [1]
+
 cell:
   required: true
 

@@ -146,3 +146,13 @@ def test_real_clips_teach_no_length_and_stay_one_job(tmp_path, real_data):
     teach(Request(chosen, tmp_path / "job.yaml", workers=1))
     recipe = RecipeBook.load(tmp_path / "job.yaml").base
     assert not (recipe.seams or recipe.along or recipe.procedure.seam_length_mm)
+
+
+@pytest.mark.parametrize("scenario", ["tacks", "stitches", "weaving", "layers"])
+def test_each_simulated_kind_of_weld_is_taught_and_ok(tmp_path, scenario):
+    bags = [tmp_path / str(seed) for seed in range(4)]
+    for bag in bags:
+        main(["simulate", scenario, "--sensors", "cell", "--seed", bag.name, "-o", str(bag)])
+    teach(Request(bags[:3], tmp_path / "job.yaml", workers=1))
+    (part,) = replay(Task(bags[3], RecipeBook.load(tmp_path / "job.yaml"))).parts
+    assert (part.result, part.reason) == ("ok", "")

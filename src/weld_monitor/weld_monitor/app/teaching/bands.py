@@ -10,6 +10,8 @@ from weld_monitor.core.traits import Followed
 
 _CELL_S, _MOST_CELLS = 0.05, 4000
 _SIGMAS = 3.5
+# A steady measure only has to tell its seam from the others, so it gets more room.
+_STEADY_ROOMS = 1.3
 # Welds that differ by more than this many times the least room agree on no course.
 _WIDEST = 4.0
 # A weld may run this much early or late. A step is given more, which costs little.
@@ -61,7 +63,7 @@ class Courses:
     def _departures(self) -> np.ndarray:
         """Each weld's root mean square departure from the nominal, in least rooms."""
         departures = (self._values - self._nominal) / self._least_room(self._nominal)
-        calm = ~self._steps()
+        calm = ~maximum_filter1d(self._steps(), 2 * self._cells(_STEP_SHIFT_S) + 1)
         return np.sqrt(np.mean(departures[:, calm if calm.any() else ~calm] ** 2, axis=1))
 
     def oddness(self) -> np.ndarray:
@@ -82,10 +84,10 @@ class Courses:
         return maximum_filter1d(is_step, 2 * half + 1)
 
     def rows(self, spread_s: float) -> list[Row]:
-        """None if the welds agree on no course. `spread_s` is how their durations scatter."""
+        """Empty if the welds agree on no course. `spread_s` is how their durations scatter."""
         count = len(self._values)
         scatter = np.sqrt(np.sum(self._departures() ** 2) / max(count - 1, 1))
-        factor = max(1.0, _SIGMAS * float(scatter))
+        factor = max(1.0 if self.varies else _STEADY_ROOMS, _SIGMAS * float(scatter))
         if factor > _WIDEST:
             return []
         shift = 2 * self._cells(max(_SHIFT_S, 2 * spread_s)) + 1

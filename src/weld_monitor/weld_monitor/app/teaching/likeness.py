@@ -12,6 +12,8 @@ from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, GoodWeld
 
 _STRETCHES = ("first third", "middle", "last third")
 _LENGTH_SHARE = 0.12
+# The level of a stretch that changes by more than this depends on the weld's timing.
+_STEP_SHARE = 0.3
 # Pieces cut from longer welds of one job differ by up to this share.
 _WIDE_GAP = 0.25
 
@@ -29,10 +31,11 @@ def _features(weld: GoodWeld) -> dict[_Feature, float]:
         followed, values = measure[1], weld.settled(measure, min(0.5, weld.burnt_s / 2))[:, 1]
         if followed.least_share and len(values) >= len(_STRETCHES):
             for stretch, third in zip(_STRETCHES, np.array_split(values, 3), strict=True):
-                words = f"{followed.words} in the {stretch}"
-                found[_Feature(words, followed.unit, looseness * followed.least_share)] = float(
-                    np.median(third)
-                )
+                low, high = np.quantile(third, (0.1, 0.9))
+                if high - low <= _STEP_SHARE * third.mean():
+                    words = f"{followed.words} in the {stretch}"
+                    share = looseness * followed.least_share
+                    found[_Feature(words, followed.unit, share)] = float(third.mean())
     if weld.is_whole and not weld.is_short:
         found[_Feature("length", "mm", _LENGTH_SHARE)] = weld.length_mm
     return {feature: value for feature, value in found.items() if value > 0}

@@ -83,6 +83,8 @@ class SeamLesson:
             lessons.notes[sense].append(
                 f"Along the seam it is also held, at the closest, to {rooms}."
             )
+        for warning in shape.warnings:
+            lessons.warn(warning)
         for weld, what in shape.odd.items():
             scores = list(lessons.oddness.get(what, [0.0] * len(lessons.welds)))
             scores[lessons.welds.index(weld)] = 2.0

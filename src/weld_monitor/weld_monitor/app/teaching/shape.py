@@ -31,6 +31,7 @@ class Shape:
     sections: dict[str, dict[str, Any]] = field(default_factory=dict)
     along: dict[str, dict[str, list[Row]]] = field(default_factory=dict)
     odd: dict[GoodWeld, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
     def add_rows(self, measure: Measure, rows: list[Row]) -> None:
         if rows:
@@ -97,7 +98,13 @@ def seam_shape(
         if odd and not keep_all:
             usual = [each for weld, each in rows.items() if weld not in odd]
             courses = Courses(followed, usual, length_mm, speed_mm_s)
-        shape.add_rows(measure, courses.rows(spread_s))
+        table = courses.rows(spread_s)
+        shape.add_rows(measure, table)
+        if courses.varies and not table:
+            shape.warnings.append(
+                f"The {followed.words} varies along the seam, but not alike in the good welds, so "
+                "it has one band for the whole seam. If these are several seams, name them."
+            )
     return shape
 
 

@@ -84,7 +84,7 @@ class _Lesson:
 
     def __init__(self, welds: Sequence[GoodWeld]) -> None:
         self._welds = welds
-        self._medians = {weld: _medians(weld.measures) for weld in welds}
+        self._levels = {weld: _levels(weld.measures) for weld in welds}
         self._measures = {w: _extents(w.measures, _LIMITS_OUTSIDE, SIGNATURE_HOLD_S) for w in welds}
         self._features = {w: _extents(w.features, _SIGNATURE_OUTSIDE, _LASTING_S) for w in welds}
 
@@ -92,14 +92,14 @@ class _Lesson:
         extents, settings = self._common(self._measures, welds), dict[str, Any]()
         margins = _MARGINS if FEED in extents else _UNTRACKED_MARGINS
         for name in RANGES.keys() & extents.keys():
-            medians = [self._medians[weld][name] for weld in welds]
-            room = max(margins[name] * np.mean(medians), _SIGMAS * np.std(medians))
+            levels = [self._levels[weld][name] for weld in welds]
+            room = max(margins[name] * np.mean(levels), _SIGMAS * np.std(levels))
             low, high = extents[name]
             settings[f"min_{name}"] = _rounded(max(low - room, 0))
             settings[f"max_{name}"] = _rounded(high + room)
         if INSTABILITY in extents and (high := extents[INSTABILITY][1]):
             # Where it comes in bursts, the next weld's worst may be far above this one's.
-            usual = max(np.median([self._medians[weld][INSTABILITY] for weld in welds]), high / 4)
+            usual = max(np.median([self._levels[weld][INSTABILITY] for weld in welds]), high / 4)
             factor = max(_LEAST_INSTABILITY_FACTOR, high / usual)
             least = high + _PULSED_INSTABILITY_ROOM if PULSES in extents else 0.0
             settings[f"max_{INSTABILITY}"] = _rounded(min(max(factor * high, least), 200))
@@ -109,17 +109,17 @@ class _Lesson:
         return dict(sorted(settings.items())) | signature
 
     def oddness(self) -> list[float]:
-        """By its medians, in tolerances; then by its lasting departure from the others."""
+        """By its levels, in tolerances; then by its lasting departure from the others."""
         oddness = dict.fromkeys(self._welds, 0.0)
         margins = _MARGINS if self._nominal_feed(self._welds) else _UNTRACKED_MARGINS
         for name, margin in margins.items():
-            medians = {w: own[name] for w, own in self._medians.items() if name in own}
-            values = np.array(list(medians.values()))
-            if not medians or (usual := float(np.median(values))) <= _LEAST_USUAL.get(name, 0):
+            levels = {w: own[name] for w, own in self._levels.items() if name in own}
+            values = np.array(list(levels.values()))
+            if not levels or (usual := float(np.median(values))) <= _LEAST_USUAL.get(name, 0):
                 continue
             tolerance = max(1.5 * margin * usual, 6 * float(np.median(np.abs(values - usual))))
-            for weld, median in medians.items():
-                oddness[weld] = max(oddness[weld], abs(median - usual) / tolerance)
+            for weld, level in levels.items():
+                oddness[weld] = max(oddness[weld], abs(level - usual) / tolerance)
         alike = [weld for weld in self._welds if oddness[weld] <= 1]
         for weld in alike if len(alike) > 2 else ():
             oddness[weld] = max(oddness[weld], self._peaks(weld, _others(alike, weld))[1])
@@ -150,7 +150,7 @@ class _Lesson:
         return {name: (_rounded(max(a, 0)), _rounded(b)) for name, (a, b) in extents.items()}
 
     def _nominal_feed(self, welds: Sequence[GoodWeld]) -> float | None:
-        feeds = [self._medians[weld].get(FEED, 0) for weld in welds]
+        feeds = [self._levels[weld].get(FEED, 0) for weld in welds]
         return _rounded(np.median(feeds)) if min(feeds) > 0 else None
 
     def _common(
@@ -159,7 +159,7 @@ class _Lesson:
         """What every one of the welds has, with the extent that holds them all."""
         common = {}
         for name in sorted(set.intersection(*(set(extents[weld]) for weld in welds))):
-            usual = min(self._medians[weld].get(name, 0) for weld in welds)
+            usual = min(self._levels[weld].get(name, 0) for weld in welds)
             if name not in RANGES or usual > _LEAST_USUAL.get(name, 0):
                 lows, highs = zip(*(extents[weld][name] for weld in welds), strict=True)
                 common[name] = min(lows), max(highs)
@@ -170,8 +170,12 @@ def _others(welds: Sequence[GoodWeld], weld: GoodWeld) -> list[GoodWeld]:
     return [other for other in welds if other is not weld]
 
 
-def _medians(series: Series) -> dict[str, float]:
-    return {name: float(np.median(values)) for name, values in series.values.items()}
+def _levels(series: Series) -> dict[str, float]:
+    """The mean of the middle half. A median would jump with the timing of a step in mid-weld."""
+    ordered = {name: np.sort(values) for name, values in series.values.items()}
+    return {
+        name: float(x[len(x) // 4 : len(x) - len(x) // 4].mean()) for name, x in ordered.items()
+    }
 
 
 def _extents(series: Series, outside: float, lasting_s: float) -> Ranges:
