@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,11 +59,21 @@ class Regions:
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """One laser line as float64 in mm, in the sensor's order and z direction. All points finite."""
+    """A laser line as float64 in mm, in the sensor's order and z direction. All points finite.
+
+    If a cloud holds many lines, `rows` has the first point of each, and its place along the seam.
+    """
 
     header: Header
     x: np.ndarray
     z: np.ndarray
+    rows: tuple[tuple[int, float], ...] = ()
+
+    def lines(self) -> "list[Profile]":
+        if not self.rows:
+            return [self]
+        bounds = pairwise([*(start for start, _ in self.rows), len(self.x)])
+        return [Profile(self.header, self.x[a:b], self.z[a:b]) for a, b in bounds]
 
 
 @dataclass(frozen=True, slots=True)

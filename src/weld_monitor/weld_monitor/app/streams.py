@@ -9,6 +9,7 @@ from weld_monitor.bags.samples import DEFAULT_NAMES, ending_in
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.specs import Sensor
 from weld_monitor.recordings.recording import Recording
+from weld_monitor.senses.bead.settings import BeadSettings
 
 
 class SensorStreams:
@@ -49,18 +50,23 @@ class SensorStreams:
         for name, stream in self.names.items():
             if name in wanted:
                 sensors.setdefault(stream, []).append(self._layout.sensors[name])
-        turned = set(filter(self._needs_z_turned, self.names))
+        factors = {name: self._table_factors(name) for name in self.names}
         for time_s, stream, sample in self._recording.read(sensors):
             for sensor in sensors[stream]:
-                is_turned = sensor.name in turned
-                yield time_s, sensor, replace(sample, z=-sample.z) if is_turned else sample
+                if (factor := factors[sensor.name]) == (1, 1):
+                    yield time_s, sensor, sample
+                else:
+                    x, z = sample.x * factor[0], sample.z * factor[1]
+                    yield time_s, sensor, replace(sample, x=x, z=z)
 
-    def _needs_z_turned(self, sensor: str) -> bool:
-        """A table's profiles come with z as distance, and the recipe's profiler may send height."""
-        users = self._layout.users(self._layout.sensors[sensor])
-        sections = (self._layout.sections[sense.name] for sense in users)
-        sends_height = any(not getattr(section, "z_down", True) for section in sections)
-        return sends_height and self._recording.streams[self.names[sensor]].z_is_distance
+    def _table_factors(self, sensor: str) -> tuple[float, float]:
+        """For x and z, to make a table's profiles look as the recipe's profiler sends them."""
+        if self._recording.streams[self.names[sensor]].z_is_distance:
+            for sense in self._layout.users(self._layout.sensors[sensor]):
+                if isinstance(bead := self._layout.sections[sense.name], BeadSettings):
+                    scale = 1 / bead.mm_per_decoded_mm
+                    return scale, scale if bead.z_is_distance else -scale
+        return 1, 1
 
     def _unfound(self) -> list[Sensor]:
         return [each for each in self._layout.sensors.values() if each.name not in self.names]

@@ -8,7 +8,6 @@ from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.paths import write_atomically
-from weld_monitor.recordings.reading import read_scans
 from weld_monitor.senses.bead.block import check_block
 
 _MAX_PROFILES = 500
@@ -25,10 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_file(args.output, args.force, [args.file])
     recipe = options.recipe_from(args, calibration="")
-    scans = islice(read_scans(args.file, options.topic_from(args, recipe)), _MAX_PROFILES)
+    scans = islice(options.scans_from(args, recipe), _MAX_PROFILES)
     check = check_block([scan.profile for scan in scans], recipe.bead, args.width, args.height)
+    stored = check.calibration
+    if options.holds_tables(args.file):
+        stored = stored.model_copy(update={"z_down": None})
     if args.output:
-        write_atomically(args.output, f"{check.calibration.model_dump_json(indent=2)}\n".encode())
+        write_atomically(args.output, f"{stored.model_dump_json(indent=2)}\n".encode())
     row = check._asdict()
     scales = row.pop("calibration").model_dump(exclude={"format_version"})
     print_rows([row | scales], args.json)

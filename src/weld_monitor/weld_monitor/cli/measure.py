@@ -18,7 +18,6 @@ from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.profiles import Scan
-from weld_monitor.recordings.reading import read_scans
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Moment
 from weld_monitor.senses.bead.gauge import BeadGauge
@@ -81,8 +80,9 @@ def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
     given = {name: getattr(args, key) for key, name in _CELL_OPTIONS.items() if getattr(args, key)}
     default_speed = recipe.procedure.travel_speed_mm_s if args.recipe else 0.0
     odometer = Odometer(default_speed)
-    for index, scan in enumerate(read_scans(args.file, options.topic_from(args, recipe))):
+    for index, scan in enumerate(options.scans_from(args, recipe)):
         cell, position = replace(scan.cell, **given) if given else scan.cell, scan.position_mm
+        position *= recipe.bead.mm_per_decoded_mm
         if args.step:
             position = index * args.step
         elif (args.speed or math.isnan(position)) and math.isfinite(scan.time_s):
@@ -98,6 +98,8 @@ def _measure(
     gauge = BeadGauge(recipe.bead)
     for scan in _scans(args, recipe):
         bead = gauge.measure(scan.profile)
+        if bead.is_in_wrong_unit:
+            raise InputError(f"{args.file}: {bead.reason}")
         row: dict[str, Any] = {
             "profile": scan.number,
             "time": scan.time_s,
@@ -152,7 +154,7 @@ def _plot(
     profile = BeadGauge(recipe.bead).windowed(scan.profile)
     title = f"{args.file.name}, profile {scan.number}"
     figure = plot_measurements(
-        title, profile, bead, recipe.bead.z_down, *_along_seam(measured), stretches
+        title, profile, bead, recipe.bead.z_is_distance, *_along_seam(measured), stretches
     )
     save_figure(args.plot, figure, dpi=110)
 

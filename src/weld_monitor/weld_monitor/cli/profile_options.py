@@ -1,6 +1,7 @@
 """The options that `weld measure` and `weld gauge` share."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_of_sense
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.recordings.opening import open_recording
-from weld_monitor.recordings.reading import is_table
+from weld_monitor.recordings.profiles import Scan
+from weld_monitor.recordings.reading import is_table, read_scans
 
 
 def positive(text: str) -> float:
@@ -26,10 +28,12 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "file",
         type=Path,
-        help="a recording, or a table of x and z in mm",
+        help="a recording, a table of x and z in mm, or a matrix with a row for each profile",
     )
     add("--z-down", action="store_true", default=None, help="z is distance (default for bags)")
     add("--z-up", action="store_false", dest="z_down", help="z is height (default for tables)")
+    add("--unit", type=str.lower, choices=("m", "mm"), help="of a bag's clouds (default: m)")
+    add("--pitch", type=positive, metavar="MM", help="between the columns of a matrix of heights")
     add("--window", nargs=2, type=float, metavar=("XMIN", "XMAX"), help="use only this stretch")
     add("--topic", help="the recording's stream of profiles")
     add("--recipe", default="", help="take the bead settings from this recipe")
@@ -40,7 +44,7 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
 def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
     """The recipe with each option that was given put over it."""
     recipe = recipe_with_sense(args, "bead")
-    bead["z_down"] = _z_down(args)
+    bead["z_down"], bead["cloud_unit"] = _z_down(args), _cloud_unit(args)
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
     sections = {"bead": bead, "procedure": {"plate_thickness_mm": thickness_mm}}
@@ -54,12 +58,26 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
     return recipe.model_copy(update=changed)
 
 
+def holds_tables(path: Path) -> bool:
+    """Whether its profiles come from a table, and not from the profiler's driver."""
+    return is_table(path) or any(s.z_is_distance for s in open_recording(path).streams.values())
+
+
+def _cloud_unit(args: argparse.Namespace) -> str | None:
+    stated: str | None = args.unit
+    if not holds_tables(args.file):
+        return stated
+    if stated == "m":
+        raise InputError("--unit is for clouds: name a table's unit in its header, as in 'x (m)'")
+    return "m"  # which leaves the values as they were read
+
+
 def _z_down(args: argparse.Namespace) -> bool | None:
     """None leaves it to the recipe."""
     stated: bool | None = args.z_down
     if is_table(args.file):
         return bool(stated)
-    if not any(stream.z_is_distance for stream in open_recording(args.file).streams.values()):
+    if not holds_tables(args.file):
         return stated
     if stated is not None:
         raise InputError(
@@ -68,7 +86,15 @@ def _z_down(args: argparse.Namespace) -> bool | None:
     return True
 
 
-def topic_from(args: argparse.Namespace, recipe: Recipe) -> str | None:
+def scans_from(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
+    if args.pitch and not is_table(args.file):
+        raise InputError(
+            "--pitch is for a lone matrix: in a folder, set pitch_mm in recording.yaml"
+        )
+    return read_scans(args.file, _topic(args, recipe), args.pitch)
+
+
+def _topic(args: argparse.Namespace, recipe: Recipe) -> str | None:
     """Unless one is named, the bag's only profile topic will do."""
     if args.sense and not (args.topic or is_table(args.file)):
         return stream_of_sense(args, args.file)

@@ -24,6 +24,7 @@ class Heard:
     largest_bytes: int = 0
     end: float = 0.0
     fault: str = ""
+    first_sample: Any = None
 
 
 @dataclass

@@ -45,6 +45,11 @@ class SenseSection(NamedSection):
     doubt_s: float = Field(1.0, gt=0, le=600)
     """How long it may be unable to judge a burning arc before that is a sensor fault."""
 
+    @property
+    def can_vouch(self) -> bool:
+        """A kind may have reasons of its own not to."""
+        return self.vouches
+
 
 class LinkSection(NamedSection):
     """A link has no say in a weld's result, so its keys stay out of the records."""

@@ -11,8 +11,11 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.reception import ExpectedSensor, Heard
 from weld_monitor.core.specs import Device, Sensor
 from weld_monitor.doctor.diagnosis import Diagnosis
+from weld_monitor.doctor.profiler import check_profile
 from weld_monitor.doctor.sensors import check_sensor
 from weld_monitor.doctor.signals import SignalProbe, check_signals, suggest_signals
+from weld_monitor.samples import Profile
+from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.sensors.cell.sensor import CELL
 
 _DISCOVERY_S = 1.5
@@ -79,6 +82,10 @@ def check_cell(book: RecipeBook, probe: Probe | None, seconds: float) -> Iterato
         for sensor, heard in zip(by_topic, probe.listen(by_topic, seconds), strict=True):
             if heard.arrivals or heard.fault or _is_needed(book, layout, sensor.name):
                 yield from check_sensor(sensor, heard)
+            if isinstance(heard.first_sample, Profile):
+                for sense in layout.users(layout.sensors[sensor.name]):
+                    if isinstance(settings := layout.sections[sense.name], BeadSettings):
+                        yield check_profile(sense.name, settings, heard.first_sample)
             if sensor.name == CELL.name and not (heard.reliable or layout.cell.live_signals):
                 yield from suggest_signals(probe)
         if layout.cell.live_signals:

@@ -1,16 +1,21 @@
-"""Laser profiles as PointCloud2: metres on the wire, x along the line."""
+"""Laser profiles as PointCloud2: metres on the wire, the line along x or y."""
 
 import math
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.messages import cdr
-from weld_monitor.samples import Profile
+from weld_monitor.messages.lost_points import measured_points
+from weld_monitor.samples import Header, Profile
 
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
+MAX_LINES = 20_000
 _MM_PER_M = 1000.0
+# Shorter rows are one line that its driver has folded.
+_FEWEST_POINTS = 24
 _FLOAT32, _FLOAT64 = 7, 8
 _DTYPES = {
     (datatype, order == ">"): np.dtype(order + code)
@@ -49,24 +54,64 @@ def profile_from_cloud(cloud: Any) -> Profile:
         )
     with np.errstate(invalid="ignore", over="ignore"):
         x, z = _column_mm(cloud, "x", row_step), _column_mm(cloud, "z", row_step)
-        if math.isfinite(x.dot(z)):  # the quickest proof that no point is lost
-            return Profile(header, x, z)
-    found = np.isfinite(x) & np.isfinite(z)
-    return Profile(header, x[found], z[found])
+        has_y = any(f.name == "y" and f.datatype in (_FLOAT32, _FLOAT64) for f in cloud.fields)
+        y = _column_mm(cloud, "y", row_step) if has_y else np.zeros(len(x))
+        is_organised = cloud.height > 1 and cloud.width >= _FEWEST_POINTS
+        if not (is_organised or y.any()):
+            return Profile(header, *measured_points(x, z))
+        # Points at the origin are lost, and say nothing about the layout.
+        seen = np.flatnonzero(np.isfinite(x + y + z) & ((x != 0) | (z != 0)))
+        if _usual_step(y[seen]) > _usual_step(x[seen]):
+            x, y = y, x
+        starts = range(0, len(x), cloud.width) if is_organised else _line_starts(y, seen)
+        return _profile_of_lines(header, x, y, z, list(starts))
+
+
+def _usual_step(values: np.ndarray) -> float:
+    steps = np.abs(values[1:] - values[:-1])
+    steps = steps[:: len(steps) // 100 + 1]
+    return float(np.sort(steps)[len(steps) // 2]) if len(steps) else 0.0
+
+
+def _line_starts(y: np.ndarray, seen: np.ndarray) -> list[int]:
+    """A surface that is sent as one row holds its y for the length of each line."""
+    changes = seen[1:][np.diff(y[seen]) != 0]
+    return [0, *changes.tolist()] if len(changes) < len(seen) / _FEWEST_POINTS else [0]
+
+
+def _profile_of_lines(
+    header: Header, x: np.ndarray, y: np.ndarray, z: np.ndarray, starts: list[int]
+) -> Profile:
+    if len(starts) == 1:
+        return Profile(header, *measured_points(x, z))
+    if len(starts) > MAX_LINES:
+        raise InputError(f"a cloud has {len(starts)} lines: publish at most {MAX_LINES} a message")
+    spans = [slice(*bounds) for bounds in pairwise([*starts, len(x)])]
+    xs, zs = zip(*(measured_points(x[span], z[span]) for span in spans), strict=True)
+    places = [y[span][np.isfinite(y[span]) & (z[span] != 0)] for span in spans]
+    places_mm = [place.item(len(place) // 2) if len(place) else math.nan for place in places]
+    rows = tuple(zip(accumulate(map(len, xs), initial=0), places_mm, strict=False))
+    return Profile(header, np.concatenate(xs), np.concatenate(zs), rows)
 
 
 def cloud_from_profile(profile: Profile) -> Any:
-    points = np.zeros((len(profile.x), 3), "<f4")
-    points[:, 0] = profile.x / _MM_PER_M
-    points[:, 2] = profile.z / _MM_PER_M
+    lines = profile.lines()
+    width = max(len(line.x) for line in lines)
+    if profile.rows:
+        width = max(width, _FEWEST_POINTS)
+    points = np.full((len(lines), width, 3), np.nan, "<f4")
+    for row, line, (_, place_mm) in zip(points, lines, profile.rows or [(0, 0.0)], strict=True):
+        row[: len(line.x), 0] = line.x / _MM_PER_M
+        row[:, 1] = place_mm / _MM_PER_M
+        row[: len(line.x), 2] = line.z / _MM_PER_M
     return cdr.definition(POINT_CLOUD).cls(
         header=cdr.header_message(profile.header),
-        height=1,
-        width=len(points),
+        height=len(lines),
+        width=width,
         fields=_XYZ,
         is_bigendian=False,
         point_step=12,
-        row_step=points.nbytes,
+        row_step=12 * width,
         data=points.reshape(-1).view(np.uint8),
-        is_dense=True,
+        is_dense=not profile.rows,
     )

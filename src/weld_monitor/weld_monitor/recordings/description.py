@@ -24,6 +24,8 @@ class FileSettings(Section):
     """Its frames, rows or profiles a second. It takes the place of any times in the file."""
     z: Literal["up", "down"] | None = None
     """Whether the z of its profiles is height (up), or distance from the sensor (down)."""
+    pitch_mm: float | None = Field(None, ge=0.001, le=10)
+    """The step in x between the columns of a matrix of profiles."""
     readings: list[Reading] = []
     """What the cell takes from this log, even if another log has it too."""
     units: dict[Reading | Literal["time"], str] = {}

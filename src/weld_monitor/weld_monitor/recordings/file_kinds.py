@@ -6,6 +6,7 @@ from pathlib import Path
 
 from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from weld_monitor.recordings.logs import LOG_COLUMNS
+from weld_monitor.recordings.profile_matrix import is_matrix
 from weld_monitor.recordings.profiles import PROFILE_COLUMNS
 from weld_monitor.recordings.sound import SUFFIXES as SOUND_SUFFIXES
 from weld_monitor.recordings.tables import table_kind
@@ -47,7 +48,9 @@ def file_kind(path: Path) -> FileKind | None:
 def _table_kind(path: Path) -> FileKind | None:
     # A log comes first, as a robot's log has x and z too.
     kind = table_kind(path, {"log": LOG_COLUMNS, "profiles": PROFILE_COLUMNS})
-    return FileKind(kind) if kind else None
+    if kind:
+        return FileKind(kind)
+    return FileKind.PROFILES if is_matrix(path) else None
 
 
 def _media_kind(path: Path) -> FileKind | None:

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.messages.lost_points import FAR_FROM_ZERO_MM
 from weld_monitor.recordings.description import FileSettings
-from weld_monitor.recordings.profiles import FAR_FROM_ZERO_MM, Scan, table_scans
+from weld_monitor.recordings.profiles import Scan, table_scans
 from weld_monitor.recordings.recording import Stream
 from weld_monitor.recordings.track import Drop, Timed, Track, WeldLength, check_length, spread
 from weld_monitor.samples import Profile
@@ -29,7 +30,7 @@ class ProfileTable:
 
     @cached_property
     def _scans(self) -> list[Scan]:
-        return list(table_scans(self._path))
+        return list(table_scans(self._path, self._settings.pitch_mm))
 
     def own_length_s(self) -> float | None:
         times_s = self._own_times_s()

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.messages.lost_points import measured_points
+from weld_monitor.recordings.profile_matrix import is_matrix, matrix_rows
+from weld_monitor.recordings.table_header import find_layout, has_columns
 from weld_monitor.recordings.tables import Column, read_table
 from weld_monitor.samples import CellState, Header, Profile
 
@@ -19,8 +23,11 @@ PROFILE_COLUMNS = (
     Column("time", ("t",), {"s": 1, "ms": 0.001}, required=False),
     Column("position", ("y",), LENGTH_UNITS, required=False),
 )
-# A z of exactly 0 marks a lost point where the others are at least this far from it.
-FAR_FROM_ZERO_MM = 20.0
+# What a matrix may have before its heights. A Gocator calls its column of y "Y\\X".
+_LEADING_COLUMNS = (
+    PROFILE_COLUMNS[3],
+    Column("position", ("y", "y\\x"), LENGTH_UNITS, required=False),
+)
 # Fewer rows than this with one time, or in one sweep of x, are not a profile of their own.
 _FEWEST_POINTS = 24
 
@@ -41,7 +48,7 @@ def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
     for name in ("time", "position"):
         if name in table and 0 < np.count_nonzero(np.diff(table[name])) < len(x) / _FEWEST_POINTS:
             return table[name]
-    seen = np.flatnonzero(np.isfinite(x))
+    seen = np.flatnonzero(np.isfinite(x) & ((x != 0) | (table["z"] != 0)))
     starts = np.zeros(len(x))
     if len(seen):
         steps = np.diff(x[seen])
@@ -51,14 +58,35 @@ def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
     return starts.cumsum()
 
 
-def table_scans(path: Path) -> Iterator[Scan]:
+def table_scans(path: Path, pitch_mm: float | None = None) -> Iterator[Scan]:
+    """Of a table with a row for each point, or a matrix with a row for each profile."""
+    return _matrix_scans(path, pitch_mm) if pitch_mm or is_matrix(path) else _point_scans(path)
+
+
+@lru_cache(maxsize=8)
+def _leading_places(titles: tuple[str, ...]) -> dict[str, tuple[str, float]]:
+    """The title and the unit's factor of the time and the position, where a matrix has them."""
+    header = [",".join([*titles, "heights"])]
+    if not has_columns(header, _LEADING_COLUMNS):
+        return {}
+    places = find_layout(header, _LEADING_COLUMNS).places
+    return {place.column.name: (titles[place.index], place.factor) for place in places}
+
+
+def _matrix_scans(path: Path, pitch_mm: float | None) -> Iterator[Scan]:
+    for number, (x, z, leading) in enumerate(matrix_rows(path, pitch_mm)):
+        places = _leading_places(tuple(leading))
+        said = {name: leading[title] * factor for name, (title, factor) in places.items()}
+        profile = Profile(Header(), *measured_points(x, z))
+        yield Scan(number, profile, said.get("time", math.nan), said.get("position", math.nan))
+
+
+def _point_scans(path: Path) -> Iterator[Scan]:
     table = read_table(path, PROFILE_COLUMNS)
     x, z = table["x"], table["z"]
     seen = np.isfinite(x) & np.isfinite(z)
     if not seen.any():
         raise InputError(f"{path} has no row with both x and z: check its columns")
-    if np.median(np.abs(z[seen][:: len(z) // 10_000 + 1])) > FAR_FROM_ZERO_MM:
-        seen &= z != 0
     numbers = table["profile"] if "profile" in table else _unnumbered_profiles(table)
     unnumbered = ~np.isfinite(numbers)
     if (unnumbered & seen).any():
@@ -72,5 +100,5 @@ def table_scans(path: Path) -> Iterator[Scan]:
         time_s, position = (
             table[n].item(first) if n in table else math.nan for n in ("time", "position")
         )
-        profile = Profile(Header(), x[kept], z[kept])
+        profile = Profile(Header(), *measured_points(x[kept], z[kept]))
         yield Scan(int(number) if number.is_integer() else number, profile, time_s, position)

@@ -1,5 +1,6 @@
 """One sensor's samples from any recording, for the commands that look at one sensor."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -66,17 +67,21 @@ def is_table(path: Path) -> bool:
     return path.is_file() and not is_bag(path)
 
 
-def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
+def read_scans(
+    path: Path, topic: str | None = None, pitch_mm: float | None = None
+) -> Iterator[Scan]:
     """A lone table keeps its own numbers, positions and z."""
     if is_table(path):
-        yield from table_scans(path)
+        yield from table_scans(path, pitch_mm)
         return
     recording, cell, count = open_recording(path), CellState(), 0
     for time_s, sample in samples_of(recording, (Profile, CellState), {Profile: topic}):
         if isinstance(sample, CellState):
             cell = sample
-        else:
-            yield Scan(count, sample, time_s, cell=cell)
+            continue
+        places_mm = [place_mm for _, place_mm in sample.rows] or [math.nan]
+        for line, place_mm in zip(sample.lines(), places_mm, strict=True):
+            yield Scan(count, line, time_s, place_mm, cell)
             count += 1
     if not count:
         raise _lacks(recording, Profile)

@@ -72,6 +72,20 @@ def table_kind(path: Path | str, kinds: Mapping[str, Sequence[Column]]) -> str |
 
 
 @contextmanager
+def table_lines(path: Path, head_only: bool = False) -> Iterator[Iterator[str]]:
+    """The lines of a table that has no named columns. Refusals get the file's name."""
+    with _checked(path) as path, _as_text(path, (), head_only) as file:
+        yield _short_lines(file)
+
+
+def _short_lines(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS + 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(f"a line has over {MAX_LINE_CHARACTERS:,} characters: export less")
+        yield line
+
+
+@contextmanager
 def _checked(name: Path | str) -> Iterator[Path]:
     """Also puts the file's name before each refusal, and keeps that to one line."""
     path = Path(name)

@@ -35,7 +35,7 @@ def _note(heard: Heard, type_name: str, data: bytes) -> None:
         # One sample shows whether the monitor can read this driver. That of audio_common is
         # checked by its AudioInfo.
         if not heard.arrivals and not type_name.startswith("audio_common_msgs/"):
-            codec.decode(type_name, data)
+            heard.first_sample = codec.decode(type_name, data)
         header = getattr(cdr.deserialise(type_name, data), "header", None)
     except InputError as error:
         heard.fault = str(error)

@@ -53,7 +53,7 @@ class Coverage:
             start_s = max(before_s, min(start_s, self._course.time_at(from_mm)))
         start_s = min(start_s, shown_s - sense.traits.window_s)
         self._judged[name].add(start_s, shown_s)
-        if looked_for_defects and sense.settings.vouches:
+        if looked_for_defects and sense.settings.can_vouch:
             self._vouched[name].add(start_s, shown_s)
 
     def disown(self, name: str) -> None:

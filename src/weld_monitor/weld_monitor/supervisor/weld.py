@@ -140,7 +140,7 @@ class Weld:
         """Judges the whole weld on one picture, so that there is nothing to accumulate."""
         if evidence.status != Status.OK:
             self.ledger.doubt = evidence.detail or "the picture could not be judged"
-        elif not (evidence.defects and self._plan.senses[evidence.sense].settings.vouches):
+        elif not (evidence.defects and self._plan.senses[evidence.sense].settings.can_vouch):
             self.ledger.doubt = f"{evidence.sense} has no model or limits that could find a fault"
         senses, reaction = (evidence.sense,), self._settings.reaction
         found = [

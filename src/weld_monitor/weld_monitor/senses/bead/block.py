@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.calibration import MAX_SCALE_ERROR, Calibration
+from weld_monitor.senses.bead.direction import DirectionVote
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -44,7 +45,12 @@ def _top_height(block: BeadGeometry) -> float:
 def check_block(
     profiles: Sequence[Profile], settings: BeadSettings, width_mm: float, height_mm: float
 ) -> BlockCheck:
-    settings = settings.model_copy(update={"joint": "bead"})
+    settings = settings.model_copy(update={"joint": "wall"})  # which may have any size
+    if settings.z_down is None:
+        vote = DirectionVote(settings)
+        for profile in profiles:
+            vote.add(profile)
+        settings = settings.model_copy(update={"z_down": vote.z_down})
     raw = blocks = _blocks(profiles, BeadGauge(settings, Calibration()))
     crown = median(block.h2_mm - (block.h1_mm + block.h3_mm) / 2 for block in raw)
     if crown > _MAX_CROWN_SHARE * height_mm + raw[0].floor_mm / 2:
@@ -64,7 +70,9 @@ def check_block(
             profiles, BeadGauge(settings, Calibration(x_scale=x_scale, z_scale=z_scale))
         )
     tilt = median(block.tilt_deg for block in blocks)
-    calibration = Calibration(x_scale=x_scale, z_scale=z_scale, tilt_deg=tilt)
+    calibration = Calibration(
+        x_scale=x_scale, z_scale=z_scale, tilt_deg=tilt, z_down=settings.z_down
+    )
     return BlockCheck(
         len(raw), median(widths), median(heights), pstdev(widths), pstdev(heights), calibration
     )

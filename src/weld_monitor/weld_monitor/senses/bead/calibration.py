@@ -19,6 +19,8 @@ class Calibration(Section):
     """Multiplies its z."""
     tilt_deg: float = Field(default=0.0, gt=-90, lt=90)
     """The tilt that it sees in a level plate."""
+    z_down: bool | None = None
+    """Whether its topic's z is distance. A table of the block does not tell."""
 
 
 def load_calibration(path: str) -> Calibration:

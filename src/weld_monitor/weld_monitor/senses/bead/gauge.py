@@ -11,6 +11,20 @@ from weld_monitor.senses.bead.raised import measure_raised
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.bead.trace import Trace, clean
 
+# Width and height in mm, and height over width. A weld of many passes stays well below them.
+_LARGEST = {"wall": (500.0, 1000.0, math.inf), "fillet": (150.0, 75.0, math.inf)}
+_LARGEST_ON_PLATE = (80.0, 15.0, 1.5)
+
+
+def _check_size(joint: str, measured: dict[str, Any]) -> None:
+    width, height = measured["width_mm"], measured["height_mm"]
+    widest, highest, steepest = _LARGEST.get(joint, _LARGEST_ON_PLATE)
+    if width > widest or height > min(highest, steepest * width):
+        raise Unmeasurable(
+            f"{width:.1f} by {height:.1f} mm is no {joint} weld's size: "
+            "check the joint, the unit and how lost points are marked"
+        )
+
 
 class BeadGauge:
     """Holds no state: each profile is measured on its own."""
@@ -19,11 +33,14 @@ class BeadGauge:
         self.settings = settings
         stored = load_calibration(settings.calibration) if settings.calibration else Calibration()
         self._calibration = calibration or stored
-        self._z_up = self._calibration.z_scale * (-1 if settings.z_down else 1)
+        self._z_up = self._calibration.z_scale * (-1 if settings.z_is_distance else 1)
         self._low = -math.inf if settings.window_min_mm is None else settings.window_min_mm
         self._high = math.inf if settings.window_max_mm is None else settings.window_max_mm
 
     def windowed(self, profile: Profile) -> Profile:
+        """In true millimetres."""
+        if (scale := self.settings.mm_per_decoded_mm) != 1:
+            profile = Profile(profile.header, profile.x * scale, profile.z * scale)
         if self._low == -math.inf and self._high == math.inf:
             return profile
         inside = (profile.x >= self._low) & (profile.x <= self._high)
@@ -34,6 +51,7 @@ class BeadGauge:
         x = profile.x if x_scale == 1 else profile.x * x_scale
         try:
             measured = self._dimensions(clean(x, profile.z * self._z_up))
+            _check_size(self.settings.joint, measured)
         except Unmeasurable as failure:
             return BeadGeometry(profile.header, False, str(failure), **failure.measured)
         measured["tilt_deg"] -= self._calibration.tilt_deg

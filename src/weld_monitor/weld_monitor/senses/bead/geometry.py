@@ -7,6 +7,7 @@ from weld_monitor.samples import Header
 
 NO_BEAD = "no bead"
 NO_PLATE = "no plate in view"
+WRONG_UNIT = "the unit is wrong"
 POINT_FIELDS = tuple(
     (f"{point}_x_mm", f"{point}_z_mm") for point in ("left_toe", "right_toe", "crown", "root")
 )
@@ -61,6 +62,10 @@ class BeadGeometry:
     def sunk(self) -> bool:
         """There is a hollow where the bead should be."""
         return not self.valid and self.underfill_mm > 0
+
+    @property
+    def is_in_wrong_unit(self) -> bool:
+        return self.reason.startswith(WRONG_UNIT)
 
     @property
     def bare(self) -> bool:

@@ -17,6 +17,8 @@ _SIZES_MM = (0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 _GROOVE_WIDTH_MM = 1.5
 # A fault is caught if this share of its profiles shows it, which soon fills any hold time.
 _LEAST_SHARE = 0.75
+# They lie past the ramp, and are in true millimetres.
+_ON_SPECIMENS = {"ramp_mm": 0.0, "cloud_unit": "m"}
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,8 @@ def _is_caught(findings: list[set[str]], before: list[set[str]]) -> bool:
 
 def _findings(specimen: Specimen, context: Context, shape: Shape, size_mm: float) -> list[set[str]]:
     """The likely defects of each profile. One with no bead left cannot be `ok` either."""
-    sense = BeadSense(specimen.settings.model_copy(update={"ramp_mm": 0.0}), context)
-    down = 1 if specimen.settings.z_down else -1
+    sense = BeadSense(specimen.settings.model_copy(update=_ON_SPECIMENS), context)
+    down = 1 if specimen.settings.z_is_distance else -1
     findings = []
     for index, (profile, bead) in enumerate(specimen.profiles):
         sideways, depth = shape(profile.x, *sorted((bead.left_toe_x_mm, bead.right_toe_x_mm)))

@@ -1,8 +1,9 @@
-"""Finds how far the laser trails the torch, if the starting recipe does not say."""
+"""Finds which way z runs and how far the laser trails, if the starting recipe does not say."""
 
 import statistics
 
 from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.teaching import Taught
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
@@ -10,28 +11,68 @@ from weld_monitor.senses.bead.settings import BeadSettings
 
 # A ball of spatter is shorter than this.
 _LEAST_BEAD_MM = 2.0
+# Once the lag is known, a profile this often is enough to tell the direction.
+_VOTE_EVERY_MM = 2.0
 
 
-class LagScout:
-    """The lag is where the first unbroken run of bead begins."""
+class _Reading:
+    """The welds as they look if z runs one way. The lag is where an unbroken bead begins."""
 
+    def __init__(self, settings: BeadSettings, z_down: bool) -> None:
+        self._gauge = BeadGauge(settings.model_copy(update={"z_down": z_down}))
+        self.bead_from_mm: dict[int, float] = {}
+        # At the end of a good weld the laser is over the bead, whatever it saw before.
+        self.newest: dict[int, list[bool]] = {}
+
+    def has_found_bead(self, weld: int, at_mm: float) -> bool:
+        return at_mm - self.bead_from_mm.get(weld, at_mm) >= _LEAST_BEAD_MM
+
+    def study(self, weld: int, profile: Profile, at_mm: float, votes: bool) -> None:
+        is_searching = not self.has_found_bead(weld, at_mm)
+        is_bead = self._gauge.measure(profile).valid
+        if votes:
+            self.newest[weld] = [*self.newest.get(weld, [])[-2:], is_bead]
+        if is_searching and is_bead:
+            self.bead_from_mm.setdefault(weld, at_mm)
+        elif is_searching:
+            self.bead_from_mm.pop(weld, None)
+
+    @property
+    def beads(self) -> int:
+        return sum(map(sum, self.newest.values()))
+
+
+class BeadScout:
     def __init__(self, settings: BeadSettings) -> None:
-        self._is_needed = "lag_mm" not in settings.model_fields_set
-        self._gauge = BeadGauge(settings)
-        self._bead_from_mm: dict[int, float] = {}
+        self._needs_lag = "lag_mm" not in settings.model_fields_set
+        stated = settings.stated_z_down
+        directions = (True, False) if stated is None else (stated,)
+        self._readings = {z_down: _Reading(settings, z_down) for z_down in directions}
+        self._voted_mm: dict[int, float] = {}
 
     def study(self, weld: int, profile: Profile, command: WeldCommand, now_s: float) -> None:
-        at_mm = command.position_mm
-        if not self._is_needed or at_mm - self._bead_from_mm.get(weld, at_mm) >= _LEAST_BEAD_MM:
-            return
-        if self._gauge.measure(profile).valid:
-            self._bead_from_mm.setdefault(weld, at_mm)
-        else:
-            self._bead_from_mm.pop(weld, None)
+        at_mm, line = command.position_mm, profile.lines()[-1]
+        is_due = weld not in self._voted_mm or at_mm - self._voted_mm[weld] >= _VOTE_EVERY_MM
+        if votes := is_due and len(self._readings) > 1:
+            self._voted_mm[weld] = at_mm
+        for reading in self._readings.values():
+            if votes or (self._needs_lag and not reading.has_found_bead(weld, at_mm)):
+                reading.study(weld, line, at_mm, votes)
 
     def conclude(self) -> Taught:
-        if not self._is_needed:
-            return Taught({})
-        lag_mm = round(statistics.median(self._bead_from_mm.values() or [0.0]), 1)
-        note = "lag_mm is where the bead first came into view: measure it."
-        return Taught({"lag_mm": lag_mm}, notes=[note])
+        z_down = max(self._readings, key=lambda each: self._readings[each].beads)
+        chosen, other = self._readings[z_down], self._readings.get(not z_down)
+        settings: dict[str, float] = {}
+        notes = []
+        if other and chosen.beads:
+            if 2 * other.beads > chosen.beads:
+                raise InputError(
+                    "the good welds show a bead whichever way the profiler's z runs: set "
+                    "bead.z_down to true if z is distance from the sensor, or else to false"
+                )
+            settings["z_down"] = z_down
+            notes.append("z_down is the direction in which the good welds stand proud.")
+        if self._needs_lag:
+            settings["lag_mm"] = round(statistics.median(chosen.bead_from_mm.values() or [0.0]), 1)
+            notes.append("lag_mm is where the bead first came into view: measure it.")
+        return Taught(settings, notes=notes)

@@ -1,6 +1,7 @@
 """The bead stage: a laser profile in; its dimensions and what they say about the weld out."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_
 from weld_monitor.senses.bead.picture import draw_section
 from weld_monitor.senses.bead.seam import MAX_GAP_MM, Odometer, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
+from weld_monitor.senses.bead.surfaces import merged_evidence
 
 SENSE = "bead"
 MAX_POINTS = 100_000
+MAX_LINES = 200
 _MEASURES = (
     *("width_mm", "height_mm", "area_mm2", "offset_mm", "standoff_mm", "toe_angle_deg"),
     *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
@@ -50,8 +53,11 @@ class BeadSense:
         self._repeats = RepeatWatch(_FROZEN_REPEATS)
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
-        if len(sample.x) > MAX_POINTS:
-            raise InputError(f"a profile of {len(sample.x)} points: publish one line a message")
+        if len(sample.x) > MAX_POINTS or len(sample.rows) > MAX_LINES:
+            raise InputError(
+                f"a cloud of {len(sample.x)} points: publish at most {MAX_POINTS} points and "
+                f"{MAX_LINES} lines a message"
+            )
         start_mm = self._odometer.position_mm
         end_mm = self._odometer.advance(moment)
         self._follow_arc(moment.arc or moment.cell.arc, end_mm)
@@ -59,7 +65,16 @@ class BeadSense:
             detail = "the profiler repeats its profiles"
             frozen = BeadGeometry(sample.header, reason=detail)
             return [Evidence(sample.header, SENSE, Status.BROKEN, detail), frozen]
+        if not sample.rows:
+            return [*self._judge(sample, moment, start_mm, end_mm)]
+        spans = pairwise(np.linspace(start_mm, end_mm, len(sample.rows) + 1).tolist())
+        lines = zip(sample.lines(), spans, strict=True)
+        judged = [self._judge(line, moment, *span) for line, span in lines]
+        return [merged_evidence([evidence for evidence, _ in judged]), judged[-1][1]]
 
+    def _judge(
+        self, sample: Profile, moment: Moment, start_mm: float, end_mm: float
+    ) -> tuple[Evidence, BeadGeometry]:
         bead = self._gauge.measure(sample)
         self._latest = sample, bead
         under_way = self._seam.start_mm is not None
@@ -73,7 +88,7 @@ class BeadSense:
             measures |= self._hidden.estimate(bead, moment.cell).values
         defects = self._defects(bead, start_mm, end_mm)
         status = Status.OK if bead.valid or defects else Status.UNKNOWN
-        return [Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead]
+        return Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead
 
     def _follow_arc(self, arc: Arc, position_mm: float) -> None:
         if arc != Arc.ON:
@@ -98,7 +113,7 @@ class BeadSense:
         if self._latest is None:
             return None
         profile, bead = self._latest
-        return draw_section(self._gauge.windowed(profile), bead, self._settings.z_down)
+        return draw_section(self._gauge.windowed(profile), bead, self._settings.z_is_distance)
 
     def _weld_is_due(self, position_mm: float) -> bool:
         """Whether there should be a full bead here. Before it, a hollow is the open joint."""

@@ -1,10 +1,13 @@
 """The recipe's `bead` section."""
 
+from contextlib import suppress
 from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from weld_monitor.core.errors import InputError
 from weld_monitor.core.settings import Resource, SenseSection
+from weld_monitor.senses.bead.calibration import load_calibration
 
 Joint = Literal["bead", "butt", "fillet", "wall"]
 Level = Literal["B", "C", "D"]
@@ -30,14 +33,17 @@ class BeadSettings(SenseSection):
     max_unseen_mm: float = Field(2.0, ge=0, le=1000)
     """How much of the seam's end may stay unprofiled in an ok weld. The laser sees the last
     `lag_mm` only if the torch runs on that far, and the cell reports its speed."""
-    z_down: bool = True
-    """Whether z is the distance from the sensor, as profiler drivers publish it."""
+    cloud_unit: Literal["m", "mm"] = "m"
+    """The unit of the topic's points. ROS asks for metres, but some drivers send millimetres."""
     window_min_mm: float | None = None
     """Points with a smaller x are ignored."""
     window_max_mm: float | None = None
     """Points with a larger x are ignored."""
     calibration: Resource = ""
     """A file from `weld gauge`, whose scales are applied to each profile."""
+    z_down: bool | None = Field(None, validate_default=True)
+    """Whether z is the distance from the sensor; false for a Gocator or Keyence. Teach-in and
+    `calibration` settle it. Until then z is taken as distance, and the sense does not vouch."""
     min_width_mm: float = Field(1.5, gt=0, le=100)
     """Anything narrower is spatter, not a bead."""
     min_height_mm: float = Field(0.2, gt=0, le=100)
@@ -86,6 +92,38 @@ class BeadSettings(SenseSection):
     """A file of limits to use in place of the shipped iso5817.yaml."""
     hidden_model: Resource = ""
     """A model from `weld train geometry`, to estimate penetration and heat-affected zone."""
+
+    @field_validator("z_down")
+    @classmethod
+    def _as_the_block_showed(cls, z_down: bool | None, info: ValidationInfo) -> bool | None:
+        if z_down is None and (calibration := info.data.get("calibration")):
+            with suppress(InputError):  # the gauge refuses it, if the sense is used
+                return load_calibration(calibration).z_down
+        return z_down
+
+    @property
+    def stated_z_down(self) -> bool | None:
+        return self.z_down
+
+    @property
+    def z_is_distance(self) -> bool:
+        return self.stated_z_down is not False
+
+    @property
+    def mm_per_decoded_mm(self) -> float:
+        """Clouds are decoded as metres."""
+        return 0.001 if self.cloud_unit == "mm" else 1.0
+
+    @property
+    def is_direction_settled(self) -> bool:
+        """A bead's nominal place comes from good welds, which were read with z as distance."""
+        is_wall_taught = self.joint == "wall" and None not in (self.width_mm, self.offset_mm)
+        return self.stated_z_down is not None or self.standoff_mm is not None or is_wall_taught
+
+    @property
+    def can_vouch(self) -> bool:
+        """With z the wrong way, a sunk seam reads as a good bead."""
+        return self.vouches and self.is_direction_settled
 
     @model_validator(mode="after")
     def _window_is_open(self) -> "BeadSettings":

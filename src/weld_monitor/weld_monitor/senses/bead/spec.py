@@ -46,9 +46,11 @@ def _limits(settings: BeadSettings, _: Context) -> Limits:
 
 def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
     """A few of the points, with z pointing up."""
-    every = len(profile.x) // _OUTLINE_POINTS + 1
-    z = -profile.z if settings.z_down else profile.z
-    return np.column_stack([profile.x[::every], z[::every]]).round(2).tolist()
+    line = profile.lines()[-1]
+    every = len(line.x) // _OUTLINE_POINTS + 1
+    z = -line.z if settings.z_is_distance else line.z
+    points = np.column_stack([line.x[::every], z[::every]]) * settings.mm_per_decoded_mm
+    return points.round(2).tolist()
 
 
 def _stage(settings: BeadSettings, context: Context) -> Stage:
@@ -58,9 +60,9 @@ def _stage(settings: BeadSettings, context: Context) -> Stage:
 
 
 def _scout(settings: BeadSettings, _: Context) -> Scout:
-    from weld_monitor.senses.bead.scout import LagScout
+    from weld_monitor.senses.bead.scout import BeadScout
 
-    return LagScout(settings)
+    return BeadScout(settings)
 
 
 def _teacher(settings: BeadSettings, context: Context) -> Teacher:

@@ -77,13 +77,14 @@ class BeadTeacher:
         )
 
     def study(self, weld: int, sample: Profile, moment: Moment) -> None:
+        sample = sample.lines()[-1]
         record, bead = self._welds[weld], self._gauge.measure(sample)
         position = record.odometer.advance(moment)
         record.seam.follow(bead, position)
         if not bead.valid:
             self._reason = bead.reason
         elif record.seam.settled(position):
-            record.add(sample, bead)
+            record.add(self._gauge.windowed(sample), bead)
             record.beyond_level.update(
                 n for n, c in self._screen.check(bead).items() if c.excess > 0
             )

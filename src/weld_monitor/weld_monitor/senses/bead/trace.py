@@ -10,13 +10,15 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from weld_monitor.senses.bead.geometry import NO_PLATE, Unmeasurable
+from weld_monitor.senses.bead.geometry import NO_PLATE, WRONG_UNIT, Unmeasurable
 
 MIN_POINTS = 24
 MIN_SPAN_MM = 4.0
+# The shortest line, if its millimetres are read as metres, is longer than this.
+MAX_SPAN_MM = 3500.0
 MIN_NOISE_MM = 0.003
 _STRIDE = 11
-_OUT_OF_RANGE_MM = 1e6
+_OUT_OF_RANGE_MM = 1e7
 # A tall wall leans over the plate in the sensor's perspective, so x may run back a little.
 _MAX_OVERHANG_MM = 3.0
 # The 70th percentile of |second difference| of unit white noise.
@@ -62,9 +64,7 @@ def _left_to_right(x: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray
     steps = x[_STRIDE::_STRIDE] - x[:-_STRIDE:_STRIDE]
     steps.sort()
     if steps.item(0) < -_MAX_OVERHANG_MM:
-        # Some sensors put their lost points at the origin.
-        order = np.flatnonzero((x != 0) | (z != 0))
-        order = order[x[order].argsort(kind="stable")]
+        order = x.argsort(kind="stable")
         return _left_to_right(x[order], z[order])
     return x, z, steps.item(len(steps) // 2) / _STRIDE
 
@@ -87,10 +87,18 @@ def clean(x: np.ndarray, z: np.ndarray) -> Trace:
     if len(x) and not cv2.norm(x, cv2.NORM_L1) + cv2.norm(z, cv2.NORM_L1) < _OUT_OF_RANGE_MM:
         in_range = (np.abs(x) < _OUT_OF_RANGE_MM) & (np.abs(z) < _OUT_OF_RANGE_MM)
         x, z = x[in_range], z[in_range]
+    if not z.all():  # and others put it at the origin
+        seen = (x != 0) | (z != 0)
+        x, z = x[seen], z[seen]
     x, z, spacing = _left_to_right(x, z)
     span = x.item(-1) - x.item(0)
     if span < MIN_SPAN_MM or spacing < 1e-4:
-        raise Unmeasurable(f"{NO_PLATE}: the points span only {span:.2f} mm")
+        raise Unmeasurable(f"{NO_PLATE}: the points span only {span:.2f} mm; check their unit")
+    if spacing * len(x) > MAX_SPAN_MM:
+        raise Unmeasurable(
+            f"{WRONG_UNIT}, as the line is {span / 1000:.0f} m long: for a cloud in millimetres, "
+            "set cloud_unit to mm in the recipe, or give --unit mm"
+        )
     # Neighbouring points of a real sensor share their noise, so bends span five points.
     stride = len(z) // 400 + 1
     middle = z[2:-2:stride]

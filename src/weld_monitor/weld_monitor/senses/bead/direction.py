@@ -1,0 +1,29 @@
+"""Which way a profiler's z runs, by profiles of something that stands proud of its plate."""
+
+from weld_monitor.samples import Profile
+from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.settings import BeadSettings
+
+# One direction must give this many times more beads than the other.
+_CLEAR_LEAD = 3
+
+
+class DirectionVote:
+    def __init__(self, settings: BeadSettings) -> None:
+        self._gauges = {
+            z_down: BeadGauge(settings.model_copy(update={"z_down": z_down}))
+            for z_down in (True, False)
+        }
+        self._beads = dict.fromkeys(self._gauges, 0)
+
+    def add(self, profile: Profile) -> None:
+        for z_down, gauge in self._gauges.items():
+            self._beads[z_down] += gauge.measure(profile).valid
+
+    @property
+    def z_down(self) -> bool | None:
+        """None if the profiles do not tell."""
+        for z_down, beads in self._beads.items():
+            if beads > _CLEAR_LEAD * self._beads[not z_down]:
+                return z_down
+        return None
