@@ -78,7 +78,7 @@ def is_matrix(path: Path) -> bool:
 
 
 def matrix_rows(path: Path, pitch_mm: float | None = None) -> Iterator[MatrixRow]:
-    """A pitch takes the place of the file's own x. Rows of text between the profiles are skipped."""
+    """A pitch takes the place of the file's own x. Rows of text are skipped."""
     titles: list[str] = []
     x, count = None, 0
     with table_lines(path) as lines:
