@@ -61,6 +61,11 @@ def test_a_signal_that_stays_off_is_a_fault():
     assert "arc signal has been off" in command.reason
 
 
+def test_a_piece_of_seam_that_the_cell_never_signalled_is_not_ok():
+    weld, _ = played(signal_off=[(0, END_S)], arc_out=[(START_S + 1.3, END_S)])
+    assert (weld.result, "signal stayed off" in weld.reason) == ("not_decidable", True)
+
+
 def test_a_signal_may_fall_for_the_crater_fill():
     weld, _ = played(
         signal_off=[(END_S - 1.8, END_S)],

@@ -25,6 +25,7 @@ class ArcWatch:
         self._plan, self._settings, self._torch = plan, plan.supervisor, torch
         self._checked_s = torch.course.now_s
         self._defied_s = dict.fromkeys(Zone, 0.0)
+        self._was_signalled = False
         # How long the cell has welded with no arc while its torch moved, or may have.
         self._dry_start_s = self._dry_end_s = 0.0
         self._surely_dry_s = 0.0  # at the start, with a camera as witness
@@ -35,6 +36,7 @@ class ArcWatch:
         """Call it each time that the torch has been followed. A fault stops the weld."""
         course = self._torch.course
         elapsed_s, self._checked_s = course.now_s - self._checked_s, course.now_s
+        self._was_signalled |= arc.signal == Arc.ON
         if arc.is_disputed:
             self.disputed_at_s = course.now_s
             if self._torch.is_moving is not False:
@@ -96,6 +98,8 @@ class ArcWatch:
 
     def doubt(self) -> str:
         """Says so if seam may have gone by unwelded at either end, or welded unjudged."""
+        if self._defied_s[Zone.MAIN] and not self._was_signalled:
+            return "the cell's arc signal stayed off, so this may be only a piece of the seam"
         slack_s = self._settings.signal_slack_s
         if self._disputed_s > slack_s:
             return f"a camera saw an arc for {self._disputed_s:.1f} s after the cell's signal fell"
