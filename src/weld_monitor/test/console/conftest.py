@@ -41,8 +41,8 @@ class Client:
 def serve():
     with ExitStack() as running:
 
-        def start(records):
-            console = Console(records, Address("127.0.0.1", 0), CONSOLE_SHIFTS)
+        def start(records, recipe=""):
+            console = Console(records, Address("127.0.0.1", 0), CONSOLE_SHIFTS, recipe)
             return Client(running.enter_context(console).address)
 
         yield start

@@ -19,9 +19,21 @@ class RecipeBook(JobTable[Recipe]):
         object.__setattr__(self, "by_seam", {job: _by_seam(each) for job, each in jobs.items()})
 
     @classmethod
-    def load(cls, name: str | Path, overrides: Mapping[str, Any] | None = None) -> "RecipeBook":
-        """Checks every job's recipe now, not in the middle of a shift. No name means no recipe."""
+    def load(
+        cls,
+        name: str | Path,
+        overrides: Mapping[str, Any] | None = None,
+        taught: Mapping[int, str] | None = None,
+    ) -> "RecipeBook":
+        """Checks every job's recipe now, not in the middle of a shift. No name means no recipe.
+
+        `taught` has files to use in place of some, by the job's key.
+        """
         base = load_recipe(name, overrides)
+        if taught and base.jobs:
+            base = base.model_copy(update={"jobs": {**base.jobs, **taught}})
+        elif taught:
+            base = load_recipe(taught[0], overrides)
         by_job = {
             job: _with_seams(load_recipe(path, overrides), job, base)
             for job, path in base.jobs.items()

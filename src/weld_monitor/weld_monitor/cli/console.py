@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", default=CONSOLE_PORT, metavar="N", help="0 takes any that is free")
     add("--host", default=CONSOLE_HOST, help="any but loopback needs accounts and TLS")
     add("--shifts", default=CONSOLE_SHIFTS, help="the local times at which shifts begin")
+    add("--recipe", default="", help="the recipe that teaching starts from and is compared with")
     change = parser.add_mutually_exclusive_group().add_argument
     change("--users", action="store_true", help="list the accounts")
     change("--add-user", metavar="NAME", help="add or change an account; asks for its password")
@@ -50,12 +51,14 @@ def _password() -> str:
 
 
 def _serve(args: argparse.Namespace) -> None:
+    from weld_monitor.app.recipe_book import RecipeBook
     from weld_monitor.console.server import Console
 
     if args.folder and not args.folder.is_dir():
         raise InputError(f"'{args.folder}' is no folder: give one that holds weld records")
     folder = args.folder or RecordSettings().root()
-    with Console(folder, Address.parse(args.host, args.port), args.shifts) as console:
+    RecipeBook.load(args.recipe)
+    with Console(folder, Address.parse(args.host, args.port), args.shifts, args.recipe) as console:
         print_rows([{"address": console.address.url, "records": folder}], args.json)
         wait_for_signal()
 

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from weld_monitor.app.graph import CONSOLE_HOST, CONSOLE_PORT, CONSOLE_SHIFTS
 from weld_monitor.ros import main as node
@@ -22,6 +23,7 @@ def _run(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -
     from weld_monitor.app.layout import Layout
     from weld_monitor.app.overrides import OverrideExchange
     from weld_monitor.app.recipe_book import RecipeBook
+    from weld_monitor.app.recipe_choice import Choices, ChoiceWatcher
     from weld_monitor.app.wiring import SHARED_PARAMETERS
     from weld_monitor.console.address import Address
     from weld_monitor.console.live import LiveCell
@@ -33,23 +35,38 @@ def _run(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -
 
     os.nice(_NICENESS)
     network, exchange = Network(network_in(arguments)), OverrideExchange(name)
-    while not should_stop():
-        with Host(name, arguments) as host:
-            network.confirm()
-            given = parameters.declare(host.node(name), {**SHARED_PARAMETERS, **PARAMETERS})
-            host.bus.rehearsal = given["rehearsal"]
-            book = RecipeBook.load(given["recipe"])
-            own = parameters.recipe_overrides([host.node(name)], book, Layout(book))
-            if overrides := exchange.merge(own):
-                book = RecipeBook.load(given["recipe"], overrides)
-            live, listener = LiveCell(host.bus, book), exchange.listener(host.bus)
-            host.add(name, live)
-            host.add(f"{name}/overrides", listener, name)
-            records = paths.rehearsals() if given["rehearsal"] else book.base.records.root()
-            address = Address.parse(given["host"], given["port"])
-            with Console(records, address, given["shifts"], live) as console:
-                _log.info("the console is at %s", console.address.url)
-                host.spin(lambda: should_stop() or exchange.has_changed())
+    console = None
+    # The server outlives the node, so that a new recipe logs nobody out.
+    with ExitStack() as serving:
+        while not should_stop():
+            with Host(name, arguments) as host:
+                network.confirm()
+                own = host.node(name)
+                given = parameters.declare(own, {**SHARED_PARAMETERS, **PARAMETERS})
+                host.bus.rehearsal = given["rehearsal"]
+                launched = RecipeBook.load(given["recipe"])
+                choices = Choices(launched, own.get_namespace(), given)
+                overrides = parameters.recipe_overrides([own], launched, Layout(launched))
+                book = choices.book(exchange.merge(overrides))
+                live = LiveCell(host.bus, book, choices)
+                watcher = ChoiceWatcher(host.bus, choices, grants=False)
+                host.add(name, live)
+                host.add(f"{name}/overrides", exchange.listener(host.bus), name)
+                host.add(f"{name}/choices", watcher, name)
+                records = paths.rehearsals() if given["rehearsal"] else book.base.records.root()
+                if console is None or console.site.index.root != records.absolute():
+                    serving.close()
+                    address = Address.parse(given["host"], given["port"])
+                    console = Console(records, address, given["shifts"])
+                    console.site.live = live
+                    serving.enter_context(console)
+                    _log.info("the console is at %s", console.address.url)
+                console.site.live = live
+
+                def is_over(watcher: ChoiceWatcher = watcher) -> bool:
+                    return should_stop() or exchange.has_changed() or watcher.has_changed
+
+                host.spin(is_over)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

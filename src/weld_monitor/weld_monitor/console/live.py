@@ -11,6 +11,7 @@ from weld_monitor.app.layout import Layout
 from weld_monitor.app.plans import record_plan
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.recipe_choice import Choices
 from weld_monitor.console.panels import Panel
 from weld_monitor.console.wording import banner, spoken
 from weld_monitor.core import topics
@@ -42,9 +43,9 @@ class LiveCell(ControllerSession):
 
     period_s = PERIOD_S
 
-    def __init__(self, bus: Bus, book: RecipeBook) -> None:
+    def __init__(self, bus: Bus, book: RecipeBook, choices: Choices) -> None:
         super().__init__(bus, "console", _HEARTBEAT_TIMEOUT_S)
-        self.book, self._job = book, 0
+        self.book, self.choices, self._job = book, choices, 0
         self._by_job = JobTable(book.base, book.by_job).map(partial(_panels, Layout(book)))
         self._watched_until_s = -math.inf
         self._was_watched = False

@@ -26,7 +26,7 @@ async def _home(visit: Visit) -> web.Response:
 
 async def _states(visit: Visit) -> web.StreamResponse:
     """A page asks for each state once it has drawn the last, so nothing queues for a slow one."""
-    live = _live(visit)
+    _live(visit)
     socket = web.WebSocketResponse(receive_timeout=_STALLED_S, max_msg_size=64, compress=False)
     await socket.prepare(visit.request)
     gist = None
@@ -34,6 +34,7 @@ async def _states(visit: Visit) -> web.StreamResponse:
         while (await socket.receive()).type == WSMsgType.TEXT:
             if visit.site.gate.user(visit.request) is None:
                 break
+            live = _live(visit)
             live.watch()
             for _ in range(_LOOKS_A_STATE):
                 if live.gist() != gist:

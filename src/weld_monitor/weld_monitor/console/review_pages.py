@@ -1,6 +1,7 @@
 """Review: the queue of stops and doubtful welds, and what an engineer makes of each."""
 
 import math
+from dataclasses import asdict
 
 from aiohttp import web
 from pydantic import ValidationError
@@ -12,7 +13,9 @@ from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.text import snake_case
 from weld_monitor.records import search
 from weld_monitor.records.record import Record, read_record
-from weld_monitor.records.reviews import Review, add_review
+from weld_monitor.records.reviews import Review, add_review, bag_of
+
+_MAX_LABELLED = 10_000
 
 
 def _queue(visit: Visit) -> web.Response:
@@ -64,4 +67,25 @@ def _add(visit: Visit) -> web.Response:
     return redirect("/review?saved=1")
 
 
-ROUTES = (Route("GET", "/review", "viewer", _queue), Route("POST", "/review", "engineer", _add))
+def _labels(visit: Visit) -> web.Response:
+    """One label file for all reviewed welds that still have their bags."""
+    from weld_monitor.recordings.labels import spans_of
+    from weld_monitor.recordings.tables import csv_bytes
+
+    index = visit.site.index
+    index.refresh()
+    rows = search.welds(index, search.REVIEWED.where("has_bag"), _MAX_LABELLED)
+    folders = (index.root / row["folder"] for row in rows)
+    bags = filter(None, (bag_of(folder, read_record(folder)) for folder in folders))
+    spans = [asdict(span) for own in spans_of(bags).values() for span in own]
+    if not spans:
+        raise web.HTTPNotFound(text="No reviewed weld has a recording. Set records.bags to true.")
+    saved = {"Content-Disposition": 'attachment; filename="labels.csv"'}
+    return web.Response(body=csv_bytes(spans), content_type="text/csv", headers=saved)
+
+
+ROUTES = (
+    Route("GET", "/review/labels.csv", "viewer", _labels),
+    Route("GET", "/review", "viewer", _queue),
+    Route("POST", "/review", "engineer", _add),
+)

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from aiohttp import web
 
-from weld_monitor.console import history_pages, live_pages, login_pages, review_pages
+from weld_monitor.console import history_pages, live_pages, login_pages, review_pages, teach_pages
 from weld_monitor.console.access import HEADERS, Gate
 from weld_monitor.console.accounts import console_home
 from weld_monitor.console.address import Address
-from weld_monitor.console.live import LiveCell
 from weld_monitor.console.site import Route, Site, Visit
 from weld_monitor.core.errors import InputError
 from weld_monitor.records.index import RecordIndex
@@ -22,7 +21,13 @@ from weld_monitor.records.search import parse_shifts
 _STATIC = Path(__file__).with_name("static")
 _MAX_REQUEST_BYTES = 2**18
 _FAREWELL_S = 0.2
-ROUTES = (*login_pages.ROUTES, *live_pages.ROUTES, *history_pages.ROUTES, *review_pages.ROUTES)
+ROUTES = (
+    *login_pages.ROUTES,
+    *live_pages.ROUTES,
+    *history_pages.ROUTES,
+    *review_pages.ROUTES,
+    *teach_pages.ROUTES,
+)
 
 
 async def _answer(site: Site, route: Route, request: web.Request) -> web.StreamResponse:
@@ -65,15 +70,13 @@ def _application(site: Site) -> web.Application:
 class Console:
     """It serves while it is entered. `address` then has the port that it got."""
 
-    def __init__(
-        self, records: Path, address: Address, shifts: str, live: LiveCell | None = None
-    ) -> None:
+    def __init__(self, records: Path, address: Address, shifts: str, recipe: str = "") -> None:
         self.address, self._tls = address, address.tls()
         starts = parse_shifts(shifts)
         self._index = RecordIndex(records, console_home() / "indexes")
-        site = Site(self._index, starts, Gate(address.is_public), live)
+        self.site = Site(self._index, starts, Gate(address.is_public), recipe)
         self._runner = web.AppRunner(
-            _application(site), access_log=None, shutdown_timeout=_FAREWELL_S
+            _application(self.site), access_log=None, shutdown_timeout=_FAREWELL_S
         )
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)

@@ -22,12 +22,15 @@ if TYPE_CHECKING:
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
+    """`live` is replaced when the cell's nodes start afresh. Without it, teaching has `recipe`."""
+
     index: RecordIndex
     shifts: tuple[Shift, ...]
     gate: Gate
-    live: "LiveCell | None"
+    recipe: str
+    live: "LiveCell | None" = None
 
 
 @dataclass(frozen=True)

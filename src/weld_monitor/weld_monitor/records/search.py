@@ -129,6 +129,12 @@ def all_causes(index: RecordIndex) -> list[str]:
     return [row[0] for row in index.rows("SELECT DISTINCT cause FROM causes ORDER BY 1 LIMIT 200")]
 
 
+def jobs(index: RecordIndex, chosen: Selection) -> list[int]:
+    """The one that was welded last comes first."""
+    sql = f"SELECT job FROM welds WHERE {chosen.condition} GROUP BY job ORDER BY max(started) DESC"
+    return [row[0] for row in index.rows(f"{sql} LIMIT 50", chosen.values)]
+
+
 def damaged(index: RecordIndex, limit: int) -> list[str]:
     return [
         row[0] for row in index.rows("SELECT fault FROM files WHERE fault != '' LIMIT ?", [limit])

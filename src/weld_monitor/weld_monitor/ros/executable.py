@@ -14,6 +14,7 @@ from weld_monitor.app.layout import Layout
 from weld_monitor.app.lifeline import run_folder
 from weld_monitor.app.overrides import OverrideExchange
 from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.recipe_choice import Choices, ChoiceWatcher
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
 from weld_monitor.core import paths
@@ -31,6 +32,8 @@ from weld_monitor.ros.recovery import (
 )
 
 _COMPOSED_PARAMETER = {"composed": (True, "Whether it also runs the nodes that have executables.")}
+# A new supervisor must not grant the permit on the word of senses that still have the old recipe.
+_OLD_SENSES_END_S = 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -43,7 +46,7 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
     while not should_stop():
         with Host(name, arguments) as host:
             network.confirm()
-            if not _add_nodes(host, name, exchange, membership):
+            if not (watcher := _add_nodes(host, name, exchange, membership)):
                 return
             if name == "supervisor":
                 _log.info("%s", network.describe())
@@ -52,16 +55,19 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
                 host.node(name), lambda: membership.elders() - exchange.heard, patience_s
             )
 
-            def is_over(recovery: Recovery = recovery) -> bool:
+            def is_over(recovery: Recovery = recovery, watcher: ChoiceWatcher = watcher) -> bool:
                 now_s = time.monotonic()
                 membership.check(now_s)
-                return should_stop() or exchange.has_changed() or recovery.needs_restart(now_s)
+                has_changed = exchange.has_changed() or watcher.has_changed
+                return should_stop() or has_changed or recovery.needs_restart(now_s)
 
             with membership.running():
                 host.spin(is_over)
             if should_stop() or host.bus.is_finished():
                 return
-            if exchange.has_changed():
+            if watcher.has_changed:
+                _log.info("starting again, with the recipe that was chosen in the console")
+            elif exchange.has_changed():
                 _log.info("starting again, with the parameters that another process was given")
             else:
                 _log.warning("starting again, because %s", recovery.trouble)
@@ -70,11 +76,14 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
                     replace_process(environment)
                 patience_s *= 2  # the fault may be the other process's
         gc.unfreeze()
+        if watcher.has_changed and name == "supervisor":
+            time.sleep(_OLD_SENSES_END_S)
 
 
 def _add_nodes(
     host: Host, executable: str, exchange: OverrideExchange, membership: Membership
-) -> bool:
+) -> ChoiceWatcher | None:
+    """None if the executable has no nodes."""
     first = host.node(executable)
     own = _COMPOSED_PARAMETER if executable == COMPOSED else {}
     given = parameters.declare(first, {**SHARED_PARAMETERS, **own})
@@ -86,15 +95,22 @@ def _add_nodes(
     host.bus.rehearsal = given["rehearsal"]
     book = RecipeBook.load(given["recipe"])
     layout = Layout(book)
+    choices = Choices(book, first.get_namespace(), given)
+    if choices.current.taught:
+        book = choices.book({})
+        layout = Layout(book)
+    if choices.made and executable == "supervisor":
+        _log.warning("%s", choices.describe())
+    given["shadow"] = choices.shadow
     names = _hosted(all_nodes(layout), executable, given.get("composed", True))
     nodes = [first, *map(host.node, names)]
     if overrides := exchange.merge(parameters.recipe_overrides(nodes, book, layout)):
-        book = RecipeBook.load(given["recipe"], overrides)
+        book = choices.book(overrides)
         layout = Layout(book)
     if book.base.cell.live_signals and not given["rehearsal"]:
         host.bus.cell_topic = MERGED_STATE
     if not names:
-        return False
+        return None
     sensors = [host.bus.ros_name(sensor.topic) for sensor in layout.every_sensor]
     membership.join(first, given["rehearsal"], names, sensors)
     specs = all_nodes(layout)
@@ -108,7 +124,11 @@ def _add_nodes(
         values = given | parameters.declare(node, spec.parameters)
         host.add(name, spec.build(host.bus, _run_settings(book, values, first.get_namespace())))
     host.add(f"{executable}/overrides", exchange.component(host.bus), executable)
-    return True
+    watcher = ChoiceWatcher(host.bus, choices, grants=executable == "supervisor")
+    # A link keeps its connections, and a simulated cell its place.
+    if executable == "supervisor" or executable not in ALWAYS_APART:
+        host.add(f"{executable}/choices", watcher, executable)
+    return watcher
 
 
 def _hosted(nodes: Mapping[str, NodeSpec], executable: str, composed: bool) -> list[str]:

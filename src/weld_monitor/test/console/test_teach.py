@@ -1,0 +1,141 @@
+"""From reviews to a taught recipe, and that recipe's way into a running cell."""
+
+import re
+from datetime import datetime, timezone
+
+import pytest
+from made_records import write_record
+
+from weld_monitor.app.graph import Options, processes
+from weld_monitor.app.launcher import Runner
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.recipe_choice import Choice, Choices, ChoiceWatcher
+from weld_monitor.app.recipe_file import load_recipe
+from weld_monitor.console.lesson import Lesson, Order
+from weld_monitor.core import paths, topics
+from weld_monitor.core.bus import Bus
+from weld_monitor.core.decisions import PartSummary, Phase, WeldCommand
+from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.labels import read_spans
+from weld_monitor.recordings.opening import open_recording
+from weld_monitor.samples import Header
+
+SENSES = ("vision", "bead", "sound", "electrical", "cell")
+
+
+def record_weld(weld, root, number, scenario):
+    """A simulated bag, and a record that names it."""
+    bag = root / "bags" / f"weld{number}"
+    assert weld("simulate", scenario, "-o", bag, "--seconds", 4, "--seed", number).code == 0
+    (bag / "labels.csv").unlink(missing_ok=True)
+    started = datetime.fromtimestamp(open_recording(bag).start_ns / 1e9 + 0.5, timezone.utc)
+    cause = "" if scenario == "good" else scenario
+    sizes = {"duration_s": 4.0, "length_mm": 40.0}
+    return write_record(root, number, started, cause, bag=f"bags/{bag.name}", **sizes)
+
+
+def test_a_recipe_is_taught_from_drawn_regions_and_compared_on_reviews(page, serve, weld, tmp_path):
+    for number in range(1, 4):
+        record_weld(weld, tmp_path, number, "good")
+    bad = record_weld(weld, tmp_path, 4, "burn_through")
+    client = serve(tmp_path, "sim")
+    review = {"verdict": "defect", "defect": "burn through", "by": "Eva"}
+    stretch = {"start_mm": 2, "end_mm": 30}
+    assert client.ask(f"/review?record={bad.relative_to(tmp_path)}", review | stretch).status == 303
+    (tmp_path / "saved.csv").write_text(client.ask("/review/labels.csv").text)
+    (span,) = read_spans(tmp_path / "saved.csv")
+    assert (span.label, span.start_s, span.end_s) == ("burn_through", 0.7, 3.5)
+    score = weld("replay", span.bag, "--recipe", "sim", "--score", "--json").rows[-1]
+    assert (score["faulty"], score["missed"]) == (1, 0)
+
+    page.goto(client.url + "teach")
+    assert page.locator("input:checked").count() == 3
+    page.click("text=Next: regions")
+    frame = page.locator(".frame").bounding_box()
+    for share, button in (0.25, page.mouse.down), (0.75, page.mouse.up):
+        page.mouse.move(frame["x"] + share * frame["width"], frame["y"] + share * frame["height"])
+        button()
+    page.get_by_label("Name", exact=True).fill("pool")
+    page.get_by_label("Width").fill("60")
+    page.get_by_label("Name of the new recipe").fill("second")
+    page.get_by_label("Your name").fill("Eva")
+    page.get_by_role("button", name="Teach").click()
+    page.wait_for_selector("progress")
+    page.wait_for_selector("h2 >> text=/What it can detect|Not finished/", timeout=240_000)
+    assert re.search(r"Defects caught\s+1 of 1\s+1 of 1", page.inner_text("main"))
+    pool = load_recipe(Lesson("second").recipe).vision.regions["pool"]
+    assert (pool.x, pool.width, pool.height) == pytest.approx((0.25, 0.6, 0.5), abs=0.01)
+    assert client.ask("/teach/regions?weld=" + str(bad.relative_to(tmp_path))).status == 400
+
+
+@pytest.fixture
+def choose(monkeypatch, tmp_path):
+    monkeypatch.setenv("WELD_RUN_FOLDER", str(tmp_path / "run"))
+
+    def choices(recipe="sim", shadow=False):
+        given = {"recipe": str(recipe), "shadow": shadow, "rehearsal": False}
+        return Choices(RecipeBook.load(recipe), "/", given)
+
+    return choices
+
+
+def test_a_change_waits_for_the_weld_the_stop_and_the_part(choose):
+    choose().ask(Choice(shadow=True))
+    bus = Bus()
+    bus.add("watcher", watcher := ChoiceWatcher(bus, choose(), grants=True))
+
+    def part(finished):
+        return topics.PART, PartSummary(Header(), "P", 0, False, finished, "ok", "", (), (), ())
+
+    welding, stopped = WeldCommand(phase=Phase.MAIN), WeldCommand(latched=True)
+    commands = [(topics.COMMAND, command) for command in (welding, stopped, WeldCommand())]
+    for now_s, (topic, item) in enumerate([*commands[:2], part(False), commands[2], part(True)]):
+        assert not watcher.has_changed
+        bus.publish(topic, item, now_s)
+        bus.tick(now_s)
+    assert watcher.has_changed
+    assert choose().shadow
+
+
+def test_a_choice_replaces_one_job_and_ends_when_the_launched_recipe_changes(choose, tmp_path):
+    cell, new = tmp_path / "cell.yaml", tmp_path / "new.yaml"
+    cell.write_text("jobs: {1: sim, 2: sim}")
+    with pytest.raises(InputError, match="no recipe at"):
+        choose(cell).ask(Choice(taught={2: str(new)}))
+    new.write_text("name: new")
+    choose(cell).ask(Choice(taught={2: str(new)}))
+    choose(cell).grant()
+    assert [recipe.name for recipe in choose(cell).book({}).by_job.values()] == ["sim", "new"]
+    assert not choose(cell, shadow=True).made
+    new.unlink()
+    with pytest.raises(InputError, match="chosen in the console"):
+        choose(cell).book({})
+    cell.write_text("jobs: {1: sim, 2: sim, 3: sim}")
+    assert not choose(cell).made
+
+
+def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home):
+    recipe = live.write_recipe(tmp_path, **{sense: {"timeout_s": 8} for sense in SENSES})
+    lesson = Lesson("second")
+    paths.write_atomically(lesson.recipe, (tmp_path / "recipe.yaml").read_bytes())
+    order = Order(by="Eva", job=1, good=[], reviewed=[])
+    (lesson.folder / "order.json").write_text(order.model_dump_json())
+    lesson.note({"account": {"sensitivities": {}, "good": [], "notes": []}, "compared": {}})
+    options = Options(recipe, sim=True, scenarios="good", console=True, console_port="0")
+    log = tmp_path / "log"
+    with live.Graph() as graph, log.open("wb") as file, Runner(processes(options), log=file):
+        observer = graph.observe()
+        url = live.wait_for(lambda: re.search(r"console is at (\S+)", log.read_text()), "it")[1]
+        page.goto(f"{url}teach/lesson?name=second")
+        page.get_by_label("In shadow").check()
+        page.get_by_label("Your name").fill("Eva")
+        page.click("text=Use from the next part")
+        page.wait_for_selector("#in-use >> text=second, in shadow")
+        observer.until(shadow=True, phase=Phase.MAIN)
+        page.get_by_label("Your name").fill("Otto")
+        page.click("text=Go back")
+        page.wait_for_selector("#in-use >> text=The launched recipe, live")
+        observer.until(shadow=False, permit=True)
+        assert re.search(r"Otto.*Eva", page.inner_text("[aria-label='In use']"), re.S)
+    records = [path.read_text() for path in weld_home.glob("rehearsals/*/*/record.json")]
+    assert any('"name": "second"' in text and '"shadow": true' in text for text in records)
