@@ -26,11 +26,11 @@ def _for_tack(layout: Layout, recipe: Recipe, tack_s: float) -> Recipe:
         traits = layout.senses[name].spec.traits(settings)
         if not (traits.can_judge_tacks or traits.per_part):
             recipe = recipe.changed(name, required=False, vouches=False)
-    settings = recipe.supervisor
+    usual = recipe.supervisor
     # One sample is a large share of so short a main phase.
-    coverage = min(settings.min_coverage, 0.5)
+    coverage = min(usual.min_coverage, 0.5)
     return recipe.changed(
-        "supervisor", ignition_s=min(settings.ignition_s, tack_s / 2), min_coverage=coverage
+        "supervisor", ignition_s=min(usual.ignition_s, tack_s / 2), min_coverage=coverage
     )
 
 

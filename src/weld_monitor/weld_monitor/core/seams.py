@@ -1,5 +1,6 @@
 """The recipe's `seams`: the welds that make up a part."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ Name = Annotated[str, BeforeValidator(_as_text), Field(max_length=200)]
 
 def comparable(name: str) -> str:
     """Letter case does not tell seams apart, nor do the zeros that YAML drops from a number."""
-    name = name.strip().casefold()
+    name = unicodedata.normalize("NFKC", name).strip().casefold()
     return (name.lstrip("0") or "0") if name.isdigit() else name
 
 
