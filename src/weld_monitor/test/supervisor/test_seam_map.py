@@ -257,3 +257,10 @@ def test_files_that_lack_a_required_sensor_are_judged_by_the_rest_and_never_ok()
     assert (clean.result, math.isnan(clean.stop_s)) == ("not_decidable", True)
     assert clean.reason == "the recipe requires sound, which gave nothing"
     assert weld(vision=BURN).reason.startswith("burn_through")
+
+
+def test_a_cell_that_denies_the_arc_with_all_its_readings_does_not_keep_the_permit():
+    off = {"enabled": False}
+    rig = Rig(bead=off, sound=off).run(1)
+    assert rig.seconds_to_stop(vision={"arc": Arc.ON}) == pytest.approx(1.5, abs=0.1)
+    assert (rig.command.cause, rig.run(0.1).command.permit) == ("sensor_fault", True)

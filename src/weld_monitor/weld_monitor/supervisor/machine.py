@@ -72,6 +72,7 @@ class Supervisor:
         self._heartbeat = self._welds = 0
         self._last_weld, self._last_verdict = 0, Verdict.NONE
         self._obeyed_signal_s = -math.inf
+        self._denied_s = 0.0  # how long the cell alone has denied an arc
         self._select(0)
 
     def _select(self, job: int) -> None:
@@ -179,6 +180,8 @@ class Supervisor:
             return Cause("no_recipe", _no_recipe(faults))
         if faults:
             return Cause("starting" if self._sensors.are_starting() else SENSOR_FAULT, faults)
+        if self._denied_s > self.plan.supervisor.no_arc_s:
+            return Cause(SENSOR_FAULT, "a camera sees an arc, but the cell reports none, and 0 A")
         return None
 
     def _follow_weld(self, now_s: float, header: Header) -> None:
@@ -189,6 +192,8 @@ class Supervisor:
             if self._weld.is_over(now_s, self._cell, arc):
                 self._end(self._weld, header)
         self._has_seen_idle |= arc.welding == Arc.OFF
+        is_denied = self._sensors.cell_alone_denies(arc)
+        self._denied_s = self._denied_s + max(stalled_s, 0.0) if is_denied else 0.0
         # A sense that has not yet spoken may be the one that contradicts the others.
         if not arc.defies_signal or self._sensors.are_starting():
             self._obeyed_signal_s = now_s

@@ -44,7 +44,17 @@ class Sensors:
         """What is wrong with the required sensors, or nothing."""
         if faults := ", ".join(f for s in self.watched() if s.required and (f := s.fault(now_s))):
             return faults
-        return "no sense is working" if all(s.fault(now_s) for s in self.senses.values()) else ""
+        optional = [sensor.fault(now_s) for sensor in self.senses.values()]
+        if not all(optional):
+            return ""
+        return f"no sense is working: {', '.join(optional) or 'the recipe enables none'}"
+
+    def cell_alone_denies(self, arc: ArcView) -> bool:
+        """Whether a camera sees an arc, and only the cell's signal and readings say otherwise."""
+        deniers = (name for name, vote in arc.votes.items() if vote == Arc.OFF)
+        return arc.is_disputed and all(
+            self._perception[name] == ArcPerception.MEASURES for name in deniers
+        )
 
     def are_starting(self) -> bool:
         return any(sensor.required and not sensor.ever_heard for sensor in self.watched())
