@@ -16,6 +16,7 @@ from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Caller
 from weld_monitor.core.decisions import Trims, Verdict
 from weld_monitor.core.errors import InputError
+from weld_monitor.links.opcua import access
 from weld_monitor.links.opcua.link import OpcUaLink
 from weld_monitor.samples import Arc
 
@@ -169,6 +170,15 @@ def test_an_unlisted_address_may_not_write_even_with_a_login(client, serve, capl
     assert client.connect(cell.port, True, "plc", PASSWORD) == "Good"
     assert client.write(BEAT) == ["BadUserAccessDenied"]
     assert "from plc at 127.0.0.1: list its address in opcua.writers" in caplog.text
+
+
+def test_an_address_that_keeps_guessing_must_wait(client, serve, caplog, monkeypatch):
+    monkeypatch.setattr(access, "MOST_WRONG_LOGINS", 1)
+    monkeypatch.setattr(access, "_WRONG_LOGINS_S", 1000)
+    cell = serve(users=USERS)
+    for password in "wrong", PASSWORD:
+        assert "BadUserAccessDenied" in client.connect(cell.port, False, "plc", password)
+    assert "too many were wrong" in caplog.text
 
 
 def test_any_other_address_is_secured_and_shows_no_rehearsal():

@@ -1,10 +1,12 @@
 """Who may connect, write and call. asyncua's own defaults let anyone do all three."""
 
-import asyncio
 import hmac
 import secrets
-from collections import defaultdict
+import struct
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from asyncua import ua
@@ -20,7 +22,7 @@ from weld_monitor.links.opcua.settings import OpcUaSettings
 MAX_CONNECTIONS = 64
 _MOST_SUBSCRIPTIONS = 256
 _LONGEST_SESSION_SILENCE_MS = 60_000
-_WRONG_LOGIN_WAIT_S = 1.0
+MOST_WRONG_LOGINS, _WRONG_LOGINS_S = 20, 10.0
 _DENIED = ua.StatusCodes.BadUserAccessDenied
 
 
@@ -45,6 +47,7 @@ class GuardedServer(InternalServer):
     ) -> None:
         super().__init__(_Users(settings))
         self.settings, self.section, self.refuse = settings, section, refuse
+        self.wrong_logins: deque[tuple[str, float]] = deque(maxlen=1024)
         self.max_connections, self.max_subscriptions = MAX_CONNECTIONS, _MOST_SUBSCRIPTIONS
         self.max_session_timeout_ms = _LONGEST_SESSION_SILENCE_MS
         logins = [ua.UserNameIdentityToken] if settings.users else []
@@ -72,22 +75,31 @@ class _ClientSession(InternalSession):
     def _who(self) -> str:
         return f"{self.user.name} at {self._peer}" if self.user.name else self._peer
 
-    async def activate_session(self, params: Any, peer_certificate: bytes | None) -> Any:
-        server = self.iserver
+    def activate_session(self, params: Any, peer_certificate: bytes | None) -> Any:
+        """A plain function, since asyncua's is one in release 2.1 and a coroutine in 2.2."""
+        server, token = self.iserver, params.UserIdentityToken
         # asyncua opens a plain channel for discovery, and would allow sessions on it too.
         if server.settings.needs_encryption and not peer_certificate:
             server.refuse(f"a session from {self._peer}", "connect with SignAndEncrypt")
             raise ServiceError(ua.StatusCodes.BadSecurityPolicyRejected)
-        try:
-            result = await super().activate_session(params, peer_certificate)
-        except ServiceError:
-            remedy = f"give a user and password from {server.section}.users"
-            server.refuse(f"a login from {self._peer}", remedy)
-            await asyncio.sleep(_WRONG_LOGIN_WAIT_S)
-            raise
-        # Only now, so that sessions that never log in are not kept.
+        if isinstance(token, ua.UserNameIdentityToken):
+            self._check_login(token)
         server.register_external_session(self)
-        return result
+        return super().activate_session(params, peer_certificate)
+
+    def _check_login(self, token: ua.UserNameIdentityToken) -> None:
+        server, now_s = self.iserver, time.monotonic()
+        recent = [peer for peer, at_s in server.wrong_logins if now_s - at_s < _WRONG_LOGINS_S]
+        if recent.count(self._peer) >= MOST_WRONG_LOGINS:
+            remedy = f"too many were wrong; wait {_WRONG_LOGINS_S:g} s"
+        else:
+            with suppress(ValueError, TypeError, struct.error):  # it cannot be decrypted
+                if server.user_manager.get_user(server, *server.decrypt_user_token(self, token)):
+                    return
+            server.wrong_logins.append((self._peer, now_s))
+            remedy = f"give a user and password from {server.section}.users"
+        server.refuse(f"a login from {self._peer}", remedy)
+        raise ServiceError(_DENIED)
 
     def _may(self, deed: str) -> bool:
         server, settings = self.iserver, self.iserver.settings
