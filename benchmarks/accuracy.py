@@ -134,8 +134,8 @@ def run(args, scratch):
     for case in filter(CASES.get, args.parts):
         splits = [split for _, split in zip(range(args.splits), CASES[case](scratch), strict=False)]
         methods = {product.name: partial(taught_by, product) for product in products}
-        if "peer" in args.methods and case in PEERS:
-            methods[PEERS[case].__name__] = PEERS[case]
+        if "peer" in args.methods:
+            methods |= {peer.__name__: peer for peer in PEERS.get(case, ())}
         for method, outcomes_of in methods.items():
             try:
                 table += case_rows(case, splits, method, outcomes_of, args.verbose)

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import vision_taught as camera
+import accuracy_frames as camera
 
 GOOD = "good"
 # Model-labelled from plots of the current. The other faults are there from the start.
@@ -24,7 +24,7 @@ class Clip:
     onset_s: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Split:
     """No run is on both sides, but for the pieces of the one video."""
 

@@ -6,9 +6,11 @@ from importlib.util import find_spec
 
 import cv2
 import numpy as np
+from accuracy_cases import GOOD
 from accuracy_product import Outcome, Unavailable
 
 _MEAN_S, _LIMIT_SHARE, _ARC_SHARE = 0.5, 0.1, 0.2
+_PATCHCORE_LIMIT = 1.3
 
 
 @cache
@@ -35,42 +37,59 @@ def fixed_limits(splits):
         yield outcomes
 
 
-def patchcore(splits):
-    """A run scores its frames' median. The limit is the highest score of a taught run left out."""
+def patchcore_fixed(splits):
+    return _stopped_above(_PATCHCORE_LIMIT, _patchcore_levels(tuple(splits)))
+
+
+def patchcore_hindsight(splits):
+    """With the limit that makes the fewest errors on these very trials, which no user can know."""
+    levels = _patchcore_levels(tuple(splits))
+    is_good = np.array([[clip.label == GOOD for clip in split.tried] for split in splits])
+    best = min(levels.ravel(), key=lambda limit: np.sum((levels > limit) == is_good))
+    return _stopped_above(best, levels)
+
+
+def _stopped_above(limit, levels):
+    """It scores stills, so a stop has no time."""
+    stopped, passed = Outcome(False, math.nan, True), Outcome(True)
+    return [[stopped if level > limit else passed for level in own] for own in levels]
+
+
+@cache
+def _patchcore_levels(splits):
+    """Each tried run's worst frame, over the usual score of the taught runs, each left out."""
     if not find_spec("anomalib"):
         raise Unavailable("anomalib is not installed")
-    import vision_patchcore
-
-    runs = sorted({clip.path for split in splits for clip in split.tried})
-    files = [(run, file) for run in runs for file in sorted(run.glob("*.png"))]
-    frames = [cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for _, file in files]
-
-    def frames_of(chosen):
-        return np.flatnonzero([run in chosen for run, _ in files])
+    from vision_patchcore import patchcore
 
     # For each set of runs that a model learns, those that it must score.
     tests = {frozenset(split.taught): {clip.path for clip in split.tried} for split in splits}
     for split in splits:
         for run in split.taught:
             tests.setdefault(frozenset(split.taught) - {run}, set()).add(run)
+    runs = sorted(set().union(*tests.values()))
+    files = [(run, file) for run in runs for file in sorted(run.glob("*.png"))]
+    frames = [cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for _, file in files]
+
+    def frames_of(chosen):
+        return np.flatnonzero([run in chosen for run, _ in files])
+
     folds = [(frames_of(learnt), frames_of(tried)) for learnt, tried in tests.items()]
-    by_fold, _ = vision_patchcore.patchcore(frames, folds)
-    scores = dict(zip(tests, by_fold, strict=True))
+    by_learnt = dict(zip(tests, patchcore(frames, folds)[0], strict=True))
 
-    def score(learnt, run):
-        is_own = np.isin(frames_of(tests[learnt]), frames_of({run}))
-        return np.median(scores[learnt][is_own])
+    def scores(learnt, run):
+        return by_learnt[learnt][np.isin(frames_of(tests[learnt]), frames_of({run}))]
 
+    levels = []
     for split in splits:
         taught = frozenset(split.taught)
-        limit = max(score(taught - {run}, run) for run in taught)
-        stops = [bool(score(taught, clip.path) > limit) for clip in split.tried]
-        # It scores stills, so a stop has no time.
-        yield [Outcome(not stop, math.nan if stop else None, stop) for stop in stops]
+        usual = np.median([np.median(scores(taught - {run}, run)) for run in taught])
+        levels.append([scores(taught, clip.path).max() / usual for clip in split.tried])
+    return np.array(levels)
 
 
 PEERS = {
-    "tig_runs": patchcore,
-    "sound_and_current": fixed_limits,
-    "current_alone": fixed_limits,
+    "tig_runs": [patchcore_fixed, patchcore_hindsight],
+    "sound_and_current": [fixed_limits],
+    "current_alone": [fixed_limits],
 }
