@@ -134,6 +134,11 @@ class Layout:
                 f"{sense} takes its samples from '{name}', which is no sensor's section: "
                 f"add one with its kind, or use {', '.join(self.sensor_steps)}"
             )
+        if (kind := self.sections[name].kind) != spec.sensor_kind:
+            raise InputError(
+                f"{sense} takes its samples from '{name}', which is a {kind}: "
+                f"name a section of the kind {spec.sensor_kind}"
+            )
         return self.sensor_steps[name]
 
 

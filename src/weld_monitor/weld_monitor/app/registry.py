@@ -10,9 +10,11 @@ from weld_monitor.senses.ring.spec import RING
 from weld_monitor.senses.sound.spec import SOUND
 from weld_monitor.senses.vision.spec import VISION
 from weld_monitor.sensors.camera.spec import CAMERA
+from weld_monitor.sensors.laser_line.spec import LASER_LINE
 
 KINDS: dict[str, Spec] = {
     "camera": CAMERA,
+    "laser_line": LASER_LINE,
     "vision": VISION,
     "bead": BEAD,
     "sound": SOUND,

@@ -28,8 +28,9 @@ COMMANDS = {
     "preview": "draw a recipe's regions on a frame",
     "classify": "name the defects in images or video",
     "explain": "show where in a frame the classifier looked",
-    "measure": "measure beads in laser profiles",
+    "measure": "measure beads or grooves in laser profiles",
     "gauge": "check the profiler against a gauge block",
+    "laser calibrate": "make a profiler of a camera and a line laser",
     "listen": "find the arc and its defects in sound",
     "electrical": "check a log of current and voltage",
     "ring": "inspect round seams",
@@ -42,7 +43,11 @@ COMMANDS = {
     "engine check": "compare engines with the models' reference outputs",
     "engine bench": "time engines beside ONNX Runtime",
 }
-GROUPS = {"train": "train a model", "engine": "manage TensorRT engines"}
+GROUPS = {
+    "laser": "use a line laser",
+    "train": "train a model",
+    "engine": "manage TensorRT engines",
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -14,6 +14,7 @@ import numpy as np
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
+from weld_monitor.cli.measure_groove import measure_grooves
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
 from weld_monitor.core.errors import InputError
@@ -31,6 +32,7 @@ from weld_monitor.senses.bead.survey import Grade, Stretch, find_welds
 _log = logging.getLogger(__name__)
 _FIELDS = [field.name for field in fields(BeadGeometry) if field.name != "header"]
 _field_values = attrgetter(*_FIELDS)
+GROOVE = "groove"
 _SHOWN = ("profile", "valid", "width_mm", "height_mm", "area_mm2")
 _SHOWN_FOR = {
     "bead": ("offset_mm", "undercut_mm"),
@@ -54,7 +56,12 @@ class _Measured(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_profile_arguments(parser)
     add, positive = parser.add_argument, options.positive
-    add("--joint", type=str.lower, choices=get_args(Joint), help="by default a bead on plate")
+    add(
+        "--joint",
+        type=str.lower,
+        choices=(*get_args(Joint), GROOVE),
+        help="by default a bead on plate",
+    )
     add("--calibration", metavar="FILE", help="from 'weld gauge'")
     add("--previous-height", type=float, metavar="MM", help="of the wall, before this layer")
     add("--csv", type=Path, metavar="FILE", help="write every measure of every profile")
@@ -99,7 +106,7 @@ def _measure(
     for scan in _scans(args, recipe):
         bead = gauge.measure(scan.profile)
         if bead.is_in_wrong_unit:
-            raise InputError(f"{args.file}: {bead.reason}")
+            raise InputError(f"{args.files[0]}: {bead.reason}")
         row: dict[str, Any] = {
             "profile": scan.number,
             "time": scan.time_s,
@@ -147,12 +154,14 @@ def _plot(
         by_size = sorted((m for m in measured if m.bead.valid), key=lambda m: m.bead.area_mm2)
         candidates = by_size or measured
     elif not (candidates := [m for m in measured if m.row["profile"] == args.profile]):
-        raise InputError(f"{args.file} has no profile {args.profile:g}: choose one that is listed")
+        raise InputError(
+            f"{args.files[0]} has no profile {args.profile:g}: choose one that is listed"
+        )
     row, bead = candidates[len(candidates) // 2]
     # The file is read again, so that a long one need not be held in memory.
     scan = next(scan for scan in _scans(args, recipe) if scan.number == row["profile"])
     profile = BeadGauge(recipe.bead).windowed(scan.profile)
-    title = f"{args.file.name}, profile {scan.number}"
+    title = f"{args.files[0].name}, profile {scan.number}"
     figure = plot_measurements(
         title, profile, bead, recipe.bead.z_is_distance, *_along_seam(measured), stretches
     )
@@ -160,12 +169,12 @@ def _plot(
 
 
 def run(args: argparse.Namespace) -> None:
-    check_file(args.csv, args.force, [args.file])
-    check_file(args.plot, args.force, [args.file], PLOT_SUFFIXES)
+    check_file(args.csv, args.force, args.files)
+    check_file(args.plot, args.force, args.files, PLOT_SUFFIXES)
     recipe = options.recipe_from(
         args,
         args.thickness,
-        joint=args.joint,
+        joint=None if args.joint == GROOVE else args.joint,
         calibration=args.calibration,
         previous_height_mm=args.previous_height,
         throat_mm=args.throat,
@@ -173,6 +182,9 @@ def run(args: argparse.Namespace) -> None:
         limits=args.limits,
         hidden_model=args.model,
     )
+    if args.joint == GROOVE:
+        measure_grooves(args, recipe, _scans(args, recipe))
+        return
     hidden = HiddenSection(recipe.bead, recipe.context) if recipe.bead.hidden_model else None
     estimated = (*hidden.names, "withheld") if hidden else ()
     columns = (*_SHOWN, *_SHOWN_FOR[recipe.bead.joint], "quality", *estimated, "reason")

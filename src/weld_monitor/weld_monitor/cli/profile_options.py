@@ -1,19 +1,25 @@
 """The options that `weld measure` and `weld gauge` share."""
 
 import argparse
+import math
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from weld_monitor.app.recipe import Recipe
+from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_of_sense
 from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.profiles import Scan
-from weld_monitor.recordings.reading import is_table, read_scans
+from weld_monitor.recordings.reading import is_table, read_scans, samples_of
+from weld_monitor.samples import CellState, Frame, Moment
+from weld_monitor.sensors.laser_line.spec import LaserLineSettings
 
 
 def positive(text: str) -> float:
@@ -26,10 +32,13 @@ def positive(text: str) -> float:
 def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "file",
+        "files",
+        nargs="+",
         type=Path,
+        metavar="FILE",
         help="a recording, a table of x and z in mm, or a matrix with a row for each profile",
     )
+    add("--laser", metavar="FILE", help="from 'weld laser calibrate'; then give images or videos")
     add("--z-down", action="store_true", default=None, help="z is distance (default for bags)")
     add("--z-up", action="store_false", dest="z_down", help="z is height (default for tables)")
     add("--unit", type=str.lower, choices=("m", "mm"), help="of a bag's clouds (default: m)")
@@ -44,7 +53,14 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
 def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
     """The recipe with each option that was given put over it."""
     recipe = recipe_with_sense(args, "bead")
-    bead["z_down"], bead["cloud_unit"] = _z_down(args), _cloud_unit(args)
+    if args.laser or recipe.bead.laser:
+        if args.unit or args.pitch or args.z_down is not None:
+            raise InputError("a laser's calibration fixes the unit and z: leave those options out")
+        bead["z_down"], bead["cloud_unit"] = True, "m"
+    elif len(args.files) > 1:
+        raise InputError("give one file of profiles at a time, or --laser for a camera's frames")
+    else:
+        bead["z_down"], bead["cloud_unit"] = _z_down(args), _cloud_unit(args)
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
     sections = {"bead": bead, "procedure": {"plate_thickness_mm": thickness_mm}}
@@ -65,7 +81,7 @@ def holds_tables(path: Path) -> bool:
 
 def _cloud_unit(args: argparse.Namespace) -> str | None:
     stated: str | None = args.unit
-    if not holds_tables(args.file):
+    if not holds_tables(args.files[0]):
         return stated
     if stated == "m":
         raise InputError("--unit is for clouds: name a table's unit in its header, as in 'x (m)'")
@@ -75,27 +91,63 @@ def _cloud_unit(args: argparse.Namespace) -> str | None:
 def _z_down(args: argparse.Namespace) -> bool | None:
     """None leaves it to the recipe."""
     stated: bool | None = args.z_down
-    if is_table(args.file):
+    if is_table(args.files[0]):
         return bool(stated)
-    if not holds_tables(args.file):
+    if not holds_tables(args.files[0]):
         return stated
     if stated is not None:
         raise InputError(
-            f"{args.file} is a weld folder: state z in its recording.yaml, or give the table itself"
+            f"{args.files[0]} is a weld folder: state z in its recording.yaml, or give its table"
         )
     return True
 
 
 def scans_from(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
-    if args.pitch and not is_table(args.file):
-        raise InputError(
-            "--pitch is for a lone matrix: in a folder, set pitch_mm in recording.yaml"
-        )
-    return read_scans(args.file, _topic(args, recipe), args.pitch)
+    if args.laser or recipe.bead.laser:
+        return _camera_scans(args, recipe)
+    if args.files[0].suffix.lower() in IMAGE_SUFFIXES | VIDEO_SUFFIXES:
+        raise InputError(f"{args.files[0]} holds frames: give --laser with a calibration")
+    if args.pitch and not is_table(args.files[0]):
+        raise InputError("--pitch is for a lone matrix: set pitch_mm in recording.yaml")
+    return read_scans(args.files[0], _topic(args, recipe), args.pitch)
+
+
+def _camera_scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
+    from weld_monitor.sensors.laser_line.stage import LaserLine
+
+    camera, calibration = recipe.camera, args.laser
+    if recipe.bead.laser:
+        named = load_recipe(args.recipe).sections.get(recipe.bead.laser)
+        if not isinstance(named, LaserLineSettings):
+            raise InputError(f"the recipe has no laser_line section '{recipe.bead.laser}': add one")
+        camera, calibration = named, args.laser or named.calibration
+    stage, numbers = LaserLine(camera, calibration), count()
+    for path in args.files:
+        for time_s, frame, cell in _timed_frames(args, path):
+            (profile,) = stage.process(frame, Moment(0.0))
+            yield Scan(next(numbers), profile, time_s, cell=cell)
+
+
+def _timed_frames(args: argparse.Namespace, path: Path) -> Iterator[tuple[float, Frame, CellState]]:
+    """Stills have no time."""
+    cell = CellState()
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        yield from ((math.nan, frame, cell) for frame in read_frames(path))
+        return
+    recording, found = open_recording(path), False
+    topic = args.topic or stream_of_sense(args, path)
+    for time_s, sample in samples_of(recording, (Frame, CellState), {Frame: topic}):
+        if isinstance(sample, CellState):
+            cell = sample
+        else:
+            found = True
+            yield time_s, sample, cell
+    if not found:
+        raise InputError(f"{path} holds no frames: see what it holds with 'weld inspect'")
 
 
 def _topic(args: argparse.Namespace, recipe: Recipe) -> str | None:
     """Unless one is named, the bag's only profile topic will do."""
-    if args.sense and not (args.topic or is_table(args.file)):
-        return stream_of_sense(args, args.file)
+    if args.sense and not (args.topic or is_table(args.files[0])):
+        return stream_of_sense(args, args.files[0])
     return args.topic or (recipe.bead.topic if args.recipe else None)

@@ -98,6 +98,8 @@ class SenseSpec(Generic[SenseSettings]):
     # From the section's name and settings: its own sensor, or the name of a sensor's section.
     input: Callable[[str, SenseSettings], Sensor | str]
     stages: tuple[StageSpec[SenseSettings], ...]
+    # The kind of section that `input` may name.
+    sensor_kind: str = "camera"
     traits: Callable[[SenseSettings], Traits] = lambda _: Traits()
     # A sensor whose samples a sense of one stage takes too, if the cell has it; and whether
     # these settings need it. Its teacher gets them as well.

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.calibration import Calibration, load_calibration
 from weld_monitor.senses.bead.fillet import measure_fillet
@@ -32,8 +34,8 @@ class BeadGauge:
     def __init__(self, settings: BeadSettings, calibration: Calibration | None = None) -> None:
         self.settings = settings
         stored = load_calibration(settings.calibration) if settings.calibration else Calibration()
-        self._calibration = calibration or stored
-        self._z_up = self._calibration.z_scale * (-1 if settings.z_is_distance else 1)
+        self.calibration = calibration or stored
+        self._z_up = self.calibration.z_scale * (-1 if settings.z_is_distance else 1)
         self._low = -math.inf if settings.window_min_mm is None else settings.window_min_mm
         self._high = math.inf if settings.window_max_mm is None else settings.window_max_mm
 
@@ -46,17 +48,20 @@ class BeadGauge:
         inside = (profile.x >= self._low) & (profile.x <= self._high)
         return Profile(profile.header, profile.x[inside], profile.z[inside])
 
+    def upright(self, profile: Profile) -> tuple[np.ndarray, np.ndarray]:
+        """The window's points, to scale and with z up."""
+        profile, x_scale = self.windowed(profile), self.calibration.x_scale
+        return profile.x if x_scale == 1 else profile.x * x_scale, profile.z * self._z_up
+
     def measure(self, profile: Profile) -> BeadGeometry:
-        profile, x_scale = self.windowed(profile), self._calibration.x_scale
-        x = profile.x if x_scale == 1 else profile.x * x_scale
         try:
-            measured = self._dimensions(clean(x, profile.z * self._z_up))
+            measured = self._dimensions(clean(*self.upright(profile)))
             _check_size(self.settings.joint, measured)
         except Unmeasurable as failure:
             return BeadGeometry(profile.header, False, str(failure), **failure.measured)
-        measured["tilt_deg"] -= self._calibration.tilt_deg
+        measured["tilt_deg"] -= self.calibration.tilt_deg
         for x_name, z_name in POINT_FIELDS:
-            measured[x_name] /= x_scale
+            measured[x_name] /= self.calibration.x_scale
             measured[z_name] /= self._z_up
         return BeadGeometry(profile.header, True, "", **measured)
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.settings import Resource, SenseSection
+from weld_monitor.core.settings import Resource, SectionName, SenseSection
 from weld_monitor.senses.bead.calibration import load_calibration
 
 Joint = Literal["bead", "butt", "fillet", "wall"]
@@ -26,6 +26,8 @@ class BeadSettings(SenseSection):
     kind: Literal["bead"] = "bead"
     topic: str = "profile"
     """The PointCloud2 topic of the profiler."""
+    laser: SectionName = ""
+    """A `laser_line` section, whose camera serves as the profiler in place of `topic`."""
     joint: Joint = "bead"
     """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall."""
     lag_mm: float = Field(0.0, ge=0, le=1000)
@@ -103,7 +105,7 @@ class BeadSettings(SenseSection):
 
     @property
     def stated_z_down(self) -> bool | None:
-        return self.z_down
+        return True if self.laser else self.z_down
 
     @property
     def z_is_distance(self) -> bool:
@@ -112,7 +114,7 @@ class BeadSettings(SenseSection):
     @property
     def mm_per_decoded_mm(self) -> float:
         """Clouds are decoded as metres."""
-        return 0.001 if self.cloud_unit == "mm" else 1.0
+        return 0.001 if self.cloud_unit == "mm" and not self.laser else 1.0
 
     @property
     def is_direction_settled(self) -> bool:

@@ -23,7 +23,9 @@ _FOLLOWED = (
 )
 
 
-def _profiler(name: str, settings: BeadSettings) -> Sensor:
+def _profiler(name: str, settings: BeadSettings) -> Sensor | str:
+    if settings.laser:
+        return settings.laser
     topic = Topic(settings.topic, Profile, foreign=True)
     return Sensor("profiler" if name == settings.kind else name, topic)
 
@@ -77,6 +79,7 @@ BEAD = SenseSpec(
     stages=(
         StageSpec("bead_geometry", "Measures and grades each laser profile.", _stage, (GEOMETRY,)),
     ),
+    sensor_kind="laser_line",
     traits=_traits,
     scout=_scout,
     teacher=_teacher,

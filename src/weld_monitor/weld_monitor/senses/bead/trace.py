@@ -82,6 +82,14 @@ def _lumps(smooth: np.ndarray, noise: float, spacing: float) -> list[slice]:
     ]
 
 
+def check_unit(length_mm: float) -> None:
+    if length_mm > MAX_SPAN_MM:
+        raise Unmeasurable(
+            f"{WRONG_UNIT}, as the line is {length_mm / 1000:.0f} m long: for a cloud in "
+            "millimetres, set cloud_unit to mm in the recipe, or give --unit mm"
+        )
+
+
 def clean(x: np.ndarray, z: np.ndarray) -> Trace:
     # Some sensors mark a lost point with a huge number.
     if len(x) and not cv2.norm(x, cv2.NORM_L1) + cv2.norm(z, cv2.NORM_L1) < _OUT_OF_RANGE_MM:
@@ -94,11 +102,7 @@ def clean(x: np.ndarray, z: np.ndarray) -> Trace:
     span = x.item(-1) - x.item(0)
     if span < MIN_SPAN_MM or spacing < 1e-4:
         raise Unmeasurable(f"{NO_PLATE}: the points span only {span:.2f} mm; check their unit")
-    if spacing * len(x) > MAX_SPAN_MM:
-        raise Unmeasurable(
-            f"{WRONG_UNIT}, as the line is {span / 1000:.0f} m long: for a cloud in millimetres, "
-            "set cloud_unit to mm in the recipe, or give --unit mm"
-        )
+    check_unit(spacing * len(x))
     # Neighbouring points of a real sensor share their noise, so bends span five points.
     stride = len(z) // 400 + 1
     middle = z[2:-2:stride]

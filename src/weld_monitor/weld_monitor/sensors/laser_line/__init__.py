@@ -1,0 +1,1 @@
+"""A line laser and a plain camera, as a profiler."""
