@@ -15,6 +15,11 @@ from weld_monitor.core.decisions import Action, Phase, WeldCommand
 from weld_monitor.records.record import read_record
 
 SENSES = ("vision", "bead", "sound", "electrical", "cell")
+PLAY = """async () => {
+    const clip = Object.assign(document.querySelector("video"), {muted: true});
+    await clip.play();
+    return clip.videoWidth;
+}"""
 
 
 def command(*words):
@@ -76,6 +81,10 @@ def test_a_stop_is_shown_explained_and_cleared_and_a_lost_link_is_never_green(
         runner.children["supervisor"].send_signal(signal.SIGSTOP)
         page.wait_for_selector("text=The monitor does not answer")
         runner.children["supervisor"].send_signal(signal.SIGCONT)
+
+        page.goto(f"{url}history/weld?record={first.parent.name}/{first.name}")
+        page.wait_for_selector("video")
+        assert page.evaluate(PLAY) > 0
 
         page.close()
         live.wait_for(lambda: not observer.node.count_subscribers("/weld/view/vision"), "rest")

@@ -2,11 +2,14 @@
 
 from functools import partial
 
-from weld_monitor.app.layout import Layout, result_topic
+from weld_monitor.app.layout import Layout, Sense, result_topic
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core import topics
 from weld_monitor.core.seams import due_welds
+from weld_monitor.core.topics import Topic
+from weld_monitor.core.traits import Traits
 from weld_monitor.records.plan import RecordedSense, RecordPlan, SeamLimits, Trace
+from weld_monitor.samples import Frame, Sound
 from weld_monitor.supervisor.plan import Plan, WatchedSense
 
 
@@ -44,9 +47,15 @@ def record_plan(layout: Layout, recipe: Recipe) -> RecordPlan:
                 topic = result_topic(name, settings.kind, wanted.result)
             trace = Trace(topic, wanted.key, wanted.period_s, partial(wanted.condense, settings))
         pictures = topics.picture_topic(name) if sense.spec.pictures_in_records else None
-        senses[name] = RecordedSense(sense.spec.traits(settings), pictures, trace)
+        traits = sense.spec.traits(settings)
+        senses[name] = RecordedSense(traits, pictures, trace, _clip_source(sense, traits))
     by_entry = (recipe, *map(recipe.for_seam, recipe.seams))
     return RecordPlan(recipe.name, recipe, senses, [_limits(layout, each) for each in by_entry])
+
+
+def _clip_source(sense: Sense, traits: Traits) -> Topic | None:
+    taken = sense.own_steps[0].takes
+    return taken if taken.carries in (Frame, Sound) and not traits.per_part else None
 
 
 def _limits(layout: Layout, recipe: Recipe) -> SeamLimits:

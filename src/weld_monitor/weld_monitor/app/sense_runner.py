@@ -79,7 +79,8 @@ class SenseRunner(StageRunner):
 
             caption, suspect = evidence.detail, evidence.suspicion()
             if suspect:
-                caption = f"{suspect} in this frame, p={evidence.defects[suspect]:.2f}"
+                likely = f"{suspect} is {evidence.defects[suspect]:.0%} likely"
+                caption = f"in this frame, {evidence.reasons.get(suspect, likely)}"
             picture = EvidencePicture(
                 evidence.header, self.name, caption, bool(suspect), jpeg(pixels)
             )

@@ -11,6 +11,7 @@ from weld_monitor.console.site import TEMPLATES, Route, Visit, html, local_time
 from weld_monitor.console.trends import trends
 from weld_monitor.core import pages
 from weld_monitor.records import search
+from weld_monitor.records.clips import clips_of
 from weld_monitor.records.parts import PART_SUFFIX, PARTS_FOLDER, PartRecord, read_part
 from weld_monitor.records.record import file_label, read_record
 from weld_monitor.records.reviews import bag_of, has_own_labels, read_reviews
@@ -107,6 +108,7 @@ def _weld(visit: Visit) -> web.Response:
             pages.load(TEMPLATES / "weld_layout.html"),
             **visit.values(),
             local_start=local_time(record.started),
+            clips=clips_of(folder, record),
             reviews=read_reviews(folder),
             suspected=next((f for f in defects if f.reaction == "stop"), next(iter(defects), None)),
             known_defects=search.all_causes(visit.site.index),
@@ -122,6 +124,14 @@ def _file(visit: Visit) -> web.Response:
     if name not in (frame.file for frame in record.frames) or not (folder / name).is_file():
         raise web.HTTPNotFound(text="The record has no such file.")
     return web.Response(body=(folder / name).read_bytes(), content_type="image/jpeg")
+
+
+def _clip(visit: Visit) -> web.StreamResponse:
+    folder = record_folder(visit)
+    for number, file in clips_of(folder, read_record(folder)).items():
+        if str(number) == visit.query.get("finding"):
+            return web.FileResponse(file, headers={"Content-Type": "video/webm"})
+    raise web.HTTPNotFound(text="That finding has no clip.")
 
 
 def _verdicts(root: Path, serial: str, folders: list[str]) -> list[PartRecord]:
@@ -148,6 +158,7 @@ ROUTES = (
     Route("GET", "/history/welds.csv", "viewer", _export),
     Route("GET", "/history/weld", "viewer", _weld),
     Route("GET", "/history/file", "viewer", _file),
+    Route("GET", "/history/clip", "viewer", _clip),
     Route("GET", "/history/part", "viewer", _part),
     Route("GET", "/trends", "viewer", _trends),
 )

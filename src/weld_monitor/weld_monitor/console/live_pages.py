@@ -61,7 +61,7 @@ def _stop(visit: Visit) -> web.Response:
     frames = {
         frame.sense: f"{weld_url(folder, '/history/file')}&name={frame.file}"
         for frame in read_record(index.root / folder).frames
-        if frame.is_of_stop
+        if frame.occasion == "stop"
     }
     return web.json_response({"record": weld_url(folder), "frames": frames})
 

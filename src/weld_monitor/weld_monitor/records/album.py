@@ -60,7 +60,7 @@ class Album:
             position_mm=position_mm,
             caption=caption,
             sense=sense,
-            is_of_stop=occasion is Occasion.STOP,
+            occasion=occasion.name.lower(),
         )
         self._kept.append((occasion, picture))
         return picture

@@ -37,6 +37,8 @@ class RecorderComponent(Component):
                 self.inputs[sense.pictures] = recorder.observe
             if sense.trace:
                 self.inputs[sense.trace.topic] = partial(recorder.trace, sense.trace.topic)
+            if sense.clip_source and recorder.clips:
+                self.inputs[sense.clip_source] = partial(recorder.film, sense.clip_source)
             self.inputs[topics.evidence_topic(name)] = recorder.observe
         self.inputs[topics.SUMMARY] = self.inputs[topics.ACKNOWLEDGEMENTS] = recorder.observe
         self.inputs[topics.PART] = recorder.observe

@@ -16,6 +16,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.records.parts import PARTS_FOLDER
 from weld_monitor.records.record import (
     BAGS_FOLDER,
+    CLIPS_FOLDER,
     RECIPES_FOLDER,
     RECORD_FILE,
     Record,
@@ -40,7 +41,7 @@ CREATE TABLE IF NOT EXISTS causes (id INTEGER, cause TEXT, PRIMARY KEY (id, caus
 """
 _VERSION = 1
 _TABLES = ("files", "welds", "details", "causes")
-_NO_RECORDS_IN = (BAGS_FOLDER, PARTS_FOLDER, RECIPES_FOLDER)
+_NO_RECORDS_IN = (BAGS_FOLDER, CLIPS_FOLDER, PARTS_FOLDER, RECIPES_FOLDER)
 _FULL_SCAN_EVERY_S = 300.0
 # A page waits this long for the first scan, and then shows what has been read so far.
 _FIRST_SCAN_WAIT_S = 2.0

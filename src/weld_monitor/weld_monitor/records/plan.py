@@ -26,6 +26,7 @@ class RecordedSense:
     traits: Traits
     pictures: Topic | None = None
     trace: Trace | None = None
+    clip_source: Topic | None = None  # its 8-bit frames, or its sound
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from weld_monitor.core.errors import InputError, first_fault
 RECORD_FILE = "record.json"
 TRACES_FILE = "traces.jsonl.gz"
 BAGS_FOLDER = "bags"
+CLIPS_FOLDER = "clips"
 RECIPES_FOLDER = "recipes"
 STEP_S = 0.1
 # The start of every name that `folder_name` gives.
@@ -58,7 +59,7 @@ class Picture(BaseModel):
     position_mm: float
     caption: str
     sense: str = ""
-    is_of_stop: bool = False
+    occasion: str = ""  # routine, suspicion, finding or stop
 
 
 class Record(BaseModel):

@@ -18,6 +18,7 @@ from weld_monitor.core.evidence import Evidence, EvidencePicture
 from weld_monitor.core.topics import Topic
 from weld_monitor.messages.cdr import Buffer
 from weld_monitor.records.album import Occasion
+from weld_monitor.records.clips import Clips
 from weld_monitor.records.journal import Journal
 from weld_monitor.records.parts import PartStore
 from weld_monitor.records.plan import RecordPlan, Trace
@@ -71,6 +72,9 @@ class Recorder:
         if self.is_enabled and settings.bags:
             bags = self.folder / BAGS_FOLDER
             self._recording = Recording(bags, settings, self._warnings, synchronous)
+        self.clips = None  # a replay has its recording instead
+        if self.is_enabled and self._live and settings.clips_gb:
+            self.clips = Clips(self.folder, settings, self._warnings)
         self._handlers: dict[type, Callable[[Any, float], None]] = {
             Evidence: self._on_evidence,
             EvidencePicture: self._on_picture,
@@ -107,10 +111,16 @@ class Recorder:
         if self._recording:
             self._recording.add(topic, type_name, data, now_s)
 
+    def film(self, topic: Topic, sample: Any, now_s: float) -> None:
+        if self.clips and (self._welding or self.clips.is_waiting):
+            self.clips.add(topic, sample, now_s)
+
     def observe(self, item: object, now_s: float) -> None:
         handler = self._handlers.get(type(item))
         if handler and self.is_enabled:
             handler(item, now_s)
+            if self.clips:
+                self.clips.tick(now_s)
             if self._welding and self._journal and now_s >= self._step_s:
                 self._step(self._journal, now_s)
             elif self._store.unsaved and now_s >= self._retry_s:
@@ -143,7 +153,9 @@ class Recorder:
             self._end(self._journal, self._journal.alive_s)
         self._worker.submit(self._store.retry, essential=True)
         self._worker.close()
-        self.is_enabled, self._recording = False, None
+        if self.clips:
+            self.clips.close()
+        self.is_enabled, self._recording, self.clips = False, None, None
 
     def trace(self, topic: Topic, item: Any, now_s: float) -> None:
         for name, sense in self._plan.senses.items() if self._welding else ():
@@ -201,7 +213,10 @@ class Recorder:
             return
         elif journal.is_over:  # the supervisor was only silent for a while
             journal.is_over, self._welding = False, True
-        for finding in journal.note_summary(summary, now_s):
+        known = len(journal.summary.findings)
+        for number, finding in enumerate(journal.note_summary(summary, now_s), known + 1):
+            if self.clips:
+                self.clips.want(journal.folder, number, finding, now_s)
             occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING
             caption = f"on finding {finding.cause} at {finding.start_mm:.1f} mm"
             for picture in self._fresh_pictures(finding.senses, now_s):

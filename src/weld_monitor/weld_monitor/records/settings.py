@@ -17,6 +17,8 @@ class RecordSettings(Section):
     """Where records and bags go. Empty means `records` in $WELD_HOME or the user's data folder."""
     frames: int = Field(default=12, ge=0, le=200)
     """The most evidence frames in one record."""
+    clips_gb: float = Field(default=2.0, ge=0, le=1e6)
+    """The most that the clips around findings may take together. 0 keeps none."""
     bags: bool = False
     """Whether to record each weld's sensor messages too, unchanged, as an MCAP bag."""
     pre_roll_s: float = Field(default=1.0, ge=0, le=10)
@@ -24,7 +26,7 @@ class RecordSettings(Section):
     quota_gb: float = Field(default=20.0, gt=0, le=1e6)
     """The most that all bags together may take. Recording stops there, with a warning."""
     delete_oldest: bool = False
-    """Whether to delete the oldest bags to keep within the quota. Records are never deleted."""
+    """Whether the oldest bags and clips go when their quota is full. Records are never deleted."""
     min_free_gb: float = Field(default=1.0, ge=0.01, le=1e6)
     """With less free disk space than this, only the result of each weld is kept."""
 

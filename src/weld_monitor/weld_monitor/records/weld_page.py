@@ -24,6 +24,8 @@ _SPECTRUM = " spectrum"
 _MAP_LEFT, _MAP_RIGHT = 90, 1000
 _CHARACTER_PX = 8
 _SECTIONS = 4
+# A frame this long before a finding is taken to show the weld as it was without it.
+_UNTOUCHED_S = 0.5
 # In rising order of what must stay visible where a long seam is drawn small.
 _STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect", "unwelded")
 # A sense with ten results a second may miss a step. That is no gap.
@@ -209,7 +211,7 @@ class _Page:
         return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
 
 
-def _frames(folder: Path, record: Record) -> list[dict[str, object]]:
+def _frames(folder: Path, record: Record) -> list[dict[str, Any]]:
     return [
         {
             **picture.model_dump(),
@@ -218,6 +220,23 @@ def _frames(folder: Path, record: Record) -> list[dict[str, object]]:
         for picture in record.frames
         if (path := folder / picture.file).is_file()
     ]
+
+
+def _comparisons(frames: list[dict[str, Any]]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """For each camera: the frame of the stop or else of a finding, and a routine one before it."""
+    pairs = {}
+    for occasion in ("finding", "stop"):
+        for found in reversed([frame for frame in frames if frame["occasion"] == occasion]):
+            earlier = [
+                frame
+                for frame in frames
+                if (frame["sense"], frame["occasion"]) == (found["sense"], "routine")
+                and frame["caption"] in ("", frame["sense"])  # it has nothing to remark
+                and frame["time_s"] < found["time_s"] - _UNTOUCHED_S
+            ]
+            if earlier:
+                pairs[found["sense"]] = found, earlier[-1]
+    return list(pairs.values())
 
 
 def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
@@ -244,13 +263,14 @@ def render_weld(folder: Path, record: Record, layout: Any = "base.html", **value
     for step in read_steps(folder):
         if step.time_s <= record.duration_s + STEP_S:
             traces.add(step)
-    page = _Page(record, traces)
+    page, frames = _Page(record, traces), _frames(folder, record)
     return pages.render(
         _TEMPLATE,
         record=record,
         page=page,
         charts=page.charts(),
-        frames=_frames(folder, record),
+        frames=frames,
+        comparisons=_comparisons(frames),
         decisions=_decisions(record),
         title_of=title_of,
         layout=layout,
