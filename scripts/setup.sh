@@ -11,6 +11,8 @@ make_venv() {
 }
 build() {
   echo "Building the ROS 2 workspace"
+  # An earlier release's list of executables would hide this one's.
+  rm -rf install/lib/python*/site-packages/weld_monitor_nodes-*.egg-info
   PATH=$venv/bin:$PATH "$venv/bin/python" -m colcon --log-base build/log build --merge-install \
     --base-paths src --event-handlers desktop_notification- status- \
     --cmake-args --no-warn-unused-cli -Wno-dev -DBUILD_TESTING=OFF \
