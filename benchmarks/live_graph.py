@@ -34,14 +34,16 @@ HANDLERS = {
 }
 
 
-def ours(stack, model="sim-vision", recording=False):
+def ours(stack, model="sim-vision", recording=False, **options):
     """The real model finds simulated frames unfamiliar, but does all its work on each."""
     home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     recipe = YAML(typ="safe").load(paths.RECIPES / "sim.yaml")
     recipe["vision"]["model"] = model
     recipe["records"] = {"bags": recording, "quota_gb": 2, "delete_oldest": True}
     YAML().dump(recipe, home / "recipe.yaml")
-    graph = processes(Options(recipe=str(home / "recipe.yaml"), shadow=model == REAL_MODEL))
+    graph = processes(
+        Options(recipe=str(home / "recipe.yaml"), shadow=model == REAL_MODEL, **options)
+    )
     environment = {"WELD_HOME": str(home), "ROS_LOG_DIR": str(home)}
     log = stack.enter_context((home / "log").open("wb"))
     runner = stack.enter_context(Runner(graph, environment=environment, log=log))

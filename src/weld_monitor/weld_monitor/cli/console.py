@@ -5,6 +5,7 @@ import getpass
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from weld_monitor.app.graph import CONSOLE_HOST, CONSOLE_PORT, CONSOLE_SHIFTS
@@ -59,13 +60,15 @@ def _serve(args: argparse.Namespace) -> None:
     folder = args.folder or RecordSettings().root()
     RecipeBook.load(args.recipe)
     with Console(folder, Address.parse(args.host, args.port), args.shifts, args.recipe) as console:
-        print_rows([{"address": console.address.url, "records": folder}], args.json)
-        wait_for_signal()
+        row = {"address": console.address.url, "records": folder}
+        wait_for_signal(lambda: print_rows([row], args.json))
 
 
-def wait_for_signal() -> None:
-    sys.stdout.flush()
+def wait_for_signal(announce: Callable[[], None]) -> None:
+    """It announces itself only once a signal would end it cleanly."""
     signalled = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.set())
+    announce()
+    sys.stdout.flush()
     signalled.wait()

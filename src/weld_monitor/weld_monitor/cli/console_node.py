@@ -33,7 +33,6 @@ def _run(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -
     from weld_monitor.ros.network import Network, network_in
     from weld_monitor.ros.process import Host
 
-    os.nice(_NICENESS)
     network, exchange = Network(network_in(arguments)), OverrideExchange(name)
     console = None
     # The server outlives the node, so that a new recipe logs nobody out.
@@ -70,6 +69,7 @@ def _run(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    os.nice(_NICENESS)
     return node.main(argv, _run)
 
 

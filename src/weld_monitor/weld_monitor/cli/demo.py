@@ -74,8 +74,8 @@ def run(args: argparse.Namespace) -> None:
         if stays_open:
             if not live:
                 running.enter_context(WebConsole(folder / _RECORDS, address, CONSOLE_SHIFTS))
-            print(f"The console stays open at {address.url} until you press Ctrl-C.")
-            wait_for_signal()
+            notice = f"The console stays open at {address.url} until you press Ctrl-C."
+            wait_for_signal(lambda: print(notice))
     report = write_reports(folder / _RECORDS)
     if args.json:
         rows = [

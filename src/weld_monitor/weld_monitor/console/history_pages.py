@@ -1,6 +1,7 @@
 """History: the list of welds, its export and trends, and the pages of a weld and a part."""
 
 import json
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -137,8 +138,13 @@ def _clip(visit: Visit) -> web.StreamResponse:
 def _verdicts(root: Path, serial: str, folders: list[str]) -> list[PartRecord]:
     """Newest first. They lie beside a replay's records, and beside the days of live ones."""
     places = {above for folder in folders for above in Path(folder).parents[:2]}
-    pattern = f"*{file_label(serial)}{PART_SUFFIX}"
-    files = (file for place in places for file in (root / place / PARTS_FOLDER).glob(pattern))
+    ending = f"{file_label(serial)}{PART_SUFFIX}"
+    files = (
+        folder / name
+        for folder in filter(Path.is_dir, (root / place / PARTS_FOLDER for place in places))
+        for name in os.listdir(folder)  # noqa: PTH208 - there may be 100,000, and a glob is slow
+        if name.endswith(ending)
+    )
     parts = (part for part in map(read_part, files) if part.part == serial)
     return sorted(parts, key=lambda part: part.updated, reverse=True)
 

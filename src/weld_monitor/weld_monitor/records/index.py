@@ -62,6 +62,7 @@ class RecordIndex:
         self._writing, self._starting = threading.Lock(), threading.Lock()
         self._closed = False
         self._scanner: threading.Thread | None = None
+        self._first_scanner: threading.Thread | None = None
         self._scanned_s = -math.inf
         # By folder that holds records: its time when it was listed, and the folders of that kind
         # within it.
@@ -69,7 +70,8 @@ class RecordIndex:
 
     @property
     def is_scanning(self) -> bool:
-        return self._scanner is not None and self._scanner.is_alive()
+        """Whether its first scan is still going on, so that records may be missing."""
+        return self._first_scanner is not None and self._first_scanner.is_alive()
 
     def close(self) -> None:
         self._closed = True
@@ -118,12 +120,14 @@ class RecordIndex:
     def _refresh(self) -> None:
         with self._starting:
             is_first = self._scanned_s == -math.inf
-            if time.monotonic() - self._scanned_s > _FULL_SCAN_EVERY_S and not self.is_scanning:
+            is_busy = self._scanner is not None and self._scanner.is_alive()
+            if time.monotonic() - self._scanned_s > _FULL_SCAN_EVERY_S and not is_busy:
                 self._create()
                 self._scanned_s = time.monotonic()
                 self._scanner = threading.Thread(target=self.scan, daemon=True)
                 self._scanner.start()
                 if is_first:
+                    self._first_scanner = self._scanner
                     self._scanner.join(_FIRST_SCAN_WAIT_S)
         if not self.is_scanning:
             self._walk("", thorough=False)

@@ -9,7 +9,7 @@ export function setText(element, text) {
 }
 
 export function setIcon(parent, name) {
-  const use = parent.querySelector("use"), href = `/static/icons.svg#${name}`;
+  const use = parent.querySelector("use"), href = `#${name}`;
   if (use.getAttribute("href") !== href) use.setAttribute("href", href);
 }
 
