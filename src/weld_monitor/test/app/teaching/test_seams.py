@@ -140,6 +140,31 @@ def test_one_ramp_is_learnt_without_any_names(tmp_path):
     assert [weld.result for weld in welds] == ["ok", "not_ok"] and not cell.book.base.seams
 
 
+def burning_throughout(path, bead, seed):
+    write_log(path, {"": [bead]}, seed, ("arc", "job", "part", "seam", "speed"))
+    header, *rows = path.read_text().splitlines()
+    path.write_text("\n".join([header, *(row for row in rows if float(row.split(",")[1]))]))
+    return path
+
+
+def test_a_ramp_is_learnt_from_logs_that_begin_and_end_with_the_arc(tmp_path):
+    logs = [burning_throughout(tmp_path / f"{n}.csv", RAMP, n) for n in range(5)]
+    teach(Request(logs, tmp_path / "job.yaml", workers=1))
+    book = RecipeBook.load(tmp_path / "job.yaml")
+    results = []
+    for bead in RAMP, replace(RAMP, amps=((0, 270), (6, 131))), replace(RAMP, seconds=2.4):
+        (weld,) = replay(Task(burning_throughout(tmp_path / "new.csv", bead, 50), book)).welds
+        results.append(weld.summary.result)
+    assert results == ["ok", "not_ok", "not_decidable"]
+
+
+def test_steady_logs_that_may_be_cut_teach_no_length_and_say_so(tmp_path):
+    logs = [burning_throughout(tmp_path / f"{n}.csv", LOW, n) for n in range(3)]
+    account = teach(Request(logs, tmp_path / "job.yaml", workers=1))
+    assert not RecipeBook.load(tmp_path / "job.yaml").base.procedure.seam_length_mm
+    assert any("a weld that ends early can be ok" in note for note in account.notes)
+
+
 def test_real_clips_teach_no_length_and_stay_one_job(tmp_path, real_data):
     clips = sorted((real_data / "welds/labelled/good").glob("0[12]*/current.csv"))
     chosen = [clip for clip in clips if clip.parent.name in ("012-001", "017-001", "025-001")]

@@ -20,6 +20,8 @@ _SHIFT_S, _STEP_SHIFT_S = 0.2, 0.5
 _STEP_S = 0.6
 _SPIKE_SAMPLES = 5
 _ODD_SPREADS = 4.0
+# A programmed course spans this many least rooms, and most welds keep within this many of it.
+_PROGRAMME_SPAN, _PROGRAMME_SCATTER = 2.0, 0.75
 _SIMPLIFIED_SHARE = 0.1  # of the room
 
 
@@ -59,6 +61,13 @@ class Courses:
         ends = min(len(self._nominal) // 10, self._cells(1.0))
         middle = self._nominal[ends : len(self._nominal) - ends]
         return bool(np.ptp(middle) > self._least_room(np.median(middle)))
+
+    @property
+    def is_programmed(self) -> bool:
+        """Whether the welds rise and fall together, by more than an ignition or a crater does."""
+        low, middle, high = np.quantile(self._nominal, (0.1, 0.5, 0.9))
+        is_wide = high - low > _PROGRAMME_SPAN * self._least_room(middle)
+        return bool(is_wide and np.median(self._departures()) < _PROGRAMME_SCATTER)
 
     def _departures(self) -> np.ndarray:
         """Each weld's root mean square departure from the nominal, in least rooms."""

@@ -19,6 +19,11 @@ from weld_monitor.core.teaching import Taught
 from weld_monitor.core.traits import ArcPerception
 
 _ALONG_NOTE = "Each row of `along` is a place in mm, with the lowest, nominal and highest value."
+_NO_LENGTH_NOTE = "The good welds agree on no length, so no length or course is checked."
+_CUT_NOTE = (
+    "Recordings begin or end with the arc burning, so no length or course is checked, and a weld "
+    "that ends early can be ok. Record whole welds, or set procedure.seam_length_mm."
+)
 _SEAMS_NOTE = (
     "A part needs each of these seams, and a seam's keys replace those above. "
     "'weld seams RECIPE --plot FILE' draws their limits."
@@ -90,11 +95,8 @@ class SeamLesson:
             scores[lessons.welds.index(weld)] = 2.0
             lessons.oddness[what] = scores
         if not shape.sections and not self._recipe.procedure.seam_length_mm:
-            note = "The good welds agree on no length, so no length or course is checked."
-            if all(weld.is_whole for weld in lessons.welds):
-                lessons.warn(note)
-            else:
-                lessons.notes[""].append(note)
+            are_whole = all(weld.is_whole for weld in lessons.welds)
+            lessons.warn(_NO_LENGTH_NOTE if are_whole else _CUT_NOTE)
 
 
 def _least_room(rows: Sequence[Row]) -> float:

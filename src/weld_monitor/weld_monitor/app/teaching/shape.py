@@ -73,13 +73,14 @@ def seam_shape(
 ) -> Shape:
     """`keeps_steady` gives the power source's measures a course even where they do not vary."""
     usual_mm = median(weld.length_mm for weld in welds)
-    alike = [
-        weld
-        for weld in welds
-        if weld.is_whole and abs(weld.length_mm - usual_mm) <= _ALIKE_LENGTH * usual_mm
-    ]
+    alike = [weld for weld in welds if abs(weld.length_mm - usual_mm) <= _ALIKE_LENGTH * usual_mm]
     needed = len(welds) if keep_all else max(FEWEST_WELDS, _MOST * len(welds))
     if len(alike) < needed or usual_mm < _SHORTEST_MM:
+        return Shape()
+    whole = [weld for weld in alike if weld.is_whole]
+    if whole != alike and not _follow_one_programme(alike, usual_mm, recipe):
+        alike = whole
+    if len(alike) < needed:
         return Shape()
     speed_mm_s = max(median(weld.travel_speed_mm_s for weld in alike), 0.1)
     lengths_mm = np.array([weld.length_mm for weld in alike])
@@ -106,6 +107,17 @@ def seam_shape(
                 "it has one band for the whole seam. If these are several seams, name them."
             )
     return shape
+
+
+def _follow_one_programme(welds: Sequence[GoodWeld], length_mm: float, recipe: Recipe) -> bool:
+    """Pieces cut from longer welds would not share a ramp or a step, so such welds are whole."""
+    speed_mm_s = max(median(weld.travel_speed_mm_s for weld in welds), 0.1)
+    settled = _settled(welds, recipe.supervisor.ignition_s, _FEWEST_SAMPLES)
+    return any(
+        Courses(followed, list(rows.values()), length_mm, speed_mm_s).is_programmed
+        for (_, followed), rows in settled.items()
+        if followed.follows_trims
+    )
 
 
 def _extent(
