@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from weld_monitor.core.decisions import SeamStretch
+from weld_monitor.core.traits import ArcPerception
 from weld_monitor.supervisor.course import Zone
 from weld_monitor.supervisor.plan import Plan, WatchedSense
 
@@ -15,6 +16,8 @@ STEP_S = 0.01
 _WINDOW_S, _WINDOW_TIMEOUTS = 1.0, 4
 # The map is this fine, or coarser for a long weld.
 _MAP_STEP_S, _MAP_STEPS = 0.1, 500
+# A torch that travelled the first distance stands at the seam's end within the second.
+_TRAVELLED_MM, _STANDING_MM = 5.0, 0.5
 ZONES = list(Zone)
 
 
@@ -42,6 +45,8 @@ class SeamMap:
             if sense.settings.required and (hole := self._hole(judged, [sense])):
                 return f"{name} {hole}"
         vouching = [name for name, vouched in self._vouched.items() if vouched.any()]
+        if not any(judged.any() for judged in self._judged.values()):
+            return "no sense could judge any of the weld: check the sensors with 'weld doctor'"
         if not vouching:
             return "no sense has a model or limits that could find a fault: teach a recipe"
         vouched = np.any([self._vouched[name] for name in vouching], axis=0)
@@ -62,6 +67,8 @@ class SeamMap:
                     f"allows {allowed_mm:g} mm: let the torch run out, or set max_unseen_mm"
                 )
             due = due & (self._edges_mm[1:] <= seen_to_mm)
+        if all(sense.traits.arc == ArcPerception.MEASURES for sense in senses):
+            due = due & ~self._last_halt()
         steps = np.flatnonzero(due)
         if not len(steps):
             return "judged none of the main phase"
@@ -74,6 +81,16 @@ class SeamMap:
             return ""
         start_mm, end_mm = self._edges_mm[[steps[worst], steps[worst + window - 1] + 1]]
         return f"judged only {shares[worst]:.0%} of the seam from {start_mm:.0f} to {end_mm:.0f} mm"
+
+    def _last_halt(self) -> np.ndarray:
+        """A power source may end its arc there, and hold its values until the signal falls."""
+        halt = np.zeros_like(self._main)
+        first, last = np.flatnonzero(self._main)[[0, -1]]
+        end_mm = self._edges_mm[last + 1]
+        if end_mm - self._edges_mm[first] >= _TRAVELLED_MM:
+            earliest = last + 1 - round(self._plan.supervisor.crater_fill_s / STEP_S)
+            halt[max(earliest, np.searchsorted(self._edges_mm, end_mm - _STANDING_MM)) :] = True
+        return halt
 
     def unseen_mm(self) -> dict[str, float]:
         """How much of the main phase each sense did not judge."""
