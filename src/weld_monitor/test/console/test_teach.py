@@ -12,6 +12,7 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_choice import Choice, Choices, ChoiceWatcher
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.console.lesson import Lesson, Order
+from weld_monitor.console.lesson_process import run
 from weld_monitor.core import paths, topics
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.decisions import PartSummary, Phase, WeldCommand
@@ -139,3 +140,18 @@ def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home)
         assert re.search(r"Otto.*Eva", page.inner_text("[aria-label='In use']"), re.S)
     records = [path.read_text() for path in weld_home.glob("rehearsals/*/*/record.json")]
     assert any('"name": "second"' in text and '"shadow": true' in text for text in records)
+
+
+def test_a_lesson_can_be_cancelled_and_a_dead_one_is_not_shown_as_running(tmp_path, weld):
+    record_weld(weld, tmp_path, 1, "good")
+    order = Order(by="Eva", job=1, good=[tmp_path / "bags" / "weld1"], reviewed=[])
+    lesson = Lesson("first")
+    paths.write_atomically(lesson.start, b"name: start")
+    (lesson.folder / "order.json").write_text(order.model_dump_json())
+    assert "ended before it was done" in lesson.state()["error"]
+    lesson.cancel_mark.touch()
+    run(lesson)
+    assert lesson.state() == {"error": "It was cancelled."}
+    assert not lesson.recipe.exists()
+    with pytest.raises(InputError, match="Name the recipe"):
+        Lesson("../first")

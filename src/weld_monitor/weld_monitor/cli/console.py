@@ -4,7 +4,7 @@ import argparse
 import getpass
 import signal
 import sys
-import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -66,9 +66,10 @@ def _serve(args: argparse.Namespace) -> None:
 
 def wait_for_signal(announce: Callable[[], None]) -> None:
     """It announces itself only once a signal would end it cleanly."""
-    signalled = threading.Event()
+    signalled = []  # not an Event, whose lock a second signal would wait on for ever
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: signalled.set())
+        signal.signal(number, lambda *_: signalled.append(True))
     announce()
     sys.stdout.flush()
-    signalled.wait()
+    while not signalled:
+        time.sleep(0.1)

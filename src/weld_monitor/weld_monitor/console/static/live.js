@@ -84,8 +84,9 @@ async function findRecord(state) {
 function draw(state) {
   findRecord(state);
   drawBanner(state.banner, state.latched);
-  const modes = [state.rehearsal && "Rehearsal", state.shadow && "Shadow mode: it never stops the cell"];
-  setText(byId("mode"), [...modes, state.recipe && `Recipe ${state.recipe}`].filter(Boolean).join(" · "));
+  byId("shadow").hidden = !state.shadow;
+  const modes = [state.rehearsal && "Rehearsal", state.recipe && `Recipe ${state.recipe}`];
+  setText(byId("mode"), modes.filter(Boolean).join(" · "));
   const frames = (state.shows_stop && stop.frames) || {};
   fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name]));
   drawSeam(state.seam, state.part.serial);
