@@ -8,23 +8,27 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-import numpy as np
+from weld_monitor.core.libraries import limit_libraries
 
-from weld_monitor.app.closed_loop import weld_under_control
-from weld_monitor.app.layout import Layout
-from weld_monitor.app.plans import supervisor_plan
-from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.offline import OfflineMonitor
-from weld_monitor.app.run_settings import RunSettings
-from weld_monitor.cli.output import print_rows
-from weld_monitor.core import topics
-from weld_monitor.core.decisions import Phase
-from weld_monitor.core.evidence import Status
-from weld_monitor.sim.cell import SimulatedCell
-from weld_monitor.sim.process import WeldProcess
-from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES
-from weld_monitor.supervisor.fusion import Fusion
-from weld_monitor.supervisor.health import SensorHealth
+limit_libraries()
+
+import numpy as np  # noqa: E402
+
+from weld_monitor.app.closed_loop import weld_under_control  # noqa: E402
+from weld_monitor.app.layout import Layout  # noqa: E402
+from weld_monitor.app.plans import supervisor_plan  # noqa: E402
+from weld_monitor.app.recipe_book import RecipeBook  # noqa: E402
+from weld_monitor.app.replay.offline import OfflineMonitor  # noqa: E402
+from weld_monitor.app.run_settings import RunSettings  # noqa: E402
+from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.core import topics  # noqa: E402
+from weld_monitor.core.decisions import Phase  # noqa: E402
+from weld_monitor.core.evidence import Status  # noqa: E402
+from weld_monitor.sim.cell import SimulatedCell  # noqa: E402
+from weld_monitor.sim.process import WeldProcess  # noqa: E402
+from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES  # noqa: E402
+from weld_monitor.supervisor.fusion import Fusion  # noqa: E402
+from weld_monitor.supervisor.health import SensorHealth  # noqa: E402
 
 BOOK = RecipeBook.load("sim")
 PLAN = supervisor_plan(Layout(BOOK), BOOK.base)
@@ -181,11 +185,14 @@ def main():
     scenarios = [scenario for scenario, count in counts.items() for _ in range(count)]
     seeds = range(args.first_seed, args.first_seed + len(scenarios))
     with ProcessPoolExecutor(args.workers) as pool:
-        trials = list(pool.map(open_loop, scenarios, seeds))
-        for seed, trial in zip(seeds, trials, strict=True):
+        trials = []
+        for seed, trial in zip(seeds, pool.map(open_loop, scenarios, seeds), strict=True):
+            trials.append(trial)
             wrong = not trial.stop_s >= trial.onset_s if trial.onset_s else trial.result != "ok"
             if wrong:
-                print(f"seed {seed}, {trial.scenario}: {trial.result} {trial.reason}")
+                print(f"seed {seed}, {trial.scenario}: {trial.result} {trial.reason}", flush=True)
+            if len(trials) % 25 == 0:
+                print(f"{len(trials)} of {len(seeds)} welds are done", flush=True)
         for table in (stops_table(trials), rivals_table(trials)):
             print_rows(table, as_json=False)
             print()
