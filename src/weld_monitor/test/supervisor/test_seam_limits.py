@@ -47,6 +47,13 @@ def test_a_name_that_comes_with_the_arc_or_just_after_chooses_the_limits(late_s)
     assert all(command.permit for command in rig.commands[10:])
 
 
+def test_an_unlisted_seam_is_not_judged_by_the_limits_of_the_one_before():
+    rig = SeamRig(seams=[{"name": "a", "along": RAMP}], bead=NO_BEAD).set(seam="x").run(0.3)
+    assert rig.command.seam_entry == 1
+    weld = rig.set(arc=Arc.ON).run(2.0, electrical=amps(300)).finish()
+    assert (weld.result, weld.findings) == ("not_decidable", ())
+
+
 def test_evidence_by_another_seams_limits_judges_nothing():
     rig = Rig(seams=[{"name": "a", "supervisor": {"hold_s": 0.3}}], bead=NO_BEAD).set(seam="a")
     assert rig.ignite().run(1.0).finish().result == "not_decidable"

@@ -39,7 +39,7 @@ WEAVE = Seam("weave", 40, [(0, 190)], 6.0, weave_hz=2.0)
 STITCHES = Seam("stitches", 90, [(0, 210)], gaps_mm=[(20, 35), (55, 70)])
 PARTS = {
     "five_seams": [LOW, HIGH, RAMP, STEP, WEAVE],
-    "tacks": [TACK, TACK, Seam("seam", 40, [(0, 210)])],
+    "tacks": [TACK, TACK, Seam("long", 40, [(0, 210)])],
     "stitches": [STITCHES],
     "weaving": [WEAVE],
     "layers": [Seam("wall", 40, [(0, amps)]) for amps in (230, 195, 165)],

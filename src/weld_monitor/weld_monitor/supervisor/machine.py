@@ -60,6 +60,7 @@ class Supervisor:
         self.on_reading: Callable[[int, Reading], object] | None = None  # with its weld's number
         self._job = self._seam_entry = 0
         self._assigned_for: object = None
+        self._is_listed = False
         self._cell = CellState()
         self._run_in = RunIn()
         self._cell_health = SensorHealth(CELL, True, plans.base.cell.timeout_s, math.inf)
@@ -84,12 +85,19 @@ class Supervisor:
     def _select_seam(self) -> bool:
         """Says whether the plan has changed."""
         cell = self._cell
-        situation = cell.job, cell.part, cell.seam, self._last_weld, self.latch
+        situation = cell.job, cell.part, cell.seam, self._last_weld, self.latch, self._weld is None
         if situation == self._assigned_for:
             return False
         self._assigned_for = situation
         due = self.parts.assign(self._due, cell).due
-        self._seam_entry = due.entry if due else 0
+        self._is_listed = due is not None
+        if due:
+            self._seam_entry = due.entry
+        elif self._weld:
+            self._seam_entry = 0
+        elif self._due:
+            # Between welds any seam will do, and a taught one knows how the idle cell looks.
+            self._seam_entry = self._seam_entry or self._due[0].entry
         before, self.plan = self.plan, self._plans.of(self._job, self._seam_entry)
         self._sensors.follow(self.plan)
         return self.plan is not before
@@ -261,7 +269,7 @@ class Supervisor:
         self._finish(weld, summary)
 
     def _doubt_unlisted(self, weld: Weld) -> None:
-        if not self._seam_entry and self._plans.seams_of(self._job):
+        if not self._is_listed and self._plans.seams_of(self._job):
             cell = weld.ledger.cell
             weld.ledger.doubt = f"the recipe has no limits for seam '{cell.seam}' of job {cell.job}"
 
