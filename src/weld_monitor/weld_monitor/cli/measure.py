@@ -32,7 +32,6 @@ from weld_monitor.senses.bead.survey import Grade, Stretch, find_welds
 _log = logging.getLogger(__name__)
 _FIELDS = [field.name for field in fields(BeadGeometry) if field.name != "header"]
 _field_values = attrgetter(*_FIELDS)
-GROOVE = "groove"
 _SHOWN = ("profile", "valid", "width_mm", "height_mm", "area_mm2")
 _SHOWN_FOR = {
     "bead": ("offset_mm", "undercut_mm"),
@@ -59,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--joint",
         type=str.lower,
-        choices=(*get_args(Joint), GROOVE),
+        choices=get_args(Joint),
         help="by default a bead on plate",
     )
     add("--calibration", metavar="FILE", help="from 'weld gauge'")
@@ -174,7 +173,6 @@ def run(args: argparse.Namespace) -> None:
     recipe = options.recipe_from(
         args,
         args.thickness,
-        joint=None if args.joint == GROOVE else args.joint,
         calibration=args.calibration,
         previous_height_mm=args.previous_height,
         throat_mm=args.throat,
@@ -182,7 +180,9 @@ def run(args: argparse.Namespace) -> None:
         limits=args.limits,
         hidden_model=args.model,
     )
-    if args.joint == GROOVE:
+    if args.joint:  # where the laser is plays no part here, so it need not suit the joint
+        recipe = recipe.changed("bead", joint=args.joint)
+    if recipe.bead.joint == "groove":
         measure_grooves(args, recipe, _scans(args, recipe))
         return
     hidden = HiddenSection(recipe.bead, recipe.context) if recipe.bead.hidden_model else None

@@ -50,6 +50,8 @@ class Traits:
     per_part: bool = False
     nominal_bead: NominalBead | None = None
     followed: tuple[Followed, ...] = ()
+    # How far ahead of the torch it looks, at the joint that is still to be welded.
+    lead_mm: float = 0.0
 
     @property
     def can_judge_tacks(self) -> bool:

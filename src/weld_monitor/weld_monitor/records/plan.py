@@ -51,7 +51,8 @@ class RecordPlan:
 
     @property
     def lag_mm(self) -> dict[str, float]:
-        return {name: s.traits.lag_mm for name, s in self.senses.items() if s.traits.lag_mm}
+        lags = {name: s.traits.lag_mm - s.traits.lead_mm for name, s in self.senses.items()}
+        return {name: lag_mm for name, lag_mm in lags.items() if lag_mm}
 
     def judges_parts(self, sense: str) -> bool:
         return sense in self.senses and self.senses[sense].traits.per_part

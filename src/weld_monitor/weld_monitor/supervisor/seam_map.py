@@ -56,6 +56,9 @@ class SeamMap:
     def _hole(self, judged: np.ndarray, by: Iterable[WatchedSense]) -> str:
         senses = list(by)
         due = self._main
+        if lead_mm := min(sense.traits.lead_mm for sense in senses):
+            # A leading sense is already past the seam's start when the arc lights.
+            due = due & (self._edges_mm[:-1] >= lead_mm)
         if all(sense.traits.lag_mm for sense in senses):
             # The end of the seam reaches a trailing sense only if the torch runs out.
             allowed_mm = max(sense.traits.max_unseen_mm for sense in senses)

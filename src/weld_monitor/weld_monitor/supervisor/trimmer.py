@@ -16,6 +16,7 @@ from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.traits import NominalBead, Traits
 from weld_monitor.samples import CellState
 from weld_monitor.supervisor.along import Reading
+from weld_monitor.supervisor.foresight import Foresight
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.settings import BEAD_DRIFT
 
@@ -37,6 +38,8 @@ def _deposit(trims: Trims) -> float:
 def _steering_sense(plan: Plan) -> tuple[str, Traits]:
     """The first sense that has a nominal bead to steer towards."""
     for name, sense in plan.senses.items():
+        if sense.traits.lead_mm:
+            continue
         has_course = not _STEERED.isdisjoint(plan.along.get(name, ()))
         if has_course or sense.traits.nominal_bead not in (None, NominalBead()):
             return name, sense.traits
@@ -80,6 +83,7 @@ class Trimmer:
         self._under_laser = NEUTRAL
         self._untrimmed_heat: float | None = None
         self._untrimmed_volts = math.nan
+        self.foresight = Foresight(plan)
         self.trims = NEUTRAL
 
     def observe(self, reading: Reading, span_s: float) -> None:
@@ -103,10 +107,12 @@ class Trimmer:
         self, dt_s: float, position_mm: float, cell: CellState, defects: Iterable[str], active: bool
     ) -> None:
         """Moves the trims towards their targets, or drops them at once if not `active`."""
+        self.foresight.advance(position_mm, self.trims)
         if active:
             self._track_heat(cell, dt_s)
             remedy = sum(math.log1p(self._settings.remedies.get(d, 0) / 100) for d in defects)
-            self.trims = self._slewed(self._target(self._area.correction + remedy), dt_s)
+            deposit, offset, height = self._corrections()
+            self.trims = self._slewed(self._target(deposit + remedy, offset, height), dt_s)
         else:
             self.trims = NEUTRAL
         if self.trims != (self._on_the_way[-1][1] if self._on_the_way else self._under_laser):
@@ -114,15 +120,20 @@ class Trimmer:
         while self._on_the_way and self._on_the_way[0][0] <= position_mm - self._delay_mm:
             self._under_laser = self._on_the_way.popleft()[1]
 
+    def _corrections(self) -> tuple[float, float, float]:
+        loops = self._area, self._offset, self._height
+        return self.foresight.corrections(*(loop.correction for loop in loops))
+
     def describe(self) -> str:
+        deposit, offset, height = self._corrections()
         errors = (
-            (100 * math.expm1(-self._area.correction), "the bead's area {:+.0f}%"),
-            (-self._offset.correction, "the bead's centre {:+.2f} mm"),
-            (-self._height.correction, "the standoff {:+.2f} mm"),
+            (100 * math.expm1(-deposit), "the bead's area {:+.0f}%"),
+            (-offset, "the bead's centre {:+.2f} mm"),
+            (-height, "the standoff {:+.2f} mm"),
         )
         return "trimming against " + ", ".join(text.format(x) for x, text in errors if x)
 
-    def _target(self, deposit: float) -> Trims:
+    def _target(self, deposit: float, offset: float, height: float) -> Trims:
         """Shares the change between speed and feed in proportion to their ranges."""
         limits = self._settings
         ranges = limits.travel_speed_percent + limits.wire_feed_percent
@@ -135,8 +146,8 @@ class Trimmer:
                 _clamp(speed, limits.travel_speed_percent),
                 feed,
                 _clamp(feed * limits.voltage_per_feed_percent_v, limits.voltage_v),
-                _clamp(self._offset.correction, limits.torch_offset_mm),
-                _clamp(self._height.correction, limits.torch_height_mm),
+                _clamp(offset, limits.torch_offset_mm),
+                _clamp(height, limits.torch_height_mm),
             )
 
         allowed, refused = 0.0, _clamp(deposit, 2.0)

@@ -1,6 +1,7 @@
 """One weld in progress: what each sample shows of it, and what is wrong with it now."""
 
 import math
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ _BURN_BACK_S = 0.2  # how long an arc takes to go out once the cell has ended it
 _SLOWEST = 3  # times slower than the procedure's travel speed
 # Signals come at their own rates, so the names of part and seam may come this long after the arc.
 _NAMING_S = 0.25
+_MOST_SEEN_AHEAD = 20_000
 
 
 class Weld:
@@ -41,6 +43,9 @@ class Weld:
         self._whereabouts = Whereabouts()
         self._signal, self._signalled_s = Arc.UNKNOWN, 0.0
         self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
+        self._seen_ahead: dict[str, deque[tuple[float, Evidence, bool]]] = defaultdict(
+            lambda: deque(maxlen=_MOST_SEEN_AHEAD)
+        )
         self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
         self.is_from_files = False
@@ -100,6 +105,9 @@ class Weld:
         traits = self._plan.senses[name].traits
         lag_mm, time_s = traits.lag_mm, now_s - self._started_s
         shown_s = time_s - health.late_s
+        if traits.lead_mm:
+            self._look_ahead(evidence, health, shown_s, time_s)
+            return None
         if lag_mm:
             if course.place_at(shown_s) <= lag_mm:
                 return None
@@ -128,6 +136,25 @@ class Weld:
             self._along.add(reading, health.period_s)
             self.trimmer.observe(reading, health.period_s)
         return reading
+
+    def _look_ahead(
+        self, evidence: Evidence, health: SensorHealth, shown_s: float, time_s: float
+    ) -> None:
+        """Bad fit-up counts at once. An unseen joint counts only if the torch gets that far."""
+        name, course = evidence.sense, self._course
+        place_mm = course.place_at(shown_s) + self._plan.senses[name].traits.lead_mm
+        waiting = self._seen_ahead[name]
+        waiting.append((place_mm, evidence, health.is_in_time))
+        is_on_seam = place_mm <= (self._plan.procedure.seam_length_mm or math.inf)
+        if evidence.status == Status.OK and is_on_seam and self.phase != Phase.CRATER:
+            self._fusion.add(name, evidence.defects, evidence.reasons, health, place_mm, time_s)
+            self.trimmer.foresight.observe(Reading(name, shown_s, place_mm, evidence.measures))
+        while waiting and waiting[0][0] <= self.position_mm:
+            place_mm, reached, was_in_time = waiting.popleft()
+            judged = reached.status == Status.OK and was_in_time
+            self._coverage.add(name, course.time_at(place_mm), judged, looked_for_defects=False)
+            if self.phase == Phase.MAIN:
+                health.expect_judgement(reached)
 
     def _may_be_lit(self, evidence: Evidence, shown_s: float) -> bool:
         """Whether a sample may show an arc that the others have not yet agreed on."""

@@ -1,7 +1,8 @@
-"""Which way a profiler's z runs, by profiles of something that stands proud of its plate."""
+"""Which way a profiler's z runs, by profiles of a bead or a block, or of a leading one's groove."""
 
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.settings import BeadSettings
 
 # One direction must give this many times more beads than the other.
@@ -10,9 +11,9 @@ _CLEAR_LEAD = 3
 
 class DirectionVote:
     def __init__(self, settings: BeadSettings) -> None:
+        kind = GrooveGauge if settings.joint == "groove" else BeadGauge
         self._gauges = {
-            z_down: BeadGauge(settings.model_copy(update={"z_down": z_down}))
-            for z_down in (True, False)
+            z_down: kind(settings.model_copy(update={"z_down": z_down})) for z_down in (True, False)
         }
         self._beads = dict.fromkeys(self._gauges, 0)
 

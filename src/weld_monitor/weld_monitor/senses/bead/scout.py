@@ -45,7 +45,8 @@ class _Reading:
 class BeadScout:
     def __init__(self, settings: BeadSettings) -> None:
         self._needs_lag = "lag_mm" not in settings.model_fields_set
-        stated = settings.stated_z_down
+        # A groove's teacher finds the direction itself.
+        stated = settings.z_is_distance if settings.joint == "groove" else settings.stated_z_down
         directions = (True, False) if stated is None else (stated,)
         self._readings = {z_down: _Reading(settings, z_down) for z_down in directions}
         self._voted_mm: dict[int, float] = {}

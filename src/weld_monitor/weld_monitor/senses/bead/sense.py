@@ -26,13 +26,21 @@ _MEASURES = (
     *("width_mm", "height_mm", "area_mm2", "offset_mm", "standoff_mm", "toe_angle_deg"),
     *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
 )
-_FROZEN_REPEATS = 3
+FROZEN, FROZEN_REPEATS = "the profiler repeats its profiles", 3
 # An arc that is back within this much travel goes on with the same bead.
 _FLICKER_MM = 2.0
 _SURE, _SURELY_NOT = 0.98, 0.02
 _TOE_SOFTNESS_DEG = 4.0
 # A hollow is a hole from this share of the thickness, or from this depth if that is not known.
 _HOLE_SHARE, _HOLE_MM = 0.4, 2.0
+
+
+def check_cloud_size(sample: Profile) -> None:
+    if len(sample.x) > MAX_POINTS or len(sample.rows) > MAX_LINES:
+        raise InputError(
+            f"a cloud of {len(sample.x)} points: publish at most {MAX_POINTS} points and "
+            f"{MAX_LINES} lines a message"
+        )
 
 
 class BeadSense:
@@ -50,21 +58,16 @@ class BeadSense:
         self._ignition_mm: float | None = None
         self._arc_out_mm: float | None = None
         self._latest: tuple[Profile, BeadGeometry] | None = None
-        self._repeats = RepeatWatch(_FROZEN_REPEATS)
+        self._repeats = RepeatWatch(FROZEN_REPEATS)
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
-        if len(sample.x) > MAX_POINTS or len(sample.rows) > MAX_LINES:
-            raise InputError(
-                f"a cloud of {len(sample.x)} points: publish at most {MAX_POINTS} points and "
-                f"{MAX_LINES} lines a message"
-            )
+        check_cloud_size(sample)
         start_mm = self._odometer.position_mm
         end_mm = self._odometer.advance(moment)
         self._follow_arc(moment.arc or moment.cell.arc, end_mm)
         if len(sample.z) and self._repeats.is_frozen(sample.z.tobytes()):
-            detail = "the profiler repeats its profiles"
-            frozen = BeadGeometry(sample.header, reason=detail)
-            return [Evidence(sample.header, SENSE, Status.BROKEN, detail), frozen]
+            frozen = BeadGeometry(sample.header, reason=FROZEN)
+            return [Evidence(sample.header, SENSE, Status.BROKEN, FROZEN), frozen]
         if not sample.rows:
             return [*self._judge(sample, moment, start_mm, end_mm)]
         spans = pairwise(np.linspace(start_mm, end_mm, len(sample.rows) + 1).tolist())

@@ -1,5 +1,6 @@
 """The recipe's `bead` section."""
 
+import math
 from contextlib import suppress
 from typing import Literal
 
@@ -9,7 +10,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.settings import Resource, SectionName, SenseSection
 from weld_monitor.senses.bead.calibration import load_calibration
 
-Joint = Literal["bead", "butt", "fillet", "wall"]
+Joint = Literal["bead", "butt", "fillet", "wall", "groove"]
 Level = Literal["B", "C", "D"]
 TOLERANCE_KEYS = {
     "width_mm": "width_tolerance_percent",
@@ -29,9 +30,10 @@ class BeadSettings(SenseSection):
     laser: SectionName = ""
     """A `laser_line` section, whose camera serves as the profiler in place of `topic`."""
     joint: Joint = "bead"
-    """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall."""
-    lag_mm: float = Field(0.0, ge=0, le=1000)
-    """How far the laser is behind the torch."""
+    """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall. `groove` is the open
+    joint ahead of the torch."""
+    lag_mm: float = Field(0.0, ge=-1000, le=1000)
+    """How far the laser is behind the torch. For a groove it is negative: the laser leads."""
     max_unseen_mm: float = Field(2.0, ge=0, le=1000)
     """How much of the seam's end may stay unprofiled in an ok weld. The laser sees the last
     `lag_mm` only if the torch runs on that far, and the cell reports its speed."""
@@ -81,6 +83,14 @@ class BeadSettings(SenseSection):
     """A larger step between the plates is `misalignment`, whatever the quality level allows."""
     max_height_to_width: float | None = Field(None, gt=0, le=100)
     """A bead that is higher for its width is `peaked_bead`: the sign of a cold weld."""
+    max_gap_mm: float | None = Field(None, gt=0, le=100)
+    """A groove with a wider gap is `gap_too_wide`."""
+    min_gap_mm: float | None = Field(None, gt=0, le=100)
+    """A groove with a narrower gap is `gap_too_narrow`."""
+    max_offset_mm: float | None = Field(None, gt=0, le=100)
+    """A groove whose root is further from `offset_mm` is `joint_off_course`."""
+    reinforcement_mm2: float = Field(0.0, ge=0, le=1000)
+    """How much this pass deposits beyond the groove's area."""
 
     ramp_mm: float = Field(8.0, ge=0, le=200)
     """The length of a bead's start and stop, whose size and shape are not judged."""
@@ -124,14 +134,31 @@ class BeadSettings(SenseSection):
 
     @property
     def can_vouch(self) -> bool:
-        """With z the wrong way, a sunk seam reads as a good bead."""
-        return self.vouches and self.is_direction_settled
+        """With z the wrong way, a sunk seam reads as a good bead. A groove is no weld."""
+        return self.vouches and self.joint != "groove" and self.is_direction_settled
 
     @model_validator(mode="after")
     def _window_is_open(self) -> "BeadSettings":
         low, high = self.window_min_mm, self.window_max_mm
         if low is not None and high is not None and low >= high:
             raise ValueError("window_min_mm must be less than window_max_mm")
+        return self
+
+    @model_validator(mode="after")
+    def _leads_only_in_a_groove(self) -> "BeadSettings":
+        if (self.joint == "groove") != (self.lag_mm < 0):
+            raise ValueError(
+                "joint: groove and a negative lag_mm go together: give both or neither"
+            )
+        if self.joint == "groove":
+            if self.max_offset_mm and self.offset_mm is None:
+                raise ValueError("max_offset_mm counts from offset_mm: give that too")
+            if (self.min_gap_mm or 0) >= (self.max_gap_mm or math.inf):
+                raise ValueError("min_gap_mm must be less than max_gap_mm")
+        elif self.max_gap_mm or self.min_gap_mm or self.max_offset_mm or self.reinforcement_mm2:
+            raise ValueError(
+                "the limits of a gap or an offset, and reinforcement, need joint: groove"
+            )
         return self
 
     def tolerances(self) -> dict[str, tuple[float, float]]:

@@ -31,6 +31,10 @@ def _profiler(name: str, settings: BeadSettings) -> Sensor | str:
 
 
 def _traits(settings: BeadSettings) -> Traits:
+    if settings.joint == "groove":
+        fill_mm2 = settings.area_mm2 and settings.area_mm2 + settings.reinforcement_mm2
+        joint = NominalBead(fill_mm2, settings.offset_mm, settings.standoff_mm)
+        return Traits(lead_mm=-settings.lag_mm, hold_s=_HOLD_S, nominal_bead=joint)
     nominal = NominalBead(settings.area_mm2, settings.offset_mm, settings.standoff_mm)
     return Traits(
         settings.lag_mm,
@@ -56,8 +60,11 @@ def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
 
 
 def _stage(settings: BeadSettings, context: Context) -> Stage:
+    from weld_monitor.senses.bead.groove.sense import GrooveSense
     from weld_monitor.senses.bead.sense import BeadSense
 
+    if settings.joint == "groove":
+        return GrooveSense(settings, context)
     return BeadSense(settings, context)
 
 
@@ -68,8 +75,11 @@ def _scout(settings: BeadSettings, _: Context) -> Scout:
 
 
 def _teacher(settings: BeadSettings, context: Context) -> Teacher:
+    from weld_monitor.senses.bead.groove.teacher import GrooveTeacher
     from weld_monitor.senses.bead.teacher import BeadTeacher
 
+    if settings.joint == "groove":
+        return GrooveTeacher(settings, context)
     return BeadTeacher(settings, context)
 
 

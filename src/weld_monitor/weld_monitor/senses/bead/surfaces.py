@@ -20,7 +20,8 @@ def merged_evidence(lines: Sequence[Evidence]) -> Evidence:
     for name in dict.fromkeys(name for line in judged for name in line.defects):
         series = [line.defects.get(name, 0.0) for line in judged]
         defects[name] = max(min(series[i : i + held]) for i in range(len(series) - held + 1))
-    merged = replace(judged[-1], defects=defects)
+    reasons = {name: reason for line in judged for name, reason in line.reasons.items()}
+    merged = replace(judged[-1], defects=defects, reasons=reasons)
     if len(judged) < _LEAST_JUDGED_SHARE * len(lines) and not merged.suspicion():
         return next(line for line in lines if line.status != Status.OK)
     return merged
