@@ -35,7 +35,7 @@ class _Needs:
             if ahead[_FEWEST_SAMPLES // 2 + 1][0] > place_mm:
                 break
             ahead.popleft()
-        near = []
+        near: list[float] = []
         for at_mm, need in ahead:
             if len(near) >= _FEWEST_SAMPLES and at_mm > place_mm + _REACH_MM:
                 break
