@@ -81,8 +81,9 @@ def matrix_text(corner, leading):
         "Info\nCSV Version,Sensor Count\n2,1\nEnd\n\nPart\n" + matrix_text("Y\\X,", "{},") + "End",
         matrix_text("y,", "{},").replace(",", ";").replace(".", ","),
         matrix_text("", "").replace(",", " "),
+        f"Scan 7{',' * 600}\n" + matrix_text("y,", "{},") + "," * 600 + "\nTotal" + ",1" * 600,
     ],
-    ids=["x", "no corner", "leading columns", "gocator", "decimal commas", "blanks"],
+    ids=["x", "no corner", "leading columns", "gocator", "decimal commas", "blanks", "spreadsheet"],
 )
 def test_a_matrix_has_a_row_for_each_profile(weld, tmp_path, text):
     (tmp_path / "a.csv").write_text(text)

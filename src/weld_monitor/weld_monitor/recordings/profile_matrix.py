@@ -17,6 +17,7 @@ _FEWEST_COLUMNS = 24
 # With no row of x, a narrower table is more likely a log.
 _FEWEST_BARE_COLUMNS = 100
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_SUMMARY = re.compile(r"\s*(total|sum|mean|average)", re.IGNORECASE)
 _NO_VALUE = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "inf", "-inf"})
 
 
@@ -29,7 +30,7 @@ class MatrixRow(NamedTuple):
 
 
 def _cells(line: str) -> list[str]:
-    line = line.rstrip("\r\n").replace('"', "")
+    line = line.rstrip("\r\n").replace('"', "").replace("\N{MINUS SIGN}", "-")
     for separator in ";\t|":
         if line.count(separator) >= _FEWEST_COLUMNS - 1:
             return line.replace(",", ".").split(separator)
@@ -37,6 +38,10 @@ def _cells(line: str) -> list[str]:
     if line.count(",") > len(spaced) or ", " in line:
         return line.split(",")
     return [cell.replace(",", ".") for cell in spaced]
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
 
 
 def _values(cells: list[str]) -> np.ndarray | None:
@@ -49,7 +54,7 @@ def _values(cells: list[str]) -> np.ndarray | None:
 
 def _x_row(cells: list[str]) -> tuple[list[str], np.ndarray] | None:
     """The leading titles and the x of each column, if the row is one that only rises or falls."""
-    first = next((i for i, cell in enumerate(cells) if _NUMBER.fullmatch(cell.strip())), len(cells))
+    first = next((i for i, cell in enumerate(cells) if _is_number(cell)), len(cells))
     x = _values(cells[first:] if cells[-1].strip() else cells[first:-1])
     if x is None or len(x) < _FEWEST_COLUMNS or not np.isfinite(x).all():
         return None
@@ -60,7 +65,11 @@ def _x_row(cells: list[str]) -> tuple[list[str], np.ndarray] | None:
 
 def _wide_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(lines, 1):
-        if len(cells := _cells(line)) >= _FEWEST_COLUMNS:
+        cells = _cells(line)
+        if len(cells) < _FEWEST_COLUMNS or _SUMMARY.match(cells[0]):
+            continue
+        # Spreadsheets pad titles and empty rows. A profile with no points has a number first.
+        if any(cell.strip() for cell in cells[2:]) or _is_number(cells[0]):
             yield number, cells
 
 
@@ -89,15 +98,19 @@ def matrix_rows(path: Path, pitch_mm: float | None = None) -> Iterator[MatrixRow
                 titles, x = header
             elif (z := _values(cells[len(titles) or is_titled :])) is not None:
                 leading = {
-                    title: float(cell) if _NUMBER.fullmatch(cell.strip()) else math.nan
+                    title: float(cell) if _is_number(cell) else math.nan
                     for title, cell in zip(titles, cells, strict=False)
                 }
                 count += 1
                 yield MatrixRow(*_placed(x, z, pitch_mm, number), leading)
-            elif count and not is_titled and _values(cells[-_FEWEST_COLUMNS:-1]) is not None:
+            elif (
+                not is_titled
+                and (count or x is not None)
+                and sum(map(_is_number, cells)) > len(cells) / 2
+            ):
                 raise InputError(f"line {number} has text among its heights: correct it")
         if not count:
-            raise InputError("there are no rows of heights: give a table with values")
+            raise InputError("there are no rows of heights: give plain numbers, such as -1.25")
 
 
 def _placed(

@@ -20,6 +20,7 @@ _DEFECT_HOLDS_S = {"burn_through": 0.05}
 _KNOWN = (
     *("anomaly", "burn_through", "contamination", "high_travel_speed", "humping", "necking"),
     *("lack_of_fusion", "lack_of_penetration", "lack_of_shielding_gas", "misalignment"),
+    *("gap_too_wide", "gap_too_narrow", "joint_mismatch", "joint_off_course"),
     *("excess_weld_metal", "peaked_bead", "toe_angle", "undercut", "underfill", *_REACTIONS),
 )
 

@@ -115,3 +115,23 @@ def test_teaching_with_no_bead_says_why(tmp_path):
         teacher.study(0, *sample)
     with pytest.raises(InputError, match="z runs the other way"):
         teacher.conclude(tmp_path)
+
+
+@pytest.mark.parametrize(("heights", "learnt"), [((12, 12.1, 11.9), True), ((8, 10, 12), False)])
+def test_a_walls_height_is_learnt_from_the_same_layer(tmp_path, heights, learnt):
+    rng, x = np.random.default_rng(0), np.arange(300) * 0.1 - 15
+
+    def wall(height):
+        z = np.where(np.abs(x) < 3, height - x**2 / 6, 0) + rng.normal(0, 0.01, len(x))
+        return [(Profile(Header(), x, z + 1e-4 * n), Moment(0.1 * n)) for n in range(30)]
+
+    start = {"joint": "wall", "z_down": False}
+    teacher = BeadTeacher(*told(recipe(**start), "bead"))
+    for weld, height in enumerate(heights):
+        for sample in wall(height):
+            teacher.study(weld, *sample)
+    taught = teacher.conclude(tmp_path)
+    assert ("height_mm" in taught.settings) == learnt != any("differ" in n for n in taught.notes)
+    for height, is_off in ((12, False), (11.2, learnt)):
+        sense = BeadSense(*told(recipe(**start, **taught.settings), "bead"))
+        assert ("bead_drift" in defects_of(sense, wall(height))) == is_off

@@ -26,6 +26,7 @@ _TOE_MARGIN_DEG = 7.0
 _STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
 # Where the welds differ more than those margins allow for, this many standard deviations serve.
 _SIGMAS = 3.0
+_SAME_LAYER_MM, _LEAST_WALL_TOLERANCE_MM = 0.8, 0.4
 _ODD_SPREADS = 5.0
 _NOTABLE_SHARE = 0.05
 # Faults are pressed into this many to twice as many profiles of each of a few welds.
@@ -111,6 +112,11 @@ class BeadTeacher:
             for name, n in beyond.items()
             if n > _NOTABLE_SHARE * count
         ]
+        if self._settings.joint == "wall" and not _wall_height(good):
+            notes.append(
+                "The walls differ in height, so none was learnt: give each layer an entry in "
+                "seams, and teach on three or more walls."
+            )
         specimens = self._specimens(good)
         graded = sensitivities(specimens, self._context) if specimens else []
         return Taught(self._limits(good), oddness, notes, graded)
@@ -122,6 +128,8 @@ class BeadTeacher:
         settings |= self._shape_limits(welds)
         if self._settings.joint != "wall":
             settings |= _section_limits(welds)
+        elif self._settings.height_mm is None:
+            settings |= _wall_height(welds)
         return settings
 
     def _specimens(self, welds: list[_Weld]) -> list[Specimen]:
@@ -174,6 +182,18 @@ class BeadTeacher:
         if toes and self._settings.joint != "wall":
             limits["min_toe_angle_deg"] = max(min(toes) - _TOE_MARGIN_DEG, 1)
         return {key: round(value, 1) for key, value in limits.items()}
+
+
+def _wall_height(welds: list[_Weld]) -> dict[str, float]:
+    """Nothing unless the welds are the same layer. A share of a tall wall would hide a lost one."""
+    heights = [weld.values("height_mm") for weld in welds]
+    medians = [float(np.median(values)) for values in heights]
+    if max(medians) - min(medians) > _SAME_LAYER_MM:
+        return {}
+    nominal = float(np.median(medians))
+    reach = max(float(np.percentile(np.abs(values - nominal), _NEARLY_ALL)) for values in heights)
+    percent = 100 * max(_MARGIN * reach, _LEAST_WALL_TOLERANCE_MM) / nominal
+    return {"height_mm": round(nominal, 3), "height_tolerance_percent": round(min(percent, 100), 2)}
 
 
 def _section_limits(welds: list[_Weld]) -> dict[str, float]:

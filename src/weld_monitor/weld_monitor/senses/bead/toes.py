@@ -22,6 +22,7 @@ _POWERS = np.arange(3.0)
 # every toe in one product. One with more terms must fit better, by the chi-square that is given.
 _FLANKS: dict[tuple[Any, ...], float] = {
     ("sine", 2): 0,
+    ("sine", 1, 2, 3): 10,
     ("parabola", 1, 2): 15,
     ("parabola", 1, 2, 3): 19,
     ("parabola", 0.5, 1): 23,
