@@ -49,6 +49,7 @@ class Load:
         self.first_permit_ns = None
         self.stops = set()
         self.facts = {}
+        self.commands = None  # a list, to keep them
 
     def listeners(self):
         return sum(publisher.get_subscription_count() for publisher in self._publishers.values())
@@ -73,6 +74,8 @@ class Load:
         """Goes by the time at which DDS received a command, so it may be collected later."""
         for data, details in _taken(self._commands):
             command, received_ns = codec.decode(COMMAND_TYPE, data), details["received_timestamp"]
+            if self.commands is not None:
+                self.commands.append(command)
             if stamp_ns := command.frame.stamp_ns:
                 self.latency_ms.setdefault(stamp_ns, (received_ns - stamp_ns) / 1e6)
             if command.permit and self.first_permit_ns is None:

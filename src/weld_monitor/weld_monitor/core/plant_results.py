@@ -10,7 +10,7 @@ from weld_monitor.core.watchdog import TWO_SENDERS, is_stand_in
 Result = WeldSummary | PartSummary
 # A result can overtake its sender's first commands, since they travel on different topics.
 HOLD_S = 10.0
-_MOST_HELD = 1024
+_MOST_HELD = 4096
 _log = logging.getLogger(__name__)
 
 

@@ -13,7 +13,7 @@ class Flow(Enum):
     FRAMES = "the newest few"
     STREAM = "every message"
     STATE = "every message, and the last one for a late subscriber"
-    BACKLOG = "every message, and the last 256 for a late subscriber"
+    BACKLOG = "every message, and the last 1024 for a late subscriber"
 
 
 class Message(dict[str, Any]):

@@ -9,15 +9,16 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import Flow, Topic
 
-DEPTHS = {Flow.FRAMES: 8, Flow.STREAM: 256, Flow.STATE: 64, Flow.BACKLOG: 256}
+DEPTHS = {Flow.FRAMES: 8, Flow.STREAM: 256, Flow.STATE: 64, Flow.BACKLOG: 1024}
 
 
 def qos(topic: Topic, publishing: bool, reliable: bool = True) -> QoSProfile:
     is_state = topic.flow == Flow.STATE
-    is_kept = is_state or topic.flow == Flow.BACKLOG or (publishing and topic.has_backlog)
+    flow = Flow.BACKLOG if publishing and topic.has_backlog else topic.flow
+    is_kept = flow in (Flow.STATE, Flow.BACKLOG)
     return QoSProfile(
         # A late subscriber must get the current command, and no older one.
-        depth=1 if is_state and publishing else DEPTHS[topic.flow],
+        depth=1 if is_state and publishing else DEPTHS[flow],
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         durability=DurabilityPolicy.TRANSIENT_LOCAL if is_kept else DurabilityPolicy.VOLATILE,
     )

@@ -8,7 +8,7 @@ from weld_monitor.links.mqtt.payloads import Letter
 
 MOST_WAITING = 200_000
 # The ids of this many sent messages are kept, which is more than a supervisor can repeat.
-_REMEMBERED = 2000
+_REMEMBERED = 4096
 _DRAFT, _WAITING, _SENT = range(3)
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
