@@ -82,6 +82,15 @@ def test_the_sensitivities_are_those_of_the_taught_limits():
     assert stops[0] > 0.5 > stops[1]
 
 
+def test_a_false_alarm_on_a_left_out_weld_is_no_detection():
+    def scaled(share):
+        return ((replace(one, current_a=one.current_a * share), at) for one, at in samples(0))
+
+    taught = lesson([scaled(1), scaled(1.6)])
+    found = {each.fault: each.smallest for each in taught.sensitivities}
+    assert found["a fall in current"] != "3%"
+
+
 def test_a_recipe_that_was_taught_a_waveform_doubts_a_weld_without_one():
     taught = lesson(samples(seed, "spray") for seed in range(3))
     last = evidence(taught, samples(9))[-1]

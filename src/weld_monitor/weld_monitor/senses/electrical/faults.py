@@ -51,17 +51,21 @@ _FAULTS = (
 def sensitivities(trials: Sequence[Trial], context: Context) -> list[Sensitivity]:
     """For each fault, the smallest that is noticed in every trial, and the smallest that stops."""
     found: list[Sensitivity] = []
+    # What a left-out weld raises with no fault in it is a false alarm, and no detection.
+    false_alarms = [_raised(excerpt, settings, context) for excerpt, settings in trials]
     for fault in _FAULTS:
         if trials and all(fault.reading in settings.signature for _, settings in trials):
-            found += _graded(fault, trials, context)
+            found += _graded(fault, trials, false_alarms, context)
     return found
 
 
-def _graded(fault: _Fault, trials: Sequence[Trial], context: Context) -> list[Sensitivity]:
+def _graded(
+    fault: _Fault, trials: Sequence[Trial], false_alarms: Sequence[set[str]], context: Context
+) -> list[Sensitivity]:
     @cache
     def raised(trial: int, grade: float) -> set[str]:
         excerpt, settings = trials[trial]
-        return _raised(_with_fault(excerpt, fault, grade), settings, context)
+        return _raised(_with_fault(excerpt, fault, grade), settings, context) - false_alarms[trial]
 
     def smallest(name: str, is_caught: Callable[[set[str]], bool]) -> Sensitivity:
         def is_always_caught(grade: float) -> bool:
