@@ -103,6 +103,13 @@ def test_unnamed_welds_in_clear_groups_are_refused(tmp_path):
         teach(Request(logs, tmp_path / "job.yaml", workers=1))
 
 
+@pytest.mark.parametrize("amps", [(105, 215, 265), (131, 165, 200, 235, 275)])
+def test_welds_that_are_all_unlike_are_refused(tmp_path, amps):
+    logs = [write_log(tmp_path / f"{a}.csv", {"": [flat("", a)]}, a) for a in amps]
+    with pytest.raises(InputError, match=r"differ widely in their current.*--keep-all"):
+        teach(Request(logs, tmp_path / "job.yaml", workers=1))
+
+
 @pytest.mark.parametrize("without", [(), ("seam", "part")])
 def test_layers_of_one_name_have_their_own_limits(tmp_path, without):
     layers = [flat("wall", amps, 2.5) for amps in (230, 200, 175)]

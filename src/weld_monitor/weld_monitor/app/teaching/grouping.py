@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, SHORTEST_MAIN_S, GoodWeld
-from weld_monitor.app.teaching.likeness import clear_groups, differ
+from weld_monitor.app.teaching.likeness import clear_groups, differ, wide_spread
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.seams import SeamSettings, comparable, entry_labels
 from weld_monitor.supervisor.tack import DURATION_FACTOR
@@ -39,17 +39,19 @@ def _sorted_by(
     return found
 
 
-def group_welds(welds: Sequence[GoodWeld], listed: Sequence[SeamSettings]) -> list[Group]:
+def group_welds(
+    welds: Sequence[GoodWeld], listed: Sequence[SeamSettings], keep_all: bool
+) -> list[Group]:
     """By the seams that the starting recipe lists, or else by the names that the cell gives."""
     groups = _as_listed(welds, listed) if listed else _as_named(welds)
     labels = entry_labels([SeamSettings(**group.entry) for group in groups])
     for group, label in zip(groups, labels, strict=True):
         group.label = label
-        _check(group, f" of {group.label}" if len(groups) > 1 else "")
+        _check(group, f" of {group.label}" if len(groups) > 1 else "", keep_all)
     return groups
 
 
-def _check(group: Group, of_seam: str) -> None:
+def _check(group: Group, of_seam: str, keep_all: bool) -> None:
     """Leaves out false starts, and tacks among seams, and refuses what cannot be one seam."""
     if group.is_tack:
         group.welds = [weld for weld in group.welds if weld.is_short]
@@ -63,6 +65,11 @@ def _check(group: Group, of_seam: str) -> None:
         raise InputError(
             f"the welds{of_seam} fall into groups by {how}, and one band for all would pass bad "
             "welds: have the cell name each seam or job, or teach each group by itself"
+        )
+    if not keep_all and (how := wide_spread(group.welds)):
+        raise InputError(
+            f"the welds{of_seam} differ widely in {how}, and one band for all would pass bad "
+            f"welds: give {FEWEST_WELDS} or more of each seam, or --keep-all if these are of one"
         )
 
 

@@ -56,7 +56,7 @@ def learn(
     recipe = Recipe.model_validate(lessons.content)
     for survey in reported(surveys, "following the seams", len(surveys), on_progress):
         trace(survey, recipe, opener)
-    groups = group_welds(welds, start.seams)
+    groups = group_welds(welds, start.seams, keep_all)
     _keep_grouped(lessons, surveys, groups)
     are_many = len(groups) > 1
     seams = [

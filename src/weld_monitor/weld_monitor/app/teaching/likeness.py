@@ -16,12 +16,17 @@ _LENGTH_SHARE = 0.12
 _STEP_SHARE = 0.3
 # Pieces cut from longer welds of one job differ by up to this share.
 _WIDE_GAP = 0.25
+# Most welds of one kind have levels within this share of each other.
+_WIDEST_SPREAD = 0.3
 
 
 class _Feature(NamedTuple):
     words: str
     unit: str
     share: float  # by which welds of one kind may differ
+
+
+_LENGTH = _Feature("length", "mm", _LENGTH_SHARE)
 
 
 def _features(weld: GoodWeld) -> dict[_Feature, float]:
@@ -37,7 +42,7 @@ def _features(weld: GoodWeld) -> dict[_Feature, float]:
                     share = looseness * followed.least_share
                     found[_Feature(words, followed.unit, share)] = float(third.mean())
     if weld.is_whole and not weld.is_short:
-        found[_Feature("length", "mm", _LENGTH_SHARE)] = weld.length_mm
+        found[_LENGTH] = weld.length_mm
     return {feature: value for feature, value in found.items() if value > 0}
 
 
@@ -80,4 +85,16 @@ def clear_groups(welds: Sequence[GoodWeld]) -> str:
                 for g in groups
             )
             return f"their {feature.words} ({'; '.join(told)})"
+    return ""
+
+
+def wide_spread(welds: Sequence[GoodWeld]) -> str:
+    """In words, a level on which most of the welds do not agree, or nothing."""
+    for feature, values in _by_feature(welds).items():
+        levels = np.sort([value for value, _ in values])
+        most = max(FEWEST_WELDS, len(levels) // 2 + 1)
+        if feature == _LENGTH or len(levels) < most:
+            continue
+        if (levels[most - 1 :] / levels[: 1 - most]).min() > 1 + _WIDEST_SPREAD:
+            return f"their {feature.words} ({levels[0]:.3g} to {levels[-1]:.3g} {feature.unit})"
     return ""
