@@ -31,6 +31,8 @@ def decode_frames(address: str, name: str, remedy: str, **how: Any) -> Iterator[
     try:
         with av.open(address, "r", metadata_errors="ignore", **how) as container:
             for stream in container.streams.video[:1]:
+                if stream.codec_context is None:
+                    raise InputError(f"'{name}' has a video of an unknown codec: {remedy}")
                 check_size(stream.width or 1, stream.height or 1, f"'{name}'")
                 stream.codec_context.options["max_pixels"] = str(MAX_PIXELS)
                 for picture in container.decode(stream):
