@@ -145,7 +145,17 @@ def _outcomes(
         if outcome.error:
             _log.error("%s", printable(outcome.error))
             failed.append(bag)
+        if not (args.json or args.parts):
+            _warn_of_parts(bag, outcome)
         yield bag, recipe, outcome
+
+
+def _warn_of_parts(bag: Path, outcome: Outcome) -> None:
+    """The table of welds has no row for a seam that is missing, and shows a repeated one as ok."""
+    for part in outcome.parts:
+        if part.missing or part.repeated:
+            name = f"part {part.part}" if part.part else "a part"
+            _log.warning("%s", printable(f"{bag}: {name} is {part.result}: {part.reason}"))
 
 
 def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:

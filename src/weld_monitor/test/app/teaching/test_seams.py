@@ -85,6 +85,12 @@ def test_a_missing_tack_is_named(cell):
     assert part.reason == "weld 2 of seam tack is missing"
 
 
+def test_the_table_of_welds_comes_with_word_of_a_missing_seam(cell, weld, caplog):
+    log = write_log(cell.folder / "short.csv", {"P7": PART[:-1]}, 50, cell.without)
+    assert weld("replay", log, "--recipe", cell.recipe).code == 0
+    assert "part P7 is not_ok: seam step is missing" in caplog.text
+
+
 def test_the_seams_are_listed_and_plotted(cell, capsys):
     plot = cell.folder / "seams.png"
     assert main(["seams", str(cell.recipe), "--json", "--plot", str(plot)]) == 0
