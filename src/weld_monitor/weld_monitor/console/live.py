@@ -19,6 +19,7 @@ from weld_monitor.core.bus import PERIOD_S, Bus
 from weld_monitor.core.decisions import Action, PartSummary, Phase, WeldCommand, WeldSummary
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.plain import plain
+from weld_monitor.core.seams import seam_label
 from weld_monitor.core.session import ControllerSession
 from weld_monitor.core.topics import Topic
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
@@ -172,7 +173,7 @@ class LiveCell(ControllerSession):
         done = (part.welds if part else ()) if has_seams else list(self._recent)
         welds = [_chip(each.seam if has_seams else "", each.weld, each.result) for each in done]
         if weld and not weld.finished:
-            welds.append(_chip(weld.seam if has_seams else "", weld.weld, "welding"))
+            welds.append(_chip(seam_label(weld.seam) if has_seams else "", weld.weld, "welding"))
         elif part and has_seams:
             welds += [
                 _chip(seam, 0, "missing" if part.finished else "due") for seam in part.missing

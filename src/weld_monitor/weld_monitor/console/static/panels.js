@@ -20,7 +20,7 @@ export function fill(parent, template, items, draw) {
   items.forEach((item, number) => draw(parent.children[number], item));
 }
 
-const short = (value) => (Math.abs(value) >= 100 ? value.toFixed(0) : value.toFixed(Math.abs(value) >= 10 ? 1 : 2));
+const short = (value) => value.toFixed(Math.abs(value) >= 10 ? 1 : 2);
 const limit = (value) => String(Number(value.toPrecision(Math.abs(value) >= 100 ? 4 : 3)));
 
 function limitWords({ low, high }) {
