@@ -11,7 +11,8 @@ OTHERS_OFF = "vision: {enabled: false}\nelectrical: {enabled: false}\n"
 @pytest.fixture
 def bags(weld, tmp_path, monkeypatch):
     monkeypatch.setitem(KINDS, "glow", GLOW)  # the one line of the registry
-    monkeypatch.setattr("weld_monitor.cli.teach.usable_cores", lambda: 1)
+    # Worker processes would not know the new kind.
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0})
     for seed in "123":
         options = "--seed", seed, "--seconds", 3, "--sensors", "camera,cell"
         assert weld("simulate", "good", "-o", tmp_path / "good" / seed, *options).code == 0
@@ -37,4 +38,5 @@ def test_a_new_kind_is_taught_replayed_and_recorded(weld, bags, tmp_path):
 
 
 def test_each_kind_is_listed_under_its_own_name():
-    assert all(kind == spec.settings().kind for kind, spec in KINDS.items())
+    for kind, spec in KINDS.items():
+        assert spec.settings.model_fields["kind"].default == kind
