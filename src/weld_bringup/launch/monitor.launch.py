@@ -40,7 +40,7 @@ def _on_exit(process, respawn, lifeline, event, context):
             raise RuntimeError(f"{process.executable} ended the run: its line above says why")
         return Shutdown(reason=f"{process.executable} ended")
     # Not launch's own respawn, which would retry a bad recipe for ever.
-    if respawn:
+    if process.comes_back(respawn):
         return TimerAction(period=RESPAWN_S, actions=[_node(process, respawn, lifeline)])
     return None
 

@@ -101,6 +101,10 @@ class Process:
             return False
         return exit_code == BAD_INPUT or self.executable == "bag_player"
 
+    def comes_back(self, respawn: bool) -> bool:
+        """Nothing stops without the MQTT link, so its results would go missing unnoticed."""
+        return respawn or self.executable == "mqtt_client"
+
     def is_done(self, exit_code: int) -> bool:
         """With `composed:=false`, `senses` leaves at once unless some stage has no other home.
 

@@ -65,7 +65,8 @@ class Runner:
             if name not in self._died_s:
                 self._died_s[name] = time.monotonic()
                 _log.warning("%s ended with code %d", name, code)
-            if self._respawn and time.monotonic() > self._died_s[name] + RESPAWN_S:
+            is_due = time.monotonic() > self._died_s[name] + RESPAWN_S
+            if is_due and process.comes_back(self._respawn):
                 self.start(name)
         return 1 if len(self._died_s) == len(self._processes) and not self._respawn else None
 
