@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, model_validator
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import InputError, SecretValueError
 from weld_monitor.core.settings import Resource, Section
 
 _LONGEST_PASSWORD = 4096
@@ -25,6 +25,8 @@ class Login(Section):
     @model_validator(mode="before")
     @classmethod
     def _holds_no_password(cls, content: Any) -> Any:
+        if isinstance(content, str | list):  # such as user:password, or a URL with both
+            raise SecretValueError("give keys here, as in {user: plc, password_env: NAME}")
         if isinstance(content, dict) and "password" in content:
             raise ValueError("recipes hold no passwords: give password_env or password_file")
         return content
@@ -34,6 +36,10 @@ class Login(Section):
         places = [place for place in (self.password_env, self.password_file) if place]
         if len(places) != (1 if self.user else 0):
             raise ValueError("a login needs a user, and either password_env or password_file")
+        if self.password_env and not self.password_env.isidentifier():
+            raise ValueError(
+                "give password_env the bare name of a variable, such as PLC_PASSWORD, with no $"
+            )
         return self
 
     def password(self) -> str:

@@ -13,6 +13,10 @@ class InputError(Exception):
     """
 
 
+class SecretValueError(ValueError):
+    """A validator's refusal of a value that may hold a password, and must not be repeated."""
+
+
 class EngineError(RuntimeError):
     """A back end cannot build, load or run a model.
 

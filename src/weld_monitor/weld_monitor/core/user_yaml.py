@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from ruamel.yaml import YAML, CommentedSeq, YAMLError, events
 
-from weld_monitor.core.errors import InputError
+from weld_monitor.core.errors import InputError, SecretValueError
 
 MAX_BYTES = 256_000
 MAX_NESTING = 12
@@ -107,7 +107,8 @@ def what_is_wrong(
         return f" is not a key: the nearest is '{nearest}' (keys end in their unit)"
     if error["type"].endswith("_parsing") and _NUMBER_WITH_UNIT.fullmatch(str(given)):
         return f" is '{given}': give a bare number, in the unit that ends the key"
-    found = "" if isinstance(given, dict) else f" is {str(given)[:60]!r}"
+    is_secret = isinstance(error.get("ctx", {}).get("error"), SecretValueError)
+    found = "" if is_secret or isinstance(given, dict) else f" is {str(given)[:60]!r}"
     return f"{found}: {error['msg'].removeprefix('Value error, ')}"
 
 
