@@ -103,6 +103,7 @@ def test_a_silent_waveform_is_named_only_if_the_recipe_needs_it(signature):
     probe = SimpleNamespace(
         heartbeat_moves=lambda _: False,
         topic_types=dict,
+        overhear=lambda topics, seconds: {},
         listen=lambda sensors, _: [Heard(sensor.topic) for sensor in sensors],
     )
     found = check_cell(RecipeBook(Recipe(electrical={"signature": signature})), probe, 0)
