@@ -6,7 +6,7 @@ READY := .venv/ready
 setup: $(READY)
 
 $(READY): pyproject.toml $(wildcard scripts/setup.sh scripts/ros-wheels.txt src/*/package.xml \
-		src/*/setup.py src/weld_msgs/msg/* src/weld_bringup/*/*.*) src/weld_monitor/weld_monitor/app/graph.py
+		src/*/setup.py src/weld_msgs/*/* src/weld_bringup/*/*.*) src/weld_monitor/weld_monitor/app/graph.py
 	scripts/setup.sh
 	@touch $@
 

@@ -6,9 +6,9 @@ find_package(rosidl_default_generators REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB messages RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "msg/*.msg")
-rosidl_generate_interfaces(${PROJECT_NAME} ${messages} srv/Acknowledge.srv
-  DEPENDENCIES sensor_msgs std_msgs)
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
+  "msg/*.msg" "srv/*.srv")
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES sensor_msgs std_msgs)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

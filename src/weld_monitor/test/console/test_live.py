@@ -47,7 +47,7 @@ def test_a_stop_is_shown_explained_and_cleared_and_a_lost_link_is_never_green(
     with live.Graph() as graph:
         observer = graph.observe()
         observer.until(latched=True, phase=Phase.IDLE)
-        assert observer.node.count_subscribers("/weld/view/vision") == 0
+        live.wait_for(lambda: not observer.node.count_subscribers("/weld/view/vision"), "rest")
         page.goto(url)
         page.wait_for_selector("[data-state=stopped] >> text=Check the gap")
         page.wait_for_selector("[data-sense=vision] img[src*='frame-']")
