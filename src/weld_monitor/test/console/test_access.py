@@ -97,6 +97,14 @@ def test_accounts_are_managed_by_command_and_keep_no_password(weld, monkeypatch)
     assert accounts.accounts_file().stat().st_mode & 0o077 == 0
 
 
+def test_a_new_password_leaves_the_role_as_it_was(weld, monkeypatch):
+    accounts.set_account("eva", "engineer", "the old password")
+    for name, role in ("eva", "engineer"), ("otto", "viewer"):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{PASSWORD}\n"))
+        assert weld("console", "--add-user", name).code == 0
+        assert accounts.checked_account(name, PASSWORD).role == role
+
+
 def test_an_address_beyond_loopback_needs_accounts_and_tls():
     public = Address("0.0.0.0", 8480)
     with pytest.raises(InputError, match="needs accounts"):

@@ -93,3 +93,27 @@ def test_a_wrong_review_is_refused_and_a_later_one_stands(serve, tmp_path):
         assert client.ask(path, form).status == 303
     assert [review.label for review in read_reviews(folder)] == ["porosity", "good"]
     assert "False stop" in client.ask("/review?done=1").text
+
+
+def test_a_weld_that_was_cut_short_is_queued_but_one_under_way_is_not(serve, tmp_path):
+    for number in 1, 2:
+        write_record(tmp_path, number, finished=False, result="not_decidable")
+    queue = serve(tmp_path).ask("/review").text
+    assert ("P-000001" in queue, "P-000002" in queue) == (True, False)
+
+
+def test_a_part_s_page_warns_of_a_defect_that_the_monitor_missed(serve, tmp_path):
+    folder, client = write_record(tmp_path, 1), serve(tmp_path)
+    for verdict, is_warned in ("defect", True), ("good", False):
+        form = {"verdict": verdict, "defect": "porosity", "by": "Eva"}
+        client.ask(f"/review?record={folder.relative_to(tmp_path)}", form)
+        part = client.ask("/history/part?serial=P-000001").text
+        assert ("confirmed porosity in weld 1" in part) == is_warned
+
+
+def test_trends_and_a_part_s_page_say_that_damaged_records_are_left_out(serve, tmp_path):
+    write_record(tmp_path, 1, part="A")
+    (write_record(tmp_path, 2, part="A", cause="porosity") / "record.json").write_text("{")
+    client = serve(tmp_path)
+    for path in "/trends", "/history/part?serial=A":
+        assert "cannot be read" in client.ask(path).text

@@ -10,9 +10,14 @@ import pytest
 
 from weld_monitor.app.graph import BAD_INPUT, Options, processes
 from weld_monitor.app.launcher import Runner
+from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.console.live import LiveCell
 from weld_monitor.console.wording import banner
-from weld_monitor.core.decisions import Action, Phase, WeldCommand
+from weld_monitor.core import topics
+from weld_monitor.core.bus import Bus
+from weld_monitor.core.decisions import Action, Finding, Phase, WeldCommand, WeldSummary
 from weld_monitor.records.record import read_record
+from weld_monitor.samples import Header
 
 SENSES = ("vision", "bead", "sound", "electrical", "cell")
 PLAY = """async () => {
@@ -46,7 +51,7 @@ def test_a_stop_is_shown_explained_and_cleared_and_a_lost_link_is_never_green(
     runner, url = cell
     with live.Graph() as graph:
         observer = graph.observe()
-        observer.until(latched=True, phase=Phase.IDLE)
+        stopped = observer.until(latched=True, phase=Phase.IDLE).weld
         live.wait_for(lambda: not observer.node.count_subscribers("/weld/view/vision"), "rest")
         page.goto(url)
         page.wait_for_selector("[data-state=stopped] >> text=Check the gap")
@@ -60,7 +65,7 @@ def test_a_stop_is_shown_explained_and_cleared_and_a_lost_link_is_never_green(
 
         page.get_by_role("button", name="Acknowledge").press("Enter")
         observer.until(latched=False, phase=Phase.MAIN)
-        first = min(weld_home.glob("rehearsals/*/*weld0001*/record.json")).parent
+        first = min(weld_home.glob(f"rehearsals/*/*weld{stopped:04d}*/record.json")).parent
         (heard,) = live.wait_for(lambda: read_record(first).acknowledgements, "the record")
         assert (heard.source, heard.accepted) == ("console", True)
 
@@ -109,3 +114,17 @@ def test_a_shadow_monitor_that_cannot_judge_is_not_shown_as_ready_or_welding():
     fields = {"action": Action.CONTINUE, "permit": True, "shadow": True, "cause": "sensor_fault"}
     assert banner(WeldCommand(**fields)).word == "Not ready"
     assert banner(WeldCommand(**fields, phase=Phase.MAIN)).word == "Warning"
+
+
+@pytest.mark.parametrize(("reaction", "word"), [("adjust", "Warning"), ("record", "Welding")])
+def test_a_weld_does_not_turn_green_again_once_its_defect_has_passed(reaction, word):
+    cell = LiveCell(Bus(), RecipeBook.load("sim"), None)
+    cell.command = lambda: WeldCommand(
+        action=Action.CONTINUE, permit=True, phase=Phase.MAIN, weld=1
+    )
+    passed = Finding("undercut", False, ("bead",), reaction, 10.0, 14.0, 1.0, "seen")
+    weld = WeldSummary(
+        Header(), 1, 1, "P", "", False, False, "not_decidable", "", 3, 30, findings=(passed,)
+    )
+    cell.inputs[topics.LATEST_SUMMARY](weld, 0.0)
+    assert cell.state()["banner"]["word"] == word

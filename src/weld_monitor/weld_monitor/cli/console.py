@@ -27,12 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     change("--users", action="store_true", help="list the accounts")
     change("--add-user", metavar="NAME", help="add or change an account; asks for its password")
     change("--remove-user", metavar="NAME")
-    add("--role", choices=accounts.ROLES, default="viewer", help="of the account that is added")
+    add("--role", choices=accounts.ROLES, help="default: the one it has, or viewer")
 
 
 def run(args: argparse.Namespace) -> None:
     if args.add_user is not None:
-        accounts.set_account(args.add_user, args.role, _password())
+        known = accounts.read_accounts().get(args.add_user)
+        role = args.role or (known.role if known else "viewer")
+        accounts.set_account(args.add_user, role, _password())
     elif args.remove_user is not None:
         accounts.remove_account(args.remove_user)
     elif not args.users:

@@ -40,8 +40,12 @@ def listing(visit: Visit, chosen: Selection) -> dict[str, Any]:
         "total": total,
         "page": page,
         "last_page": last_page,
-        "damaged": search.damaged(index, _NAMED_FAULTS),
+        "damaged": _damaged(visit),
     }
+
+
+def _damaged(visit: Visit) -> list[str]:
+    return search.damaged(visit.site.index, _NAMED_FAULTS)
 
 
 def record_folder(visit: Visit) -> Path:
@@ -69,7 +73,7 @@ def _welds(visit: Visit) -> web.Response:
 
 def _trends(visit: Visit) -> web.Response:
     found = trends(visit.site.index, _chosen(visit), bool(visit.query.get("from")))
-    return visit.page("trends.html", trends=found, **_choices(visit))
+    return visit.page("trends.html", trends=found, damaged=_damaged(visit), **_choices(visit))
 
 
 def _exported(row: Any) -> dict[str, Any]:
@@ -156,7 +160,9 @@ def _part(visit: Visit) -> web.Response:
     if not (serial and rows):
         raise web.HTTPNotFound(text="No weld of that part is recorded.")
     verdicts = _verdicts(index.root, serial, [row["folder"] for row in rows])
-    return visit.page("part.html", serial=serial, rows=rows[::-1], verdicts=verdicts)
+    return visit.page(
+        "part.html", serial=serial, rows=rows[::-1], verdicts=verdicts, damaged=_damaged(visit)
+    )
 
 
 ROUTES = (

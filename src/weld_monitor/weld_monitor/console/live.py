@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -23,6 +23,7 @@ from weld_monitor.core.seams import seam_label
 from weld_monitor.core.session import ControllerSession
 from weld_monitor.core.topics import Topic
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
+from weld_monitor.supervisor.ledger import describe
 
 _HEARTBEAT_TIMEOUT_S = 0.6
 _WATCHED_FOR_S = 2.0
@@ -125,8 +126,9 @@ class LiveCell(ControllerSession):
         if weld and (weld.sender, weld.weld) != (command.sender, command.weld):
             weld = None
         is_cut = bool(weld and not weld.finished and math.isfinite(weld.stop_s))
+        shown = _with_passed_defect(command, weld)
         state = {
-            "banner": asdict(banner(command, would_stop=command.shadow and is_cut)),
+            "banner": asdict(banner(shown, would_stop=command.shadow and is_cut)),
             "latched": command.latched,
             "shows_stop": _shows_stop(command),
             "shadow": command.shadow,
@@ -179,6 +181,16 @@ class LiveCell(ControllerSession):
                 _chip(seam, 0, "missing" if part.finished else "due") for seam in part.missing
             ]
         return {"serial": serial, "welds": welds[-2 * _RECENT_WELDS :]}
+
+
+def _with_passed_defect(command: WeldCommand, weld: WeldSummary | None) -> WeldCommand:
+    """A command names a defect only while it lasts, but the weld stays spoilt."""
+    if command.cause or weld is None or weld.finished:
+        return command
+    defects = [finding for finding in weld.findings if finding.rejects_part]
+    if not defects:
+        return command
+    return replace(command, cause=defects[-1].cause, reason=describe(defects[-1]))
 
 
 def _shows_stop(command: WeldCommand) -> bool:

@@ -11,7 +11,9 @@ from weld_monitor.records.index import RecordIndex
 
 _LONGEST_TEXT = 200
 _WHOLE = "welds JOIN files USING (id) JOIN details USING (id)"
-_NEEDS_REVIEW = "review = '' AND finished AND (stopped OR result != 'ok')"
+# An unfinished record was cut short, unless it is the newest: that weld may be under way.
+_IS_OVER = "finished OR stopped OR started < (SELECT max(started) FROM welds)"
+_NEEDS_REVIEW = f"review = '' AND (stopped OR result != 'ok') AND ({_IS_OVER})"
 
 
 @dataclass(frozen=True)
