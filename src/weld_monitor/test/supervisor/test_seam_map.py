@@ -147,6 +147,12 @@ def test_unwelded_seam_does_not_count_as_welded(script):
         assert (weld.result != "ok", "unwelded" in zones(weld)) == (True, True)
 
 
+def test_a_neighbour_that_is_heard_does_not_excuse_a_late_arc():
+    late = {"arc_out": [(START_S, START_S + 0.4)], "signal_off": [(START_S, START_S + 0.04)]}
+    weld, _ = played("sound", {"wrong_arc": Arc.ON}, **late)
+    assert (weld.result, "s late" in weld.reason) == ("not_decidable", True), weld.reason
+
+
 def test_a_torch_that_waits_for_a_late_arc_loses_nothing():
     waiting = [(START_S, START_S + 1.2)]
     assert played(arc_out=waiting, standing=waiting)[0].result == "ok"

@@ -21,6 +21,8 @@ class ArcView:
     votes: Mapping[str, Arc]
     # What the cameras say: ON if any sees the arc, and OFF if all see none.
     seen: Arc
+    # Whether a sense sees or measures an arc. One that is only heard may be a neighbour's.
+    is_witnessed: bool
 
     @property
     def burning(self) -> bool:
@@ -52,14 +54,14 @@ def view_arc(
     seen = Arc.ON if Arc.ON in cameras else Arc.OFF if cameras == {Arc.OFF} else Arc.UNKNOWN
     # One sense may be deaf or slow, but a camera that sees light is not outvoted.
     missing = lead < 0 and cameras <= {Arc.OFF}
+    is_witnessed = any(perception[name] in _FIRST_HAND for name in lit)
     if signal != Arc.UNKNOWN or signal_is_due:
-        is_proven = lead > 0 and any(perception[name] in _FIRST_HAND for name in lit)
-        welding = Arc.ON if is_proven else signal
+        welding = Arc.ON if lead > 0 and is_witnessed else signal
     elif any(votes.values()) or ArcPerception.HEARS in perception.values():
         welding = Arc.OFF if missing else max(votes.values(), default=Arc.UNKNOWN)
     else:
         welding = _guess(news, perception)
-    return ArcView(signal, welding, missing, votes, seen)
+    return ArcView(signal, welding, missing, votes, seen, is_witnessed)
 
 
 def _guess(news: Mapping[str, Evidence], perception: Mapping[str, ArcPerception]) -> Arc:

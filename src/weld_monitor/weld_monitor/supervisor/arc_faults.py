@@ -61,7 +61,7 @@ class ArcWatch:
                 limit_s = self._settings.arc_gap_s
         elif torch.is_moving is not False:
             self._dry_start_s += elapsed_s
-            if torch.is_moving and arc.seen == Arc.OFF and Arc.ON not in arc.votes.values():
+            if torch.is_moving and arc.seen == Arc.OFF and not arc.is_witnessed:
                 self._surely_dry_s += elapsed_s
         if out_s <= limit_s:
             return None
