@@ -36,6 +36,22 @@ def weld_through_outages(graph, folder, welds):
             runner.children[name].wait()
             runner.start(name)
 
+    def messages():
+        return [body for _, body in heard if body["type"] == "weld"]
+
+    def finished():
+        return {f"{s.sender}/weld/{s.weld}": s.result for s in summaries if s.finished}
+
+    def missing():
+        return finished().keys() - {body["id"] for body in messages()}
+
+    def catch_up():
+        observer.more(20)
+        live.wait_for(lambda: not missing(), "each result")
+
+    def waiting():
+        return max(int(facts.get("waiting", 0)) for facts in list(observer.diagnostics.values()))
+
     def state(online):
         states = [body for _, body in heard if body["type"] == "state"]
         return states and states[-1]["online"] == online
@@ -45,9 +61,14 @@ def weld_through_outages(graph, folder, welds):
         runner.children["mqtt_client"].kill()
         live.wait_for(lambda: state(online=False), "the last will")
 
+    def kill_the_broker():
+        catch_up()  # a killed Mosquitto forgets what it has accepted and not yet passed on
+        broker.kill()
+
     def kill_in_mid_weld():
         cell.burn(True)
         live.wait_for(lambda: not summaries[-1].finished, "the weld")
+        live.wait_for(lambda: observer.diagnostics and waiting() >= len(missing()), "the outbox")
         observer.more(20)
         before = observer.commands[-1].sender
         restart(_BOTH, signal.SIGKILL)
@@ -55,13 +76,13 @@ def weld_through_outages(graph, folder, welds):
         live.wait_for(lambda: observer.commands[-1].sender != before, "the restart")
 
     def restart_politely():
-        live.wait_for(lambda: state(online=True), "the link")
+        catch_up()  # so the link has met this supervisor
         restart(_BOTH, signal.SIGTERM)
 
     steps = [
         lose_the_link,
         lambda: restart(["mqtt_client"], signal.SIGKILL),
-        lambda: (live.wait_for(lambda: state(online=True), "the link"), broker.kill()),
+        kill_the_broker,
         kill_in_mid_weld,
         broker.start,
         restart_politely,
@@ -72,14 +93,7 @@ def weld_through_outages(graph, folder, welds):
         cell.burn(True)
         cell.burn(False)
 
-    def messages():
-        return [body for _, body in heard if body["type"] == "weld"]
-
-    def finished():
-        return {f"{s.sender}/weld/{s.weld}": s.result for s in summaries if s.finished}
-
-    observer.more(20)
-    live.wait_for(lambda: finished().keys() <= {body["id"] for body in messages()}, "each result")
+    catch_up()
     return finished(), messages()
 
 
