@@ -19,7 +19,7 @@ from weld_monitor.cli.output import print_rows
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--welds", type=int, default=10_000)
-    parser.add_argument("--first-seed", type=int, default=2_000_000, help="tuning stayed below")
+    parser.add_argument("--first-seed", type=int, default=3_000_000, help="tuning stayed below")
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.welds)

@@ -70,7 +70,7 @@ class Script:
             travel_speed_mm_s=speed if self.reports_speed else math.nan,
         )
 
-    def evidence(self, name, step):
+    def evidence(self, name, step, job):
         sensor, now_s = self.sensors[name], step * STEP_S
         every = STEPS_A_SAMPLE[name] * (9 if within(now_s, sensor.slow) else 1)
         if step % every or within(now_s, sensor.silent):
@@ -78,9 +78,9 @@ class Script:
         shown_s = now_s * (1 - sensor.falling_behind) - sensor.delay_s
         header = Header(sensor.stamp_ns(shown_s))
         if within(now_s, sensor.broken):
-            return Evidence(header, name, Status.BROKEN, "frozen", job=1)
+            return Evidence(header, name, Status.BROKEN, "frozen", job=job)
         if within(now_s, sensor.blinded):
-            return Evidence(header, name, Status.BLINDED, "fogged", job=1)
+            return Evidence(header, name, Status.BLINDED, "fogged", job=job)
         if name == "bead":
             stops_s = math.inf if self.runs_out else END_S
             shown_s, arc = min(shown_s, stops_s) - LAG_MM / SPEED_MM_S, Arc.UNKNOWN
@@ -94,22 +94,23 @@ class Script:
             arc = sensor.wrong_arc or (Arc.ON if lit else Arc.OFF)
         if not lit:
             status = {"vision": Status.BLINDED, "bead": Status.UNKNOWN}.get(name, Status.OK)
-            return Evidence(header, name, status, "no arc", arc=arc, job=1)
+            return Evidence(header, name, status, "no arc", arc=arc, job=job)
         defect, witness, *span = self.defect
         defects = {"contamination": 0.01}
         if name == witness and within(shown_s, span):
             defects[defect] = 0.99
-        return Evidence(header, name, Status.OK, "", defects, arc=arc, job=1)
+        return Evidence(header, name, Status.OK, "", defects, arc=arc, job=job)
 
     def play(self):
         """The rig, with each finished weld in `welds`."""
         bead = {"lag_mm": LAG_MM, **self.sections.get("bead", {})}
-        job = recipe(**{**self.sections, "bead": bead})
-        rig = Rig(RecipeBook(job, {1: job, 2: job}))
+        both = recipe(**{**self.sections, "bead": bead})
+        rig = Rig(RecipeBook(both, {1: both, 2: both}))
         for rig.steps in range(1, round(LAST_S / STEP_S)):
             rig.supervisor.on_cell(self.cell(rig.now_s), rig.now_s)
+            job = rig.command.job if rig.commands else 1  # senses take it from the command
             for name in self.sensors:
-                if evidence := self.evidence(name, rig.steps):
+                if evidence := self.evidence(name, rig.steps, job):
                     rig.supervisor.on_evidence(evidence, rig.now_s)
             rig.decide()
             if rig.welds and rig.now_s > END_S:
