@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from weld_monitor.app.launcher import ros_is_available
 from weld_monitor.cli.main import main
 from weld_monitor.core.libraries import limit_libraries
 
@@ -27,6 +28,18 @@ def real_data():
     if not folder:
         pytest.skip("set WELD_DATA to the folder of real recordings")
     return Path(folder)
+
+
+@pytest.fixture
+def live(monkeypatch, weld_home):
+    """The module of helpers for real nodes, with all traffic kept on loopback."""
+    if not ros_is_available():
+        pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
+    import live
+
+    for name, value in live.isolated(weld_home).items():
+        monkeypatch.setenv(name, value)
+    return live
 
 
 @dataclass

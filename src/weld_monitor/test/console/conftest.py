@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 import pytest
 
 from weld_monitor.app.graph import CONSOLE_SHIFTS
-from weld_monitor.app.launcher import ros_is_available
 from weld_monitor.console.address import Address
 from weld_monitor.console.server import Console
 
@@ -68,14 +67,3 @@ def page(chromium):
         opened.on("pageerror", lambda error: errors.append(error))
         yield opened
     assert not errors
-
-
-@pytest.fixture
-def live(monkeypatch, weld_home):
-    if not ros_is_available():
-        pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
-    import live
-
-    for name, value in live.isolated(weld_home).items():
-        monkeypatch.setenv(name, value)
-    return live
