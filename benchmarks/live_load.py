@@ -21,7 +21,9 @@ STAMP = struct.Struct("<iI")
 
 
 def render(scenario):
-    cell = SimulatedCell(WeldProcess(scenario, 4242, WELD_S), 4242, full_size=True)
+    """With its run-out, the weld fills one lap. Any more would be sent in a burst."""
+    run_out_s = WeldProcess(scenario, 4242, WELD_S).end_s - WELD_S
+    cell = SimulatedCell(WeldProcess(scenario, 4242, WELD_S - run_out_s), 4242, full_size=True)
     return [
         (at_s, type(sample), bytes(codec.encode(sample)[1])) for at_s, sample in cell.open_loop()
     ]
