@@ -42,6 +42,12 @@ def live(monkeypatch, weld_home):
     return live
 
 
+@pytest.fixture
+def graph(live):
+    with live.Graph() as running:
+        yield running
+
+
 @dataclass
 class Outcome:
     code: int

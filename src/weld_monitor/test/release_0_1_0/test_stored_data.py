@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from mcap.reader import make_reader
-from ros.conftest import graph, live  # noqa: F401
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.messages import codec, released
@@ -108,7 +107,7 @@ def test_the_fields_that_are_kept_for_such_bags_are_those_of_the_release(recorde
         assert by_bag(message.data) == by_kept(message.data) != b""
 
 
-def test_a_latched_stop_holds(live, graph, stored, weld_home):  # noqa: F811
+def test_a_latched_stop_holds(live, graph, stored, weld_home):
     (weld_home / "latches").mkdir()
     shutil.copy("latch.json", weld_home / "latches" / f"{os.environ['ROS_DOMAIN_ID']}.json")
     controller = graph.observe()
