@@ -140,3 +140,4 @@ class Moment:
     cell: CellState = CellState()
     # By the supervisor, which also knows an arc that the cell does not signal.
     arc: Arc = Arc.UNKNOWN
+    speed_trim_percent: float = 0.0

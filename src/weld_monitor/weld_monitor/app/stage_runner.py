@@ -49,7 +49,7 @@ class StageRunner(Component):
         self._step, self._settings_of = step, settings_of
         self._routes = {topic.carries: topic for topic in step.results}
         self._cell, self._cell_s = CellState(), -math.inf
-        self._arc = Arc.UNKNOWN
+        self._arc, self._speed_trim_percent = Arc.UNKNOWN, 0.0
         self.is_in_use = any(map(settings_of, book.in_use()))
         if not self.is_in_use:
             return
@@ -96,6 +96,7 @@ class StageRunner(Component):
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
         self._arc = Arc.ON if command.phase in (Phase.IGNITION, Phase.MAIN) else Arc.OFF
+        self._speed_trim_percent = command.trims.travel_speed_percent
         if command.job != self.job:
             self.job, self.seam_entry = command.job, command.seam_entry
             self._load()
@@ -110,7 +111,8 @@ class StageRunner(Component):
 
     def moment(self, now_s: float) -> Moment:
         is_fresh = now_s - self._cell_s <= self.book.base.cell.timeout_s
-        return Moment(now_s, self._cell if is_fresh else CellState(), self._arc)
+        cell = self._cell if is_fresh else CellState()
+        return Moment(now_s, cell, self._arc, self._speed_trim_percent)
 
     def on_sample(self, sample: Any, now_s: float) -> None:
         if self._current is None:

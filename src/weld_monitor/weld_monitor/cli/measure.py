@@ -18,6 +18,7 @@ from weld_monitor.cli.measure_groove import measure_grooves
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.travel import Travel
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Moment
@@ -25,7 +26,6 @@ from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.iso5817 import LEVELS, load_limits
-from weld_monitor.senses.bead.seam import Odometer
 from weld_monitor.senses.bead.settings import Joint
 from weld_monitor.senses.bead.survey import Grade, Stretch, find_welds
 
@@ -85,14 +85,14 @@ def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
     """With the process values of the options, and a place along the seam where one is known."""
     given = {name: getattr(args, key) for key, name in _CELL_OPTIONS.items() if getattr(args, key)}
     default_speed = recipe.procedure.travel_speed_mm_s if args.recipe else 0.0
-    odometer = Odometer(default_speed)
+    travel = Travel(default_speed)
     for index, scan in enumerate(options.scans_from(args, recipe)):
         cell, position = replace(scan.cell, **given) if given else scan.cell, scan.position_mm
         position *= recipe.bead.mm_per_decoded_mm
         if args.step:
             position = index * args.step
         elif (args.speed or math.isnan(position)) and math.isfinite(scan.time_s):
-            travelled = odometer.advance(Moment(scan.time_s, cell))
+            travelled = travel.position_at(Moment(scan.time_s, cell))
             if default_speed or math.isfinite(cell.travel_speed_mm_s):
                 position = travelled
         yield scan._replace(position_mm=position, cell=cell)

@@ -44,8 +44,8 @@ class Course:
     def start_at(self, place_mm: float) -> None:
         self._places_mm[-1] = place_mm
 
-    def move(self, now_s: float, speed_mm_s: float) -> None:
-        position_mm = self.position_mm + (now_s - self.now_s) * speed_mm_s
+    def move(self, now_s: float, step_mm: float) -> None:
+        position_mm = self.position_mm + step_mm
         if self._times_s[-1] - self._times_s[-2] < _KNOT_S:
             del self._times_s[-1], self._places_mm[-1]
         self._times_s.append(now_s)

@@ -4,6 +4,7 @@ import math
 
 from weld_monitor.core.decisions import Phase
 from weld_monitor.core.traits import ArcPerception
+from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Arc
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.course import Course, Zone
@@ -24,6 +25,7 @@ class Torch:
 
     def __init__(self, plan: Plan) -> None:
         self.course = Course()
+        self._travel = Travel(plan.procedure.travel_speed_mm_s, start_s=0.0)
         self.follow_plan(plan)
         self.is_moving: bool | None = None  # None where the cell reports no speed
         self.has_lit = self.has_reached_main = False
@@ -38,6 +40,7 @@ class Torch:
 
     def follow_plan(self, plan: Plan) -> None:
         self._plan, self._settings = plan, plan.supervisor
+        self._travel.programmed_mm_s = plan.procedure.travel_speed_mm_s
         self._least_share = 1 - plan.procedure.length_tolerance_percent / 100
         self.stitches = Stitches(plan.procedure, self.course)
 
@@ -48,19 +51,16 @@ class Torch:
             self.moved_s = now_s
         has_given_up = self.is_moving is False and now_s - self.moved_s > _LONGEST_PAUSE_S
         is_pausing = self.has_lit and self.stitches.is_in_gap and not has_given_up
-        if self.is_moving is None:
-            # A robot waits for the arc, and nothing is known of it after the weld.
-            is_under_way = arc.welding == Arc.ON and (self.has_lit or self._may_be_unnoticed(now_s))
-            speed_mm_s = (
-                programmed * (1 + trim_percent / 100) if is_under_way or is_pausing else 0.0
-            )
+        # A robot waits for the arc.
+        is_welding = arc.welding == Arc.ON and (self.has_lit or self._may_be_unnoticed(now_s))
+        step_mm = self._travel.advance(now_s, speed_mm_s, is_welding or is_pausing, trim_percent)
         if course.zone != Zone.UNWELDED:
             self.burnt_s += now_s - course.now_s
         elif is_pausing:
             self._stitch_lit_after_s = self.burnt_s
         if course.zone != Zone.UNWELDED or is_pausing:
-            self._welded_mm += (now_s - course.now_s) * speed_mm_s
-        course.move(now_s, speed_mm_s)
+            self._welded_mm += step_mm
+        course.move(now_s, step_mm)
         if arc.welding == Arc.ON or is_pausing:
             self.welding_s = now_s
         self._note_witnesses(now_s, arc)

@@ -4,7 +4,6 @@ import math
 from collections import deque
 from statistics import median
 
-from weld_monitor.samples import Moment
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.settings import BeadSettings
 
@@ -14,22 +13,6 @@ MAX_HUMP_PITCH_MM = 30.0
 MIN_NECK_MM = 3.0
 _MIN_SAMPLE_STEP_MM = 0.25
 _REFERENCE_SAMPLES = 41
-
-
-class Odometer:
-    """The distance travelled, by the cell's speed or else the procedure's."""
-
-    def __init__(self, default_speed_mm_s: float) -> None:
-        self._default_speed = default_speed_mm_s
-        self._then_s = math.inf
-        self.position_mm = 0.0
-
-    def advance(self, moment: Moment) -> float:
-        speed = moment.cell.travel_speed_mm_s
-        speed = abs(speed) if math.isfinite(speed) else self._default_speed
-        self.position_mm += speed * max(moment.now_s - self._then_s, 0.0)
-        self._then_s = moment.now_s
-        return self.position_mm
 
 
 class SeamTracker:

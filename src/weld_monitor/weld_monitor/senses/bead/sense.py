@@ -9,13 +9,14 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import Evidence, Status, exceedance
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.specs import Context
+from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
 from weld_monitor.senses.bead.picture import draw_section
-from weld_monitor.senses.bead.seam import MAX_GAP_MM, Odometer, SeamTracker
+from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.bead.surfaces import merged_evidence
 
@@ -49,7 +50,7 @@ class BeadSense:
         thickness = context.procedure.plate_thickness_mm
         self._hole_mm = _HOLE_SHARE * thickness if thickness else _HOLE_MM
         self._gauge = BeadGauge(settings)
-        self._odometer = Odometer(context.procedure.travel_speed_mm_s)
+        self._travel = Travel(context.procedure.travel_speed_mm_s)
         self._seam = SeamTracker(settings)
         limits = load_limits(settings.limits)
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
@@ -57,14 +58,15 @@ class BeadSense:
         self._tolerances = settings.tolerances()
         self._ignition_mm: float | None = None
         self._arc_out_mm: float | None = None
+        self._arc_out_s = -math.inf
         self._latest: tuple[Profile, BeadGeometry] | None = None
         self._repeats = RepeatWatch(FROZEN_REPEATS)
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
         check_cloud_size(sample)
-        start_mm = self._odometer.position_mm
-        end_mm = self._odometer.advance(moment)
-        self._follow_arc(moment.arc or moment.cell.arc, end_mm)
+        start_mm = self._travel.position_mm
+        end_mm = self._travel.position_at(moment)
+        self._follow_arc(moment.arc or moment.cell.arc, end_mm, moment.now_s)
         if len(sample.z) and self._repeats.is_frozen(sample.z.tobytes()):
             frozen = BeadGeometry(sample.header, reason=FROZEN)
             return [Evidence(sample.header, SENSE, Status.BROKEN, FROZEN), frozen]
@@ -93,18 +95,25 @@ class BeadSense:
         status = Status.OK if bead.valid or defects else Status.UNKNOWN
         return Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead
 
-    def _follow_arc(self, arc: Arc, position_mm: float) -> None:
+    def _follow_arc(self, arc: Arc, position_mm: float, now_s: float) -> None:
         if arc != Arc.ON:
             if self._ignition_mm is not None and self._arc_out_mm is None:
-                self._arc_out_mm = position_mm
+                self._arc_out_mm, self._arc_out_s = position_mm, now_s
             if position_mm - (self._arc_out_mm or 0.0) > self._settings.lag_mm + MAX_GAP_MM:
                 self._ignition_mm = self._arc_out_mm = None
-        elif self._arc_out_mm is not None and 0 < position_mm - self._arc_out_mm < _FLICKER_MM:
+        elif self._has_flickered(position_mm, now_s):
             self._arc_out_mm = None
         elif self._ignition_mm is None or self._arc_out_mm is not None:
             self._ignition_mm, self._arc_out_mm = position_mm, None
             self._seam.reset()
             self._screen.reset()
+
+    def _has_flickered(self, position_mm: float, now_s: float) -> bool:
+        if self._arc_out_mm is None:
+            return False
+        # With no speed from the cell, no travel is counted while the arc is out.
+        programmed_mm = (now_s - self._arc_out_s) * self._travel.programmed_mm_s
+        return (position_mm - self._arc_out_mm or programmed_mm) < _FLICKER_MM
 
     def _is_on_stop_ramp(self, position_mm: float) -> bool:
         """Whether the laser is near where the arc went out, as the torch runs on."""

@@ -10,12 +10,13 @@ import numpy as np
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.specs import Context
 from weld_monitor.core.teaching import Taught
+from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.graded_faults import Specimen, sensitivities
 from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
-from weld_monitor.senses.bead.seam import Odometer, SeamTracker
+from weld_monitor.senses.bead.seam import SeamTracker
 from weld_monitor.senses.bead.settings import TOLERANCE_KEYS, BeadSettings
 
 _MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg", "misalignment_mm")
@@ -37,7 +38,7 @@ class _Weld:
     """An even selection of one weld's sections, thinned whenever it grows too long."""
 
     def __init__(self, settings: BeadSettings, context: Context) -> None:
-        self.odometer = Odometer(context.procedure.travel_speed_mm_s)
+        self.travel = Travel(context.procedure.travel_speed_mm_s)
         self.seam = SeamTracker(settings)
         self.sections: list[list[float]] = []
         self.beyond_level: Counter[str] = Counter()
@@ -80,7 +81,7 @@ class BeadTeacher:
     def study(self, weld: int, sample: Profile, moment: Moment) -> None:
         sample = sample.lines()[-1]
         record, bead = self._welds[weld], self._gauge.measure(sample)
-        position = record.odometer.advance(moment)
+        position = record.travel.position_at(moment)
         record.seam.follow(bead, position)
         if not bead.valid:
             self._reason = bead.reason
