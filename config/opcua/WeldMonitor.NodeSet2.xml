@@ -75,6 +75,7 @@
       <Field Name="Ignition" Value="1" />
       <Field Name="Main" Value="2" />
       <Field Name="Crater" Value="3" />
+      <Field Name="Scan" Value="4" />
     </Definition>
   </UADataType>
   <UAVariable NodeId="ns=1;s=PhaseEnum.EnumStrings" BrowseName="0:EnumStrings" ParentNodeId="ns=1;s=PhaseEnum" ValueRank="1" DataType="LocalizedText">
@@ -101,6 +102,10 @@
         <uax:LocalizedText>
           <uax:Locale />
           <uax:Text>Crater</uax:Text>
+        </uax:LocalizedText>
+        <uax:LocalizedText>
+          <uax:Locale />
+          <uax:Text>Scan</uax:Text>
         </uax:LocalizedText>
       </uax:ListOfLocalizedText>
     </Value>
@@ -205,6 +210,9 @@
       <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.DurationS</Reference>
       <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.LengthMm</Reference>
       <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.StopMm</Reference>
+      <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.ScannedMm</Reference>
+      <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.LayerHeightMm</Reference>
+      <Reference ReferenceType="HasProperty">ns=1;s=WeldResultEventType.FillPercent</Reference>
       <Reference ReferenceType="GeneratesEvent" IsForward="false">ns=1;s=WeldMonitor</Reference>
     </References>
   </UAObjectType>
@@ -346,6 +354,33 @@
   <UAVariable NodeId="ns=1;s=WeldResultEventType.StopMm" BrowseName="1:StopMm" ParentNodeId="ns=1;s=WeldResultEventType" DataType="Double">
     <DisplayName>StopMm</DisplayName>
     <Description>StopMm</Description>
+    <References>
+      <Reference ReferenceType="HasProperty" IsForward="false">ns=1;s=WeldResultEventType</Reference>
+      <Reference ReferenceType="HasTypeDefinition">i=68</Reference>
+      <Reference ReferenceType="HasModellingRule">i=78</Reference>
+    </References>
+  </UAVariable>
+  <UAVariable NodeId="ns=1;s=WeldResultEventType.ScannedMm" BrowseName="1:ScannedMm" ParentNodeId="ns=1;s=WeldResultEventType" DataType="Double">
+    <DisplayName>ScannedMm</DisplayName>
+    <Description>ScannedMm</Description>
+    <References>
+      <Reference ReferenceType="HasProperty" IsForward="false">ns=1;s=WeldResultEventType</Reference>
+      <Reference ReferenceType="HasTypeDefinition">i=68</Reference>
+      <Reference ReferenceType="HasModellingRule">i=78</Reference>
+    </References>
+  </UAVariable>
+  <UAVariable NodeId="ns=1;s=WeldResultEventType.LayerHeightMm" BrowseName="1:LayerHeightMm" ParentNodeId="ns=1;s=WeldResultEventType" DataType="Double">
+    <DisplayName>LayerHeightMm</DisplayName>
+    <Description>LayerHeightMm</Description>
+    <References>
+      <Reference ReferenceType="HasProperty" IsForward="false">ns=1;s=WeldResultEventType</Reference>
+      <Reference ReferenceType="HasTypeDefinition">i=68</Reference>
+      <Reference ReferenceType="HasModellingRule">i=78</Reference>
+    </References>
+  </UAVariable>
+  <UAVariable NodeId="ns=1;s=WeldResultEventType.FillPercent" BrowseName="1:FillPercent" ParentNodeId="ns=1;s=WeldResultEventType" DataType="Double">
+    <DisplayName>FillPercent</DisplayName>
+    <Description>FillPercent</Description>
     <References>
       <Reference ReferenceType="HasProperty" IsForward="false">ns=1;s=WeldResultEventType</Reference>
       <Reference ReferenceType="HasTypeDefinition">i=68</Reference>
@@ -968,6 +1003,7 @@
       <Reference ReferenceType="HasComponent">ns=1;s=Cell.WireFeed</Reference>
       <Reference ReferenceType="HasComponent">ns=1;s=Cell.TravelSpeed</Reference>
       <Reference ReferenceType="HasComponent">ns=1;s=Cell.GasFlow</Reference>
+      <Reference ReferenceType="HasComponent">ns=1;s=Cell.Scan</Reference>
       <Reference ReferenceType="HasComponent">ns=1;s=Cell.Acknowledge</Reference>
       <Reference ReferenceType="HasComponent">ns=1;s=Cell.Inspect</Reference>
     </References>
@@ -1230,6 +1266,17 @@
           </uax:EUInformation>
         </uax:Body>
       </uax:ExtensionObject>
+    </Value>
+  </UAVariable>
+  <UAVariable NodeId="ns=1;s=Cell.Scan" BrowseName="1:Scan" ParentNodeId="ns=1;s=Cell" DataType="Boolean" AccessLevel="3" UserAccessLevel="3">
+    <DisplayName>Scan</DisplayName>
+    <Description>Whether the cell is scanning its last weld.</Description>
+    <References>
+      <Reference ReferenceType="HasComponent" IsForward="false">ns=1;s=Cell</Reference>
+      <Reference ReferenceType="HasTypeDefinition">i=63</Reference>
+    </References>
+    <Value>
+      <uax:Boolean>false</uax:Boolean>
     </Value>
   </UAVariable>
   <UAVariable NodeId="ns=1;s=Cell.Acknowledge" BrowseName="1:Acknowledge" ParentNodeId="ns=1;s=Cell" DataType="Boolean" AccessLevel="3" UserAccessLevel="3">

@@ -117,6 +117,7 @@ class CellState:
     y_mm: float = math.nan
     z_mm: float = math.nan
     robot_frame: str = ""
+    scan: bool = False
 
     @property
     def has_position(self) -> bool:
@@ -141,3 +142,5 @@ class Moment:
     # By the supervisor, which also knows an arc that the cell does not signal.
     arc: Arc = Arc.UNKNOWN
     speed_trim_percent: float = 0.0
+    # The number of the scan pass that is under way, or 0. A profiler may be silent between two.
+    scan: int = 0

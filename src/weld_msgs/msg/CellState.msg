@@ -21,3 +21,4 @@ float64 y_mm               # mm
 float64 z_mm               # mm
 string robot_frame         # that the position counts from
 bool has_position
+bool scan                  # the cell is scanning its last weld, with the arc off

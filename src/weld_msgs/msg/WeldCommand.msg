@@ -9,6 +9,7 @@ uint8 PHASE_IDLE=0
 uint8 PHASE_IGNITION=1
 uint8 PHASE_MAIN=2
 uint8 PHASE_CRATER=3     # the arc has just gone out
+uint8 PHASE_SCAN=4       # the weld is over, and its verdict waits for the scan
 
 uint8 VERDICT_NONE=0     # no weld yet, or it is not finished
 uint8 VERDICT_OK=1

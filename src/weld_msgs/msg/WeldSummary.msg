@@ -21,3 +21,5 @@ NamedValue[] unseen_mm  # mm of the main phase that each sense did not judge, on
 uint32 repairs          # the number of the weld that this one reworks, or 0; once it is finished
 bool length_assumed  # the cell gave no position and no speed, so each mm rests on the recipe's speed
 string robot_frame   # of the findings' coordinates; empty if the cell gives no position
+ScanPass[] scans       # one for each sense that scanned the weld, once it is finished
+NamedValue[] measures  # of the whole weld, such as layer_height_mm and fill_percent; once it is finished

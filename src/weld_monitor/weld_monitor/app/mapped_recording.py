@@ -51,15 +51,16 @@ def with_signals(settings: CellSettings, recording: Recording) -> Recording:
 
 def column_choices(settings: CellSettings) -> ColumnChoices:
     titles, units = {}, {}
-    on_values: list[str] = []
+    on_values: dict[str, list[str]] = {"arc": [], "scan": []}
     for name, signal in settings.signals.items():
         if signal.column:
             axes = [column.name for column in POSITION_COLUMNS]
             columns = axes if name == "position" else [READINGS.get(name, name)]
             for column, title in zip(columns, signal.parts, strict=False):
                 titles[column], units[column] = title, signal.unit
-            on_values += map(str, signal.on_values)
-    return ColumnChoices(titles, {name: unit for name, unit in units.items() if unit}, on_values)
+            on_values[name] = [str(value) for value in signal.on_values]
+    units = {name: unit for name, unit in units.items() if unit}
+    return ColumnChoices(titles, units, on_values["arc"], on_values["scan"])
 
 
 def _find_topics(recording: BagRecording, signals: TopicSignals) -> dict[str, str]:

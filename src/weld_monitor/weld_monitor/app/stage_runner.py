@@ -50,6 +50,7 @@ class StageRunner(Component):
         self._routes = {topic.carries: topic for topic in step.results}
         self._cell, self._cell_s = CellState(), -math.inf
         self._arc, self._speed_trim_percent = Arc.UNKNOWN, 0.0
+        self._scans = 0
         self.is_in_use = any(map(settings_of, book.in_use()))
         if not self.is_in_use:
             return
@@ -105,6 +106,8 @@ class StageRunner(Component):
             self._switch()
 
     def _on_cell(self, cell: CellState, now_s: float) -> None:
+        if cell.scan and not self._cell.scan:
+            self._scans += 1
         self._cell, self._cell_s = cell.sane(), now_s
         if self._step.takes == CELL_STATE:
             self.on_sample(self._cell, now_s)
@@ -112,7 +115,8 @@ class StageRunner(Component):
     def moment(self, now_s: float) -> Moment:
         is_fresh = now_s - self._cell_s <= self.book.base.cell.timeout_s
         cell = self._cell if is_fresh else CellState()
-        return Moment(now_s, cell, self._arc, self._speed_trim_percent)
+        scan = self._scans if cell.scan else 0
+        return Moment(now_s, cell, self._arc, self._speed_trim_percent, scan)
 
     def on_sample(self, sample: Any, now_s: float) -> None:
         if self._current is None:

@@ -19,6 +19,7 @@ class Phase(IntEnum):
     IGNITION = 1
     MAIN = 2
     CRATER = 3
+    SCAN = 4
 
 
 class Verdict(IntEnum):
@@ -99,6 +100,22 @@ class SeamStretch:
 
 
 @dataclass(frozen=True, slots=True)
+class ScanPass:
+    """What one sense saw of a weld in the scan after it. The seam starts `start_mm` into it."""
+
+    sense: str
+    direction: str  # forward, backward or unknown
+    bead_mm: float
+    start_mm: float
+    means: Mapping[str, float]
+
+    def place_mm(self, scanned_mm: float) -> float:
+        """Along the seam. An unknown direction counts as forward."""
+        place_mm = scanned_mm - self.start_mm
+        return -place_mm if self.direction == "backward" else place_mm
+
+
+@dataclass(frozen=True, slots=True)
 class Acknowledgement:
     header: Header
     source: str
@@ -136,6 +153,8 @@ class WeldSummary:
     repairs: int = 0
     length_assumed: bool = False
     robot_frame: str = ""
+    scans: tuple[ScanPass, ...] = ()
+    measures: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,8 @@ class LogFile:
             for column in LOG_COLUMNS
             if unit and column.name.startswith(name)
         }
-        log = read_log(path, settings.rate_hz, choices.titles, units, choices.on_values)
+        flags = choices.on_values, choices.scan_values
+        log = read_log(path, settings.rate_hz, choices.titles, units, *flags)
         file = cls(path, log, settings, chosen=tuple(choices.titles))
         check_length(path, file.length_s)
         return file
@@ -164,6 +165,8 @@ def _at(file: LogFile, times_s: np.ndarray) -> Log:
     states = {name: one[rows] for name, one in log.states.items()}
     if "arc" in states:
         states["arc"][stale] = CellState().arc
+    if "scan" in states:
+        states["scan"][stale] = False
     return replace(log, times_s=times_s, readings=readings, states=states)
 
 

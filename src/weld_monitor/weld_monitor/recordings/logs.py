@@ -54,6 +54,7 @@ LOG_COLUMNS = (
         required=False,
     ),
     Column("arc", ("arc on", "arc active", "is welding"), required=False, text=True),
+    Column("scan", ("scanning", "scan on", "scan active"), required=False, text=True),
     Column("job", ("job number", "job no", "job id"), required=False, text=True),
     Column("part", ("part id", "serial number", "serial"), required=False, text=True),
     Column("seam", ("seam id", "seam number", "seam no"), required=False, text=True),
@@ -86,6 +87,7 @@ class ColumnChoices:
     titles: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     on_values: Sequence[str] = ()
+    scan_values: Sequence[str] = ()
 
     def found_in(self, path: Path) -> "ColumnChoices":
         """Those whose titles the table has."""
@@ -94,7 +96,8 @@ class ColumnChoices:
             name: self.titles[name] for name in wanted if table_kind(path, {name: wanted[name]})
         }
         units = {name: unit for name, unit in self.units.items() if name in titles}
-        return ColumnChoices(titles, units, self.on_values if "arc" in titles else ())
+        on_values = self.on_values if "arc" in titles else ()
+        return ColumnChoices(titles, units, on_values, self.scan_values if "scan" in titles else ())
 
 
 USUAL_COLUMNS = ColumnChoices()
@@ -104,7 +107,7 @@ USUAL_COLUMNS = ColumnChoices()
 class Log:
     """`times_s` count from the first row. Unless `timed`, they rest on ASSUMED_RATE_HZ.
 
-    `readings` holds the numbers, and `states` whichever of arc, job, part and seam the log has.
+    `readings` holds the numbers, and `states` any of arc, scan, job, part and seam.
     """
 
     times_s: np.ndarray
@@ -144,6 +147,7 @@ def read_log(
     titles: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
     on_values: Sequence[str] = (),
+    scan_values: Sequence[str] = (),
 ) -> Log:
     """`rate_hz` is that of the rows, and takes the place of a time column.
 
@@ -160,6 +164,10 @@ def read_log(
     try:
         if "arc" in states:
             states["arc"] = _translated(states["arc"], lambda word: arc_of(word, on_values))
+        if "scan" in states and "scan" not in (titles or {}) and not _are_flags(states["scan"]):
+            del states["scan"]  # data loggers number their rows under this title
+        if "scan" in states:
+            states["scan"] = _translated(states["scan"], lambda word: scan_of(word, scan_values))
         if "job" in states:
             states["job"] = _translated(states["job"], lambda job: job_of(job, warn))
         with np.errstate(all="ignore"):
@@ -192,8 +200,25 @@ def _translated(words: np.ndarray, translate: Callable[[str], Any]) -> np.ndarra
     return np.array([meanings[word] for word in words], dtype=object)
 
 
+def _plain(word: str) -> str:
+    return _ZERO_DECIMALS.sub("", word.lower())
+
+
+def _are_flags(words: np.ndarray) -> bool:
+    return all(_plain(word) in _ARC_WORDS for word in dict.fromkeys(words))
+
+
+def scan_of(word: str, on_values: Sequence[str] = ()) -> bool:
+    if not on_values and _plain(word) not in _ARC_WORDS:
+        raise InputError(
+            f"the scan signal holds '{word[:40]}': write 0 or 1, "
+            "or list the values that mean scanning in cell.signals.scan.on_values"
+        )
+    return arc_of(word, on_values) == Arc.ON
+
+
 def arc_of(word: str, on_values: Sequence[str] = ()) -> Arc:
-    plain = _ZERO_DECIMALS.sub("", word.lower())
+    plain = _plain(word)
     if on_values and plain:
         meanings = (_ARC_WORDS.get(each.lower(), each.lower()) for each in on_values)
         return Arc.ON if _ARC_WORDS.get(plain, plain) in meanings else Arc.OFF

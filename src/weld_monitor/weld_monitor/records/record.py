@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from weld_monitor.core.along import Along
-from weld_monitor.core.decisions import Finding, SeamStretch, Trims
+from weld_monitor.core.decisions import Finding, ScanPass, SeamStretch, Trims
 from weld_monitor.core.errors import InputError, first_fault
 
 RECORD_FILE = "record.json"
@@ -99,6 +99,8 @@ class Record(BaseModel):
     limits: dict[str, dict[str, tuple[float | None, float | None]]] = {}  # by sense and measure
     limits_along: Along = {}
     sender: str = ""  # the start of the supervisor that numbered the weld
+    scans: tuple[ScanPass, ...] = ()
+    measures: dict[str, float] = {}  # of the whole weld
 
 
 class SenseStep(BaseModel):

@@ -159,23 +159,33 @@ def test_requests_count_however_they_are_cut(cell):
     wait_for(lambda: len(cell.states) == 40, "each heartbeat")
 
 
+def test_the_controller_starts_a_scan_by_a_register_or_a_coil(cell):
+    with client(cell) as plc:
+        plc.write_register(161, 1)
+        plc.write_register(100, 2)
+        plc.write_coils(100, [True, False, False, False, False])
+        plc.write_coils(100, [False, False, False, False, True])
+    wait_for(lambda: len(cell.states) == 3, "the states")
+    assert [state.scan for state in cell.states] == [True, False, True]
+
+
 REFUSED = {
     "41": "c1 01",
     "2b 0e 01 00": "ab 01",
     "03 0000 0000": "83 03",
     "04 0000 007e": "84 03",
     "03 ffff 007e": "83 03",
-    "03 00a0 0002": "83 02",
+    "03 00a1 0002": "83 02",
     "03 0000": "83 03",
     "01 0000 07d1": "81 03",
-    "02 0068 0001": "82 02",
+    "02 0069 0001": "82 02",
     "05 0064 0001": "85 03",
     "06 0002 0001": "86 02",
     "0f 0064 0009 01 ff": "8f 03",
     "10 0064 0000 00": "90 03",
     "10 0064 0002 02 0005": "90 03",
     "10 0064 0002 04 0005 0009": "90 03",
-    "17 00a0 0002 0064 0001 02 0005": "97 02",
+    "17 00a1 0002 0064 0001 02 0005": "97 02",
     "17 0000 007e 0064 0001 02 0005": "97 03",
 }
 

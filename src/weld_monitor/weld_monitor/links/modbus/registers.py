@@ -17,9 +17,16 @@ HEARTBEAT, ARC, JOB, CURRENT, VOLTAGE, FEED, SPEED, ACKNOWLEDGE, INSPECT, PART, 
 PART_TEXT = SEAM + 1
 SEAM_TEXT = PART_TEXT + PART_REGISTERS
 GAS_FLOW = SEAM_TEXT + SEAM_REGISTERS
-WRITABLE_REGISTERS = GAS_FLOW + 1
+SCAN = GAS_FLOW + 1
+WRITABLE_REGISTERS = SCAN + 1
 # Each coil stands for a register, and for these values of it when off and on.
-COILS = ((HEARTBEAT, 0, 1), (ARC, Arc.OFF, Arc.ON), (ACKNOWLEDGE, 0, 1), (INSPECT, 0, 1))
+COILS = (
+    (HEARTBEAT, 0, 1),
+    (ARC, Arc.OFF, Arc.ON),
+    (ACKNOWLEDGE, 0, 1),
+    (INSPECT, 0, 1),
+    (SCAN, 0, 1),
+)
 NO_READING = 0xFFFF
 _LOWEST_SIGNED = 0x8000
 _BLINK_NS = 100_000_000
@@ -90,6 +97,7 @@ def to_cell_state(inputs: Sequence[int]) -> CellState:
         wire_feed_m_min=0.01 * _signed(inputs[FEED]),
         travel_speed_mm_s=0.01 * _signed(inputs[SPEED]),
         gas_flow_l_min=0.01 * _signed(inputs[GAS_FLOW]),
+        scan=bool(inputs[SCAN]),
     )
 
 

@@ -68,6 +68,11 @@ def _weld(weld: WeldSummary) -> dict[str, Any]:
         "findings": [_finding(finding) for finding in weld.findings],
         "degraded": weld.degraded,
         "unseen_mm": {sense: _number(mm) for sense, mm in weld.unseen_mm.items()},
+        "scans": [
+            {"sense": scan.sense, "direction": scan.direction, "bead_mm": _number(scan.bead_mm)}
+            for scan in weld.scans
+        ],
+        "measures": {name: _number(value) for name, value in weld.measures.items()},
     }
 
 

@@ -89,6 +89,7 @@ INPUTS = {
     "Cell.WireFeed": Variable("Double", "wire_feed_m_min", "NaN for none.", "m/min"),
     "Cell.TravelSpeed": Variable("Double", "travel_speed_mm_s", "NaN for none.", "mm/s"),
     "Cell.GasFlow": Variable("Double", "gas_flow_l_min", "NaN for none.", "l/min"),
+    "Cell.Scan": Variable("Boolean", "scan", "Whether the cell is scanning its last weld."),
     ACKNOWLEDGE: Variable("Boolean", "", "True after false does what the method does."),
     INSPECT: Variable("Boolean", "", "True after false does what the method does."),
 }
@@ -108,7 +109,8 @@ _RESULT_FIELDS = {
 EVENT_FIELDS = {
     WELD_EVENT: _RESULT_FIELDS
     | {"StepId": "String", "Weld": "UInt32", "Repairs": "UInt32", "Causes": "String[]"}
-    | {"DurationS": "Double", "LengthMm": "Double", "StopMm": "Double"},
+    | {"DurationS": "Double", "LengthMm": "Double", "StopMm": "Double"}
+    | {"ScannedMm": "Double", "LayerHeightMm": "Double", "FillPercent": "Double"},
     PART_EVENT: _RESULT_FIELDS | {"Welds": "UInt32[]", "MissingSeams": "String[]"},
 }
 
@@ -151,4 +153,7 @@ def _weld_fields(weld: WeldSummary) -> dict[str, Any]:
         "DurationS": weld.duration_s,
         "LengthMm": weld.length_mm,
         "StopMm": weld.stop_mm,
+        "ScannedMm": min((scan.bead_mm for scan in weld.scans), default=math.nan),
+        "LayerHeightMm": weld.measures.get("layer_height_mm", math.nan),
+        "FillPercent": weld.measures.get("fill_percent", math.nan),
     }

@@ -51,7 +51,7 @@ class SignalMerger:
         self._odometer = Odometer()
         self._arc = Arc.UNKNOWN
         self._rose_s = self._fell_s = -math.inf
-        self._has_own_state = False
+        self._has_own_state = self._is_scanning = False
         self.loss = ""
 
     def take(self, update: Update, now_s: float) -> None:
@@ -73,6 +73,8 @@ class SignalMerger:
         channel.value = value
         if name == "arc":
             self._follow_arc(value, now_s)
+        elif name == "scan":
+            self._follow_scan(value)
         elif name == "position":
             self._frame = channel.signal.relative_to or heard.frame
             self._odometer.hear(value, now_s)
@@ -87,6 +89,11 @@ class SignalMerger:
         elif arc != Arc.ON and self._arc == Arc.ON:
             self._fell_s = now_s
         self._arc = arc
+
+    def _follow_scan(self, is_scanning: bool) -> None:
+        if is_scanning and not self._is_scanning and self._arc != Arc.ON:
+            self._odometer.begin_seam()
+        self._is_scanning = is_scanning
 
     def _is_welding(self, now_s: float) -> bool:
         if self._arc != Arc.UNKNOWN:
@@ -105,6 +112,8 @@ class SignalMerger:
         self._has_own_state = True
         if "arc" not in self._channels:
             self._follow_arc(own.arc, now_s)
+        if "scan" not in self._channels:
+            self._follow_scan(own.scan)
         if self._has_logged_position:
             if own.has_position and own.header.frame_id != REPEATED:
                 self._odometer.hear((own.x_mm, own.y_mm, own.z_mm), now_s)

@@ -10,7 +10,7 @@ import numpy as np
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
-from weld_monitor.recordings.logs import LOG_COLUMNS, POSITION_COLUMNS, arc_of, job_of
+from weld_monitor.recordings.logs import LOG_COLUMNS, POSITION_COLUMNS, arc_of, job_of, scan_of
 
 SignalName = Literal[
     "arc",
@@ -23,8 +23,10 @@ SignalName = Literal[
     "job",
     "part",
     "seam",
+    "scan",
 ]
 SIGNAL_NAMES: tuple[SignalName, ...] = get_args(SignalName)
+FLAGS: tuple[SignalName, ...] = ("arc", "scan")
 # The field of CellState that each fills.
 READINGS: dict[SignalName, str] = {
     "current": "current_a",
@@ -63,8 +65,9 @@ def converted(name: SignalName, value: Any, factor: float, on_values: Sequence[A
         raise InputError(f"{name} is given a {type(value).__name__}: name one number, flag or text")
     if name in READINGS:
         return _number(name, value) * factor
-    if name == "arc":
-        return arc_of(str(value), [str(each) for each in on_values])
+    if name in FLAGS:
+        flag_of = arc_of if name == "arc" else scan_of
+        return flag_of(str(value), [str(each) for each in on_values])
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return job_of(text, _warn_once) if name == "job" else text[:_LONGEST_TEXT]
 

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from weld_monitor.core.credentials import Login
 from weld_monitor.core.settings import Resource, Section
 from weld_monitor.core.topics import CELL_STATE
-from weld_monitor.sensors.cell.quantities import SIGNAL_NAMES, SignalName, unit_factor
+from weld_monitor.sensors.cell.quantities import FLAGS, SIGNAL_NAMES, SignalName, unit_factor
 
 TRANSFORMS_TOPIC = "/tf"
 _TOPIC_NAME = r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*)?$"
@@ -67,7 +67,7 @@ class Signal(Section):
     unit: str = ""
     """The source's unit, if it is not the usual one."""
     on_values: list[bool | int | str] = Field([], max_length=100)
-    """For the arc: the values that mean welding, if those are not true and 1."""
+    """For arc and scan: the values that mean on, if those are not true and 1."""
     sent: Literal["steadily", "on_change", "while_welding"] | None = None
     """When the source sends. Without it, that is learnt from how the messages come."""
     timeout_s: float | None = Field(None, gt=0, le=60)
@@ -151,6 +151,6 @@ class CellSettings(Section):
                 raise ValueError(f"{name} lists {len(signal.parts)} names: give at most {most}")
             if name != "position" and (signal.frame or signal.relative_to):
                 raise ValueError(f"{name} has a frame, which only position takes: give a field")
-            if name != "arc" and signal.on_values:
-                raise ValueError(f"{name} has on_values, which only arc takes: leave them out")
+            if name not in FLAGS and signal.on_values:
+                raise ValueError(f"{name} has on_values, which only arc and scan take: remove them")
         return signals

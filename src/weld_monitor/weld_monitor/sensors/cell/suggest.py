@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from weld_monitor.sensors.cell import fields
-from weld_monitor.sensors.cell.quantities import READINGS, SIGNAL_NAMES, SignalName
+from weld_monitor.sensors.cell.quantities import FLAGS, READINGS, SIGNAL_NAMES, SignalName
 from weld_monitor.sensors.cell.transforms import TransformTree
 
 Keys = dict[str, Any]
@@ -25,6 +25,7 @@ _PATTERNS: dict[SignalName, tuple[str, ...]] = {
     "job": (r"job( number| no| id)?$", r"program( number| no| id)$"),
     "part": (r"part( id| number| no)?$|serial( number| no)?$",),
     "seam": (r"seam( id| number| no)?$", r"(bead|weld) id$"),
+    "scan": (r"scanning$|scan (on|active)$",),
 }
 _SET_POINT = re.compile(
     r"\b(target|set|setpoint|command|commanded|cmd|goal|nominal|desired|min|max|limit|override"
@@ -55,7 +56,7 @@ def _fits(signal: SignalName, value: Any) -> bool:
     if signal == "position":
         return fields.is_point(value)
     if isinstance(value, bool | np.bool_):
-        return signal == "arc"
+        return signal in FLAGS
     if signal in READINGS:
         return isinstance(value, float | int)
     return isinstance(value, int) or (isinstance(value, str) and signal in ("part", "seam"))
