@@ -60,6 +60,21 @@ def test_ignition_and_crater_are_judged_for_gross_defects_alone():
     assert [weld(DIRT, DIRT), weld(BURN, {}), weld({}, BURN)] == ["ok", "not_ok", "not_ok"]
 
 
+@pytest.mark.parametrize(
+    ("model", "score", "arc", "result"),
+    [
+        ("look-features", 3.0, Arc.ON, "not_ok"),
+        ("look-features", 1.5, Arc.ON, "ok"),
+        ("look-features", 3.0, Arc.UNKNOWN, "ok"),
+        ("sim-vision", 3.0, Arc.ON, "ok"),
+    ],
+)
+def test_a_taught_look_stops_an_ignition_only_far_beyond_its_limit(model, score, arc, result):
+    odd = {"defects": {"anomaly": 1.0}, "measures": {"anomaly_score": score}, "arc": arc}
+    rig = Rig(vision={"model": model}).run(0.2).set(arc=Arc.ON)
+    assert rig.run(0.46, vision=odd).run(2).finish().result == result
+
+
 @pytest.mark.parametrize(("lit_s", "cause"), [(0, "no_ignition"), (1, "arc_lost")])
 def test_an_arc_that_no_sense_perceives_stops(lit_s, cause):
     dark = {

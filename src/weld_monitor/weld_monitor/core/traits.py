@@ -1,5 +1,6 @@
 """All that the supervisor knows of a sense, besides its evidence."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -52,6 +53,8 @@ class Traits:
     followed: tuple[Followed, ...] = ()
     # How far ahead of the torch it looks, at the joint that is still to be welded.
     lead_mm: float = 0.0
+    # An `anomaly_score` above this is more than any good ignition or crater shows.
+    gross_score: float = math.inf
 
     @property
     def can_judge_tacks(self) -> bool:

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from weld_monitor.core.along import Along
+from weld_monitor.core.evidence import ANOMALY, Evidence, exceedance
 from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.seams import DueWeld
 from weld_monitor.core.settings import SenseSection
 from weld_monitor.core.traits import Traits
+from weld_monitor.samples import Arc
 from weld_monitor.sensors.cell.settings import CellSettings
 from weld_monitor.supervisor.settings import SupervisorSettings, TrimSettings
+
+_GROSS_SOFTNESS = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,3 +39,14 @@ class Plan:
         """How long the sense must be sure of the defect."""
         least_s = self.supervisor.sense_holds_s.get(sense, self.senses[sense].traits.hold_s)
         return max(self.supervisor.defect_hold_s(defect), least_s)
+
+    def gross_defects(self, evidence: Evidence) -> dict[str, float]:
+        """What of a sample counts in ignition and crater, which are unlike the main phase."""
+        listed = self.supervisor.gross_defects
+        gross = {name: p for name, p in evidence.defects.items() if name in listed}
+        limit = self.senses[evidence.sense].traits.gross_score
+        score = evidence.measures.get("anomaly_score", 0.0)
+        # Before and after the arc, a lit cell is unlike any weld.
+        if evidence.arc == Arc.ON and ANOMALY not in listed:
+            gross[ANOMALY] = exceedance(score / limit, 1.0, _GROSS_SOFTNESS)
+        return gross

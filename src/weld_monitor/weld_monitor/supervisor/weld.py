@@ -128,7 +128,7 @@ class Weld:
             return None
         is_judged_in_full = zone == Zone.MAIN and (self._tack is None or traits.can_judge_tacks)
         if not is_judged_in_full:
-            defects = {d: p for d, p in defects.items() if d in self._settings.gross_defects}
+            defects = self._plan.gross_defects(evidence)
         self._fusion.add(name, defects, evidence.reasons, health, course.place_at(shown_s), time_s)
         if is_judged_in_full and self._tack:
             self._tack.add(evidence, shown_s)

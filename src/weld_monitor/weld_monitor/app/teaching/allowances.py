@@ -28,6 +28,7 @@ def allowances(recipe: Recipe, shortest_main_s: float) -> list[Allowance]:
     """Those that the recipe leaves open, the one that gives up most first."""
     longest_s = recipe.supervisor.ignition_s + _MOST_IGNITION * shortest_main_s
     wanted = [
+        *_gross_scores(recipe),
         Allowance(
             "supervisor",
             "ignition_s",
@@ -57,6 +58,18 @@ def allowances(recipe: Recipe, shortest_main_s: float) -> list[Allowance]:
         for each in wanted
         if len(each.steps) > 1 and each.key not in getattr(recipe, each.section).model_fields_set
     ]
+
+
+def _gross_scores(recipe: Recipe) -> Iterable[Allowance]:
+    for sense in Layout.of(recipe).senses_in_use:
+        if math.isfinite(sense.spec.traits(recipe.senses[sense.name]).gross_score):
+            yield Allowance(
+                sense.name,
+                "gross_score",
+                (2.5, 3.0, 4.0, 6.0, 10.0, 20.0, 50.0, 1000.0),
+                "Good welds look odd as they begin or end, so gross_score is {value:g}: in "
+                f"ignition and crater, {sense.name} stops only for that many times its limit.",
+            )
 
 
 def _unseen_ends(recipe: Recipe) -> Iterable[Allowance]:

@@ -61,6 +61,8 @@ class VisionSettings(SenseSection):
     """A model for each named region. An empty name leaves that region unjudged."""
     looks: dict[_Name, Resource] = Field({}, max_length=16)
     """The taught look of each named region, which is then judged by that alone, not by classes."""
+    gross_score: float = Field(2.0, ge=1, le=1000)
+    """The anomaly score above which a taught look stops a weld in its ignition or crater too."""
     arc_light: Resource = ""
     """What was taught of how the arc shines, and of how the cell looks without one."""
     defects: dict[_Name, _Name] = Field({}, max_length=100)

@@ -6,7 +6,7 @@ from weld_monitor.core.topics import Flow, Topic
 from weld_monitor.core.traits import ArcPerception, Traits
 from weld_monitor.samples import Regions
 from weld_monitor.senses.vision.results import DefectClassification
-from weld_monitor.senses.vision.settings import VisionSettings
+from weld_monitor.senses.vision.settings import FEATURE_MODEL, VisionSettings
 
 REGIONS = Topic("weld/regions", Regions, Flow.FRAMES)
 DEFECTS = Topic("weld/defects", DefectClassification)
@@ -36,6 +36,13 @@ def _teacher(settings: VisionSettings, context: Context) -> Teacher:
     return VisionTeacher(settings, context)
 
 
+def _traits(settings: VisionSettings) -> Traits:
+    # A classifier names its gross defects, and any ignition can be far from its good frames.
+    if FEATURE_MODEL in settings.model_of_regions().values():
+        return Traits(arc=ArcPerception.SEES, gross_score=settings.gross_score)
+    return Traits(arc=ArcPerception.SEES)
+
+
 VISION = SenseSpec(
     VisionSettings,
     input=lambda _, settings: settings.camera,
@@ -50,7 +57,7 @@ VISION = SenseSpec(
             (DEFECTS,),
         ),
     ),
-    traits=lambda _: Traits(arc=ArcPerception.SEES),
+    traits=_traits,
     scout=_scout,
     teacher=_teacher,
     models=lambda settings: settings.model_of_regions().values(),
