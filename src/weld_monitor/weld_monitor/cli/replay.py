@@ -65,9 +65,11 @@ def run(args: argparse.Namespace) -> int:
         for book in books.values():
             OfflineMonitor(RunSettings(book))
     scoring = args.score or (args.labels and not args.export)
-    spans = _spans(args, found) if scoring or args.export else {}
+    spans, mislabelled = _spans(args, found) if scoring or args.export else ({}, set())
 
-    failed: list[Path] = []
+    failed = [bag for bag in bags if bag.resolve() in mislabelled]
+    if scoring:
+        bags = {bag: name for bag, name in bags.items() if bag not in failed}
     outcomes = _outcomes(args, bags, books, failed)
     if scoring:
         _print_scores(outcomes, books, spans, args.json)
@@ -108,17 +110,23 @@ def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: Recipe
     return folder
 
 
-def _spans(args: argparse.Namespace, paths: Sequence[Path]) -> dict[Path, list[Span]]:
+def _spans(
+    args: argparse.Namespace, paths: Sequence[Path]
+) -> tuple[dict[Path, list[Span]], set[Path]]:
+    """The labels, and the recordings whose label file cannot be read. Those are reported here."""
+    errors: dict[Path, Exception] = {}
     if args.labels:
         given = by_recording(read_spans(args.labels))
         spans = {path.resolve(): spans_about(path, given) for path in paths}
     else:
-        spans = spans_of(paths, args.bags)
+        spans = spans_of(paths, args.bags, errors.__setitem__)
+    causes = Counter(map(str, errors.values()))
     if not any(spans.values()):
-        raise InputError(
-            f"none of these recordings is labelled: give --labels, or each a {LABEL_FILE}"
-        )
-    return spans
+        unlabelled = f"none of these recordings is labelled: give --labels, or each a {LABEL_FILE}"
+        raise InputError(next(iter(causes), unlabelled))
+    for cause, count in causes.items():
+        _log.error("%s", printable(f"{cause}; {count} of {len(paths)} recordings left out"))
+    return spans, set(errors)
 
 
 def _outcomes(

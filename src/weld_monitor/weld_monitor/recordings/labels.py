@@ -1,7 +1,7 @@
 """Label files: which stretch of which recording shows what."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -69,21 +69,40 @@ def read_spans(path: Path | str) -> list[Span]:
     return [replace(span, bag=recording) for recording in found for span in spans]
 
 
-def spans_of(recordings: Iterable[Path], given: Iterable[Path] = ()) -> dict[Path, list[Span]]:
+def spans_of(
+    recordings: Iterable[Path],
+    given: Iterable[Path] = (),
+    on_error: Callable[[Path, Exception], object] | None = None,
+) -> dict[Path, list[Span]]:
     """By resolved path, from the nearest label file that speaks of each recording.
 
-    That lies in the recording, beside it, or above it in one of the `given` batches.
+    That lies in the recording, beside it, or above it in one of the `given` batches. With
+    `on_error`, a recording whose label file cannot be read is handed to that, and left out.
     """
     batches = [path.resolve() for path in given]
-    read = cache(lambda folder: by_recording(read_spans(folder)))
+    read = cache(_labels_or_error)
     found = {}
     for recording in (path.resolve() for path in recordings):
         above = (p for p in recording.parents if any(map(p.is_relative_to, batches)))
         for folder in (recording, recording.parent, *above):
-            if (folder / LABEL_FILE).is_file() and (own := spans_about(recording, read(folder))):
+            if not (folder / LABEL_FILE).is_file():
+                continue
+            if isinstance(labels := read(folder), Exception):
+                if on_error is None:
+                    raise labels
+                on_error(recording, labels)
+                break
+            if own := spans_about(recording, labels):
                 found[recording] = own
                 break
     return found
+
+
+def _labels_or_error(folder: Path) -> dict[Path, list[Span]] | Exception:
+    try:
+        return by_recording(read_spans(folder))
+    except (InputError, OSError) as error:
+        return error
 
 
 def by_recording(spans: Iterable[Span]) -> dict[Path, list[Span]]:

@@ -140,6 +140,19 @@ def test_a_stop_on_a_weld_labelled_good_is_false(weld, bags, tmp_path, bag, for_
     assert (row["good_sensor_stops"], row["good_not_ok"]) == (for_sensor, 1)
 
 
+def test_a_bad_label_file_is_reported_and_the_batch_goes_on(weld, bags, tmp_path, caplog):
+    for name in ("first", "second"):
+        shutil.copytree(bags / "burn_through", tmp_path / name)
+    (tmp_path / "first" / "labels.csv").write_text("label,start_s,end_s\ngood,3,1\n")
+    outcome = weld("replay", tmp_path, *SIM, "--score")
+    row = json.loads(outcome.out)
+    assert (outcome.code, row["faulty"], row["detected"], row["unlabelled"]) == (2, 1, 1, 0)
+    assert "first/labels.csv: row 1 runs from 3 to 1 s" in caplog.text
+    assert "1 of 2 recordings left out" in caplog.text
+    alone = weld("replay", tmp_path / "first", *SIM, "--score")
+    assert (alone.code, alone.out, "row 1 runs" in alone.err) == (2, "", True)
+
+
 def test_labelled_frames_and_sound_are_exported(weld, bags, tmp_path):
     assert weld("replay", bags / "burn_through", *SIM, "--export", tmp_path).code == 0
     for label in ("good", "burn_through"):
