@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Makes .venv and builds the workspace: on a sourced ROS 2 if there is one, else on the pinned
-# wheels, else not at all.
+# wheels, else not at all. PYTHON, EXTRAS, ROS_WHEELS and the arguments, which are further
+# requirements, choose what goes into it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=$PWD/.venv
+project=(--editable ".[${EXTRAS:-dev}]" "$@")
 install() { "$venv/bin/uv" pip install --quiet --compile-bytecode --python "$venv/bin/python" "$@"; }
 make_venv() {
   [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$@" "$venv"
@@ -11,6 +13,10 @@ make_venv() {
 }
 build() {
   echo "Building the ROS 2 workspace"
+  # colcon builds on neither the layout nor the Python of a plain `colcon build`.
+  if grep -qsx isolated install/.colcon_install_layout; then
+    rm -rf install build/weld_{bringup,monitor,msgs}
+  fi
   # An earlier release's list of executables would hide this one's.
   rm -rf install/lib/python*/site-packages/weld_monitor_nodes-*.egg-info
   PATH=$venv/bin:$PATH "$venv/bin/python" -m colcon --log-base build/log build --merge-install \
@@ -26,15 +32,16 @@ echo "Installing Python packages into .venv"
 if [ -n "${ROS_DISTRO:-}" ] && [ ! -f "$venv/share/rclpy/package.xml" ]; then
   make_venv --system-site-packages
   # The distributions' compiled ROS modules are built for NumPy 1.
-  install --editable ".[dev]" "numpy<2" "empy<4" "${builders[@]}"
+  install "${project[@]}" "numpy<2" "empy<4" "${builders[@]}"
   build
   exit
 fi
 
 make_venv
 if [ "$(uname -sm)" != "Linux x86_64" ] || ! command -v c++ >/dev/null ||
-  ! install --editable ".[dev]" --requirement scripts/ros-wheels.txt "${builders[@]}"; then
-  install --editable ".[dev]"
+  ! install "${project[@]}" "${builders[@]}" \
+    --requirement "${ROS_WHEELS:-scripts/ros-wheels.txt}"; then
+  install "${project[@]}"
   echo "No ROS 2 is sourced, and its wheels need x86-64 Linux, a C++ compiler and a Python that"
   echo "they were built for. Everything but the live nodes works."
   exit

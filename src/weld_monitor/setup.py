@@ -1,8 +1,16 @@
 """For colcon. `pip install` uses pyproject.toml at the root."""
 
+import sys
+from importlib.util import find_spec
+
 from setuptools import find_packages, setup
 
 from weld_monitor.app.graph import CONSOLE, EXECUTABLES, module_of
+from weld_monitor.core.libraries import INSTALL_REMEDY
+
+# No distribution packages rosbags. colcon shows what a build writes to stderr.
+if not find_spec("rosbags") and "egg_info" in sys.argv:
+    print(f"The nodes will not start yet; {INSTALL_REMEDY}", file=sys.stderr)
 
 setup(
     # Not pip's name, or the executables would look for their entry points in its metadata.

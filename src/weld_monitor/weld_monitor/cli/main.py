@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.libraries import limit_libraries
+from weld_monitor.core.libraries import explain_import_error, limit_libraries
 
 # "train vision" lives in cli/train_vision.py, with add_arguments(parser) and run(args).
 COMMANDS = {
@@ -86,6 +86,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("weld:", " ".join(str(error).split()), file=sys.stderr)
     except OSError as error:
         print(f"weld: {error}; check the path, its permissions and the disk", file=sys.stderr)
+    except ImportError as error:
+        print("weld:", explain_import_error(error), file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 2

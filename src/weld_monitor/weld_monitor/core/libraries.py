@@ -1,9 +1,13 @@
-"""Limits on the libraries, for every process of the monitor."""
+"""Limits on the libraries, and the remedy for a missing one, for every process of the monitor."""
 
 import atexit
 import gc
 import os
 
+INSTALL_REMEDY = (
+    "rosdep and colcon do not install Weld Monitor's Python libraries: run 'make setup' in its "
+    "checkout, then source its scripts/env.sh"
+)
 _OBJECTS_A_COLLECTION = 50_000
 _LIBRARY_LIMITS = {
     # On a small board, idle worker threads spin and take time from the stages.
@@ -14,6 +18,11 @@ _LIBRARY_LIMITS = {
     # The search for plugins reads the metadata of every installed package, at each start.
     "PYDANTIC_DISABLE_PLUGINS": "__all__",
 }
+
+
+def explain_import_error(error: ImportError) -> str:
+    """One line, for a library that is missing or too old."""
+    return f"{' '.join(str(error).split())}; {INSTALL_REMEDY}"
 
 
 def limit_libraries() -> None:

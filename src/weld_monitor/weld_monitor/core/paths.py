@@ -6,11 +6,21 @@ from contextlib import suppress
 from pathlib import Path
 
 SHARE = Path(__file__).parents[1] / "share"
+
+
+def _of_package(package: str, name: str) -> Path:
+    """A folder of our other ROS packages: in a wheel, in the checkout or in a sourced workspace."""
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    places = [SHARE, SHARE.resolve().parents[2], *(Path(each, "share") for each in prefixes)]
+    folders = [place / package / name for place in places]
+    return next(filter(Path.is_dir, folders), folders[0])
+
+
 MODELS = SHARE / "models"
 CONFIG = SHARE / "config"
 RECIPES = CONFIG / "recipes"
-RVIZ_CONFIG = SHARE / "rviz" / "monitor.rviz"
-MESSAGE_DEFINITIONS = SHARE / "msg"
+RVIZ_CONFIG = _of_package("weld_bringup", "rviz") / "monitor.rviz"
+MESSAGE_DEFINITIONS = _of_package("weld_msgs", "msg")
 
 
 def home() -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from weld_monitor.app.graph import BAD_INPUT, COMPOSED
 from weld_monitor.app.lifeline import end_with_launcher
 from weld_monitor.core.errors import EngineError, InputError
-from weld_monitor.core.libraries import limit_libraries
+from weld_monitor.core.libraries import explain_import_error, limit_libraries
 
 # These outlive the supervisor by this much, to hear how the last weld ended.
 _LINGERING = (COMPOSED, "recorder", "opcua_server", "mqtt_client")
@@ -29,10 +29,10 @@ def main(argv: Sequence[str] | None = None, run: Run | None = None) -> int:
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     end_with_launcher(lambda: signalled.append(time.monotonic()))
     limit_libraries()
-    from weld_monitor.ros.executable import run_executable
-
     linger_s = _LINGER_S if executable in _LINGERING else 0.0
     try:
+        from weld_monitor.ros.executable import run_executable
+
         (run or run_executable)(
             executable,
             arguments,
@@ -41,6 +41,9 @@ def main(argv: Sequence[str] | None = None, run: Run | None = None) -> int:
     except (InputError, OSError, EngineError) as error:
         print(f"{executable}: {error}", file=sys.stderr)
         return 1 if isinstance(error, EngineError) else BAD_INPUT
+    except ImportError as error:
+        print(f"{executable}: {explain_import_error(error)}", file=sys.stderr)
+        return BAD_INPUT
     finally:
         # Python restores the default handlers as it exits, and a second Ctrl-C would then kill it.
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -36,5 +36,6 @@ names=("$@")
 for name in "${names[@]}"; do calibrate "$name"; done | tee "$work/figures"
 if [ $# -eq 0 ]; then
   # shellcheck disable=SC2016
-  sed -i -e '/^```variants$/,/^```$/{/^```/!d}' -e "/^\`\`\`variants\$/r $work/figures" ../docs/inference.md
+  sed -i -e '/^```variants$/,/^```$/{/^```/!d}' -e "/^\`\`\`variants\$/r $work/figures" \
+    "$(git rev-parse --show-toplevel)/docs/inference.md"
 fi
