@@ -65,28 +65,36 @@ class AppearanceModel:
         return replace(self, limit=max(self.limit * limit, 1e-6))
 
     @cached_property
-    def _gains(self) -> np.ndarray:
-        return (self.whitening**2).sum(axis=0)
+    def _gains(self) -> tuple[float, np.ndarray]:
+        """The largest gain of the whitening, and by what share each axis's square exceeds it."""
+        gains = (self.whitening**2).sum(axis=0)
+        return float(gains.max()), 1 - gains.max() / gains
 
     @cached_property
-    def _half_norms(self) -> np.ndarray:
-        return 0.5 * (self.memory**2).sum(axis=1)
+    def _remembered(self) -> np.ndarray:
+        """A point with a 1 appended, times this, gives 2 p·m - m·m for each m in one product."""
+        return np.vstack([2 * self.memory.T, -(self.memory**2).sum(axis=1)])
+
+    @cached_property
+    def _place_weights(self) -> np.ndarray:
+        weights = _steadiness(self.usual)
+        return weights / weights.sum()
 
     def heat(self, features: np.ndarray) -> np.ndarray:
         """Each patch's distance from the nearest one remembered, over the limit."""
         centred = features.reshape(-1, len(self.centre)) - self.centre
-        points = centred @ self.whitening
-        nearest = (points @ self.memory.T - self._half_norms).max(axis=1)
-        squares = points**2
+        points = np.ones((len(centred), len(self._remembered)), np.float32)
+        whitened = np.matmul(centred, self.whitening, out=points[:, :-1])
         # What lies off the kept axes counts as much as it would along the weakest of them.
-        beyond = ((centred**2).sum(axis=1) - squares @ (1 / self._gains)) * self._gains.max()
-        distances = np.sqrt(np.maximum(squares.sum(axis=1) - 2 * nearest + beyond, 0))
+        largest_gain, excess = self._gains
+        norms = largest_gain * np.einsum("ij,ij->i", centred, centred) + whitened**2 @ excess
+        distances = np.sqrt(np.maximum(norms - (points @ self._remembered).max(axis=1), 0))
         scale = self.limit * self.usual if self.usual.size else self.limit
         return distances.reshape(features.shape[:-1]) / scale
 
     def frame_score(self, heat: np.ndarray) -> float:
         if self.usual.size:
-            return float(np.average(heat, weights=_steadiness(self.usual)))
+            return float(np.vdot(heat, self._place_weights))
         return float(score(heat[None], self.share)[0])
 
     def scores(self, features: np.ndarray) -> np.ndarray:

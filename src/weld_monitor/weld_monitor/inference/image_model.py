@@ -152,9 +152,9 @@ class ImageModel(FeatureModel):
             label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
             return Judgement(label, {}, anomaly, math.nan, heat, maps)
         probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
-        novelty = float(self._known_look.scores(pooled(patches[None]))[0])
+        novelty = self._known_look.heat(pooled(patches[None])).item()
         if self._lighting:
-            novelty = max(novelty, float(self._lighting.scores(lighting(prepared)[None])[0]))
+            novelty = max(novelty, self._lighting.heat(lighting(prepared)).item())
         label = choose_label(self.classes, probabilities, novelty, self._thresholds)
         if label == GOOD and anomaly > 1:
             label = UNKNOWN

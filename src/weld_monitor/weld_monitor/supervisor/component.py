@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from weld_monitor.core import topics
-from weld_monitor.core.bus import Answer, Bus, Caller, Component
+from weld_monitor.core.bus import PERIOD_S, Answer, Bus, Caller, Component
 from weld_monitor.core.decisions import Acknowledgement, Phase, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.jobs import JobTable
@@ -27,6 +27,9 @@ _log = logging.getLogger(__name__)
 
 
 class SupervisorComponent(Component):
+    # It catches up with its other inputs between frames, so that a frame's evidence waits for none.
+    period_s = PERIOD_S / 2
+
     def __init__(
         self,
         bus: Bus,
@@ -89,14 +92,15 @@ class SupervisorComponent(Component):
         return accepted, detail
 
     def tick(self, now_s: float) -> None:
+        rival = self.bus.rival(now_s)
         if now_s >= self._due_s:
             # A little early, so that a wake-up after exactly one period is never passed over.
-            self._due_s = now_s + 0.9 * self.period_s
-            self.supervisor.withheld = self._reason_to_withhold(now_s)
+            self._due_s = now_s + 0.9 * PERIOD_S
+            self.supervisor.withheld = self._reason_to_withhold(rival, now_s)
             self._announce(*self.supervisor.decide(now_s, self.bus.header(now_s)), now_s)
 
-    def _reason_to_withhold(self, now_s: float) -> Cause | None:
-        if rival := self.bus.rival(now_s):
+    def _reason_to_withhold(self, rival: str, now_s: float) -> Cause | None:
+        if rival:
             return Cause("two_senders", f"commands also come from {rival}; end that")
         if self._latch_file is None:
             return None

@@ -16,7 +16,7 @@ from weld_monitor.sensors.camera.health import View
 
 _FORMAT_VERSION = 1
 _COLUMNS, _ROWS = 64, 40
-_Y, _X = np.mgrid[:_ROWS, :_COLUMNS]
+_Y, _X = np.ogrid[:_ROWS, :_COLUMNS]
 # Real arcs peak at 160 or more, and at 3 to 25 times the frame's median.
 _LEAST_PEAK, _LEAST_CONTRAST = 60.0, 2.5
 _OF_TAUGHT = 0.5
@@ -38,9 +38,9 @@ class Light:
         self._view = view = cv2.medianBlur(coarse, 3)
         darkest, self.peak, _, _ = cv2.minMaxLoc(view)
         self.place = cv2.minMaxLoc(cv2.blur(view, (5, 5)))[3]
-        self._median = float(np.median(view))
+        self._median = _median(view)
         self.contrast = self.peak / max(self._median, 1.0)
-        self.amount = float(view.mean()) - darkest
+        self.amount = cv2.mean(view)[0] - darkest
 
     def peaks_near(self, place: Sequence[int]) -> bool:
         """True also for a frame that is too flat to tell."""
@@ -48,13 +48,18 @@ class Light:
 
     def glows(self) -> bool:
         x, y = self.place
-        away = np.hypot(_X - x, _Y - y)
-        near = self._view[(away > _NEAR[0]) & (away < _NEAR[1])]
-        return bool(np.median(near) > _GLOW * max(np.median(self._view[away > _FAR]), 1.0))
+        away = (_X - x) ** 2 + (_Y - y) ** 2
+        near = self._view[(away > _NEAR[0] ** 2) & (away < _NEAR[1] ** 2)]
+        return _median(near) > _GLOW * max(_median(self._view[away > _FAR**2]), 1.0)
 
     def scene(self) -> np.ndarray:
         logs = np.log(shrink(self._view, _COLUMNS // 2, _ROWS // 2).astype(np.float32) + 8)
         return (logs - logs.mean()).ravel()
+
+
+def _median(levels: np.ndarray) -> float:
+    """Bytes are sorted by counting, several times as fast as `np.median` finds their middle."""
+    return float(np.sort(levels, axis=None, kind="stable")[levels.size // 2])
 
 
 def _is_among(scene: np.ndarray, scenes: np.ndarray | Sequence[np.ndarray]) -> bool:
