@@ -1,7 +1,7 @@
 """The monitor as a ROS user would first write it: a process a node, and Images between them.
 
-Run as `stock_stack.py NODE MODEL`. "floor" is no part of it: it only takes each frame and runs
-our model once.
+Run as `stock_stack.py NODE MODEL`, where MODEL is one of ours or "resnet18". "floor" is no part
+of the stack: it only takes each frame and runs our model once.
 """
 
 import sys
@@ -14,6 +14,7 @@ from sensor_msgs.msg import Image, PointCloud2
 from weld_msgs.msg import AudioChunk, CellState, WeldCommand
 
 NODES = ("camera", "splitter", "classifier", "bead", "audio", "supervisor")
+RESNET = "resnet18"
 
 
 def resnet18():
@@ -81,18 +82,30 @@ def splitter(node, _):
     relay(node, Image, "image", Image, "region", crop)
 
 
-def classifier(node, _):
+def classifier(node, model):
     import cv2
     import onnxruntime
+
+    from weld_monitor.inference.model import load_model
 
     # One thread: with the default, the idle one spins and the stack's CPU time comes out worse.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(resnet18().SerializeToString(), options)
+    if model == RESNET:
+        session = onnxruntime.InferenceSession(resnet18().SerializeToString(), options)
+    else:
+        ours = load_model(model)
+        session = onnxruntime.InferenceSession(ours.folder / "model.onnx", options)
+
+    def prepare(pixels):
+        if model == RESNET:
+            return np.stack([cv2.resize(pixels, (224, 224)).astype(np.float32) / 255] * 3)
+        size = ours.card.preprocessing
+        return cv2.resize(pixels, (size["width"], size["height"]))[..., None]
 
     def classify(image):
-        small = cv2.resize(pixels_of(image), (224, 224)).astype(np.float32) / 255
-        (scores,) = session.run(None, {"image": np.stack([small] * 3)[None]})
+        batch = prepare(pixels_of(image))[None]
+        scores = session.run(None, {session.get_inputs()[0].name: batch})[0]
         return score_of(scores.max(), image.header)
 
     relay(node, Image, "region", PointStamped, "defect", classify)
