@@ -5,9 +5,9 @@ import hashlib
 import logging
 import math
 import re
-import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,9 +105,7 @@ def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: Recipe
     changed_ns = bag.stat().st_mtime_ns if bag.exists() else 0
     recipes = [recipe.model_dump_json() for recipe in (book.base, *book.by_job.values())]
     key = repr((bag.resolve(), changed_ns, args.topic, recipes)).encode()
-    folder: Path = args.output.absolute() / f"{name}-{hashlib.sha256(key).hexdigest()[:8]}"
-    shutil.rmtree(folder, ignore_errors=True)
-    return folder
+    return Path(args.output, f"{name}-{hashlib.sha256(key).hexdigest()[:8]}").absolute()
 
 
 def _spans(
@@ -142,11 +140,16 @@ def _outcomes(
         place = bag.absolute() if args.cluster else bag
         tasks.append(Task(place, books[recipe], dict(args.topic), folder, len(pairs) == 1))
     if args.cluster:
-        outcomes: Any = batch.replay_on_cluster(tasks, args.cluster)
+        replay_all = partial(batch.replay_on_cluster, address=args.cluster)
     else:
-        outcomes = batch.replay_locally(tasks, args.workers)
-    if len(tasks) > 1:
-        outcomes = progress(outcomes, "replaying", len(tasks))
+        replay_all = partial(batch.replay_locally, workers=args.workers)
+    if len(tasks) == 1:
+        outcomes: Iterable[Outcome] = replay_all(tasks)
+    else:
+        from weld_monitor.app.replay.journal import resumed
+
+        given = [bag.absolute() for bag in args.bags], list(books), args.output
+        outcomes = progress(resumed(given, tasks, replay_all), "replaying", len(tasks))
     for outcome, (bag, recipe) in zip(outcomes, pairs, strict=True):
         if outcome.error and len(tasks) == 1:
             raise InputError(outcome.error)

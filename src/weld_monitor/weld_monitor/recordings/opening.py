@@ -37,6 +37,15 @@ def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> 
     raise InputError(f"{path} does not exist: give {_KINDS}")
 
 
+def files_of(path: Path) -> list[Path]:
+    """Every file that the recording at `path` may be read from."""
+    if path.name.lower() in (*DESCRIPTION_FILES, METADATA_FILE):
+        path = path.parent
+    if path.is_dir():
+        return sorted(filter(Path.is_file, path.rglob("*")))
+    return [path] if path.is_file() else sorted(files_named(path))
+
+
 def find_recordings(given: Iterable[Path]) -> list[Path]:
     """A folder that is no recording stands for the recordings under it, if it has any."""
     found = (_under(path, ()) or _unknown_tables(path) or [path] for path in given)

@@ -1,11 +1,14 @@
 import json
+import os
 import shutil
 import tracemalloc
 from dataclasses import replace
 
 import pytest
+from dying_worker import dies_once
 
 from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.batch import replay_locally
 from weld_monitor.app.replay.task import Task, replay
 from weld_monitor.bags.samples import read_samples
 from weld_monitor.bags.writer import BagWriter
@@ -75,6 +78,42 @@ def test_cores_and_a_cluster_give_the_same_results(weld, bags):
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         assert weld("replay", bags, *SIM, "--cluster", cluster.scheduler_address).rows == alone
+
+
+def test_an_interrupted_batch_goes_on_where_it_was(weld, bags, tmp_path, monkeypatch, weld_home):
+    shutil.copytree(bags, tmp_path / "bags")
+    command = "replay", tmp_path / "bags", *SIM, "-o", tmp_path / "out"
+    replayed, interrupt_at = [], ["good"]
+
+    def replay_each(tasks, workers):
+        for task in tasks:
+            if task.path.name in interrupt_at:
+                raise KeyboardInterrupt
+            replayed.append(task.path.name)
+            yield replay(task)
+
+    monkeypatch.setattr("weld_monitor.app.replay.batch.replay_locally", replay_each)
+    assert weld(*command).code == 130
+    (journal,) = (weld_home / "batches").iterdir()
+    journal.write_text(journal.read_text() + '\n["cut sho')
+    os.utime(next((tmp_path / "bags" / "camera_loss").glob("*.mcap")), (0, 0))
+    replayed.clear()
+    interrupt_at.clear()
+    rows = weld(*command).rows
+    assert replayed == ["camera_loss", "good"]
+    assert len(list((tmp_path / "out").rglob("record.json"))) == 3
+    assert not journal.exists()
+    assert weld(*command).rows == rows
+    assert replayed[2:] == list(SCENARIOS)
+
+
+def test_a_killed_worker_loses_no_result_and_doubles_no_record(bags, tmp_path):
+    book = RecipeBook.load("sim")
+    tasks = [Task(bags / name, book, records_folder=tmp_path / name) for name in SCENARIOS]
+    outcomes = list(replay_locally(tasks, 2, dies_once))
+    assert [len(outcome.welds) for outcome in outcomes] == [1, 1, 1]
+    assert (tmp_path / "camera_loss.tried").exists()
+    assert len(list(tmp_path.rglob("record.json"))) == 3
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import TypeVar
@@ -18,7 +19,18 @@ def usable_cores() -> int:
 
 def worker_pool(workers: int) -> ProcessPoolExecutor:
     # Not fork: neither CUDA nor ONNX Runtime survives one.
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for its next task for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def replay_locally(
@@ -69,3 +81,4 @@ def replay_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[Outcome]:
                 yield future.result()
             except KilledWorker:
                 yield _crashed(task)
+            future.release()

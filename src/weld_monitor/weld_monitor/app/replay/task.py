@@ -1,6 +1,7 @@
 """Replays one recording."""
 
 import math
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +24,7 @@ class Task:
     path: Path
     book: RecipeBook
     topics: Mapping[str, str] = field(default_factory=dict)
-    records_folder: Path | None = None
+    records_folder: Path | None = None  # its own: whatever an earlier try left there is removed
     show_progress: bool = False
 
 
@@ -78,6 +79,8 @@ def replay(task: Task, attach: Callable[[OfflineMonitor], object] | None = None)
 
 def _replay(task: Task, attach: Callable[[OfflineMonitor], object] | None) -> Outcome:
     recording = open_mapped(task.book.base.cell, task.path)
+    if task.records_folder:
+        shutil.rmtree(task.records_folder, ignore_errors=True)
     run = RunSettings(task.book, records_folder=task.records_folder)
     streams = SensorStreams(recording, Layout(task.book), task.topics)
     monitor = OfflineMonitor(run, recording.start_ns, recording.holds_whole_weld)
