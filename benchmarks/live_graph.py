@@ -1,6 +1,6 @@
 """The live graph beside a stock ROS stack, at the reference load (SIMULATED sensors).
 
-Run it on an otherwise idle machine. `--soak MINUTES` runs our graph alone, recording.
+Run it on an otherwise idle machine.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,16 @@ import stock_stack
 from live_load import WELD_S, Load, render
 from ruamel.yaml import YAML
 
-from weld_monitor.app.graph import Options, dds_profile, loopback_environment, processes
+from weld_monitor.app.graph import Options, Process, dds_profile, loopback_environment, processes
 from weld_monitor.app.launcher import Runner
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core import paths
 from weld_monitor.samples import Frame, Profile, Sound
 
 REAL_MODEL = "tig-ss304"
-STOCK_SPEEDS = (0.2, 0.3, 0.4, 0.5, 1.0)
+FLOOR = "floor: transport and forward pass"
+STOCK_SPEEDS = (1.0, 0.5, 0.4, 0.3, 0.2)
+QUEUED_MS = 100
 HANDLERS = {
     Frame: "/camera image_raw",
     Profile: "/bead_geometry profile",
@@ -34,27 +37,55 @@ HANDLERS = {
 }
 
 
-def ours(stack, model="sim-vision", recording=False, **options):
-    """The real model finds simulated frames unfamiliar, but does all its work on each."""
-    home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+def sim_recipe(model, **sections):
     recipe = YAML(typ="safe").load(paths.RECIPES / "sim.yaml")
     recipe["vision"]["model"] = model
-    recipe["records"] = {"bags": recording, "quota_gb": 2, "delete_oldest": True}
-    YAML().dump(recipe, home / "recipe.yaml")
-    graph = processes(
-        Options(recipe=str(home / "recipe.yaml"), shadow=model == REAL_MODEL, **options)
-    )
-    environment = {"WELD_HOME": str(home), "ROS_LOG_DIR": str(home)}
+    return recipe | sections
+
+
+def taught_recipe(folder):
+    """As a user gets it, from five good welds of other seeds."""
+    bags = [f"{folder}/{seed}" for seed in range(5)]
+    for seed, bag in enumerate(bags):
+        run_command("simulate", "good", "--full-size", "--seconds", 4.8, "--seed", seed, "-o", bag)
+    run_command("teach", *bags, "-o", f"{folder}/taught.yaml")
+    return Path(folder, "taught.yaml")
+
+
+def run_command(*words):
+    command = [sys.executable, "-m", "weld_monitor", *map(str, words)]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+class OnExecutor(Process):
+    module = "executor_node"
+
+
+def ours(stack, model="sim-vision", recording=False, **options):
+    """The real model finds simulated frames unfamiliar, but does all its work on each."""
+    records = {"bags": recording, "quota_gb": 2, "delete_oldest": True}
+    return start(stack, sim_recipe(model, records=records), shadow=model == REAL_MODEL, **options)
+
+
+def start(stack, recipe, kind=Process, **options):
+    """`recipe` is a file, or the values for one."""
+    home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    if isinstance(recipe, dict):
+        YAML().dump(recipe, home / "recipe.yaml")
+        recipe = home / "recipe.yaml"
+    graph = [kind(**vars(each)) for each in processes(Options(recipe=str(recipe), **options))]
+    search_path = f"{Path(__file__).parent}{os.pathsep}{os.environ.get('PYTHONPATH', '')}"
+    environment = {"WELD_HOME": str(home), "ROS_LOG_DIR": str(home), "PYTHONPATH": search_path}
     log = stack.enter_context((home / "log").open("wb"))
     runner = stack.enter_context(Runner(graph, environment=environment, log=log))
     return [psutil.Process(child.pid) for child in runner.children.values()]
 
 
-def stock(stack, nodes=stock_stack.NODES):
+def stock(stack, model, nodes=stock_stack.NODES):
     """It gets our Fast DDS profile too, which only helps it."""
     children = []
     for node in nodes:
-        command = [sys.executable, stock_stack.__file__, node, REAL_MODEL]
+        command = [sys.executable, stock_stack.__file__, node, model]
         children.append(stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)))
         stack.callback(children[-1].kill)
     for child in children:
@@ -70,8 +101,8 @@ def megabytes(children):
     return sum(child.memory_info().rss for child in children) / 1e6
 
 
-def connect(stack, listeners):
-    load = stack.enter_context(closing(Load()))
+def connect(stack, listeners, cameras=()):
+    load = stack.enter_context(closing(Load(cameras)))
     while load.listeners() < listeners:
         time.sleep(0.1)
     time.sleep(2)
@@ -108,26 +139,34 @@ def losses(load):
     return found
 
 
-def side_by_side(weld, seconds):
-    for model, recording in (REAL_MODEL, False), (REAL_MODEL, True), ("sim-vision", False):
+def side_by_side(weld, seconds, taught):
+    real = {"recipe": sim_recipe(REAL_MODEL, records={"bags": False}), "shadow": True}
+    stacks = {
+        FLOOR: partial(stock, model=REAL_MODEL, nodes=["floor"]),
+        f"ours, {REAL_MODEL}": partial(start, **real),
+        "the same, on the public executor": partial(start, kind=OnExecutor, **real),
+        "the same, recording": partial(ours, model=REAL_MODEL, recording=True),
+        "ours, taught": partial(start, recipe=taught),
+    }
+    for name, begin in stacks.items():
         with ExitStack() as stack:
-            children, load = ours(stack, model, recording), connect(stack, 5)
-            name = f"ours, {model}{', recording' * recording}"
+            children, load = begin(stack), connect(stack, 1 if name == FLOOR else 5)
+            load.play(weld, WELD_S)
             yield measure(name, load, children, weld, seconds)
+    for model in (REAL_MODEL, stock_stack.RESNET):
+        yield stock_row(weld, seconds, model)
+
+
+def stock_row(weld, seconds, model):
+    """At the highest rate at which no frame is lost and no queue builds up."""
     with ExitStack() as stack:
-        children, load = stock(stack, ["floor"]), connect(stack, 1)
-        yield measure("floor: transport and forward pass", load, children, weld, seconds)
-    with ExitStack() as stack:
-        children, load = stock(stack), connect(stack, 4)
-        measure("warming up", load, children, weld, WELD_S, STOCK_SPEEDS[0])
-        rows = []
+        children, load = stock(stack, model), connect(stack, 4)
+        measure("warming up", load, children, weld, WELD_S, STOCK_SPEEDS[-1])
         for speed in STOCK_SPEEDS:
-            row = measure("stock, at the rate that it holds", load, children, weld, seconds, speed)
-            # A rate is held if no frame is lost and no queue builds up.
-            if rows and (row["unanswered"] or row["p99_ms"] > 2 * rows[0]["median_ms"]):
+            row = measure(f"stock, {model}", load, children, weld, seconds, speed)
+            if not row["unanswered"] and row["p99_ms"] < QUEUED_MS:
                 break
-            rows.append(row)
-        yield rows[-1]
+        return row
 
 
 def start_up(weld):
@@ -148,45 +187,26 @@ def overload(weld):
             yield row | {"image_raw": losses(load)["image_raw"], "stops": sorted(load.stops)}
 
 
-def soak(weld, minutes):
-    with ExitStack() as stack:
-        children, load = ours(stack, REAL_MODEL, recording=True), connect(stack, 5)
-        for minute in range(1, minutes + 1):
-            load.latency_ms.clear()
-            load.play(weld, 60)
-            p99_ms = np.percentile(list(load.latency_ms.values())[1:], 99)
-            row = {"minute": minute, "p99_ms": p99_ms, "rss_mb": megabytes(children)}
-            row["dropped"] = sum(
-                int(value)
-                for facts in load.facts.values()
-                for key, value in facts.items()
-                if "dropped" in key
-            )
-            print_rows([row], as_json=True)
-            sys.stdout.flush()
-        time.sleep(2.5)
-        load.collect()
-        print_rows([losses(load) | load.facts["/recorder"]], as_json=True)
+def begin_on_loopback():
+    os.environ.update(loopback_environment(1 + os.getpid() % 49))
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(dds_profile())
+    rclpy.init()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=5 * WELD_S, help="for each stack")
-    parser.add_argument("--soak", type=int, default=0, metavar="MINUTES")
     args = parser.parse_args()
-    os.environ.update(loopback_environment(1 + os.getpid() % 49))
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(dds_profile())
-    rclpy.init()
+    begin_on_loopback()
     weld = render("good")
-    if args.soak:
-        return soak(weld, args.soak)
-    rows = list(side_by_side(weld, args.seconds))
+    with tempfile.TemporaryDirectory() as folder:
+        rows = list(side_by_side(weld, args.seconds, taught_recipe(folder)))
     for row in rows:
-        for ratio, key in ("sooner", "p99_ms"), ("cheaper", "cpu_ms_a_frame"):
-            row[f"times_{ratio}"] = rows[-1][key] / row[key]
+        for name, key in ("median", "median_ms"), ("p99", "p99_ms"), ("cpu", "cpu_ms_a_frame"):
+            row[f"{name}_over_floor"] = row[key] / rows[0][key]
     print_rows(rows, as_json=False)
     print_rows([start_up(weld)], as_json=False)
-    return print_rows(overload(render("burn_through")), as_json=False)
+    print_rows(overload(render("burn_through")), as_json=False)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import struct
 import time
 from collections import Counter
 
+import numpy as np
 import rclpy
 
 from weld_monitor.app.layout import Layout
@@ -20,25 +21,37 @@ COMMAND_TYPE, DIAGNOSTICS_TYPE = "weld_msgs/msg/WeldCommand", "diagnostic_msgs/m
 STAMP = struct.Struct("<iI")
 
 
-def render(scenario):
+def simulated_cell(scenario):
     """With its run-out, the weld fills one lap. Any more would be sent in a burst."""
     run_out_s = WeldProcess(scenario, 4242, WELD_S).end_s - WELD_S
-    cell = SimulatedCell(WeldProcess(scenario, 4242, WELD_S - run_out_s), 4242, full_size=True)
-    return [
-        (at_s, type(sample), bytes(codec.encode(sample)[1])) for at_s, sample in cell.open_loop()
-    ]
+    return SimulatedCell(WeldProcess(scenario, 4242, WELD_S - run_out_s), 4242, full_size=True)
+
+
+def encoded(at_s, sample):
+    return at_s, type(sample), bytes(codec.encode(sample)[1])
+
+
+def render(scenario):
+    return [encoded(*each) for each in simulated_cell(scenario).open_loop()]
 
 
 class Load:
-    """A driver with the shipped Fast DDS profile and reliable QoS, for either stack."""
+    """A driver with the shipped Fast DDS profile and reliable QoS, for either stack.
 
-    def __init__(self):
+    A message goes to the usual sensor of its kind, or to the topic of one of the `cameras`.
+    """
+
+    def __init__(self, cameras=()):
         self._node = node = rclpy.create_node("load")
-        topics = {each.topic.carries: each.topic for each in Layout.of(Recipe()).every_sensor}
+        sensors = Layout.of(Recipe()).every_sensor
+        routes = {each.topic.carries: (each.topic.carries, each.topic.name) for each in sensors}
+        routes |= {topic: (Frame, topic) for topic in cameras}
         self._publishers = {
-            kind: node.create_publisher(message_class(codec.type_names(kind)[0]), topic.name, 10)
-            for kind, topic in topics.items()
+            route: node.create_publisher(message_class(codec.type_names(kind)[0]), topic, 10)
+            for route, (kind, topic) in routes.items()
         }
+        self._frame_routes = {Frame, *cameras}
+        self.frames_ns = []
         self._commands, self._diagnostics = (
             node.create_subscription(message_class(type_name), name, lambda _: None, 1000, raw=True)
             for type_name, name in (
@@ -64,8 +77,11 @@ class Load:
                 due_s = (lap * WELD_S + at_s) / speed
                 if due_s >= seconds or until():
                     return
-                time.sleep(max(start_s + due_s - time.monotonic(), 0))
-                stamp = STAMP.pack(*divmod(time.time_ns(), 10**9))
+                if (wait_s := start_s + due_s - time.monotonic()) > 0:
+                    time.sleep(wait_s)
+                stamp = STAMP.pack(*divmod(stamp_ns := time.time_ns(), 10**9))
+                if kind in self._frame_routes:
+                    self.frames_ns.append(stamp_ns)
                 self._publishers[kind].publish(b"".join((data[:4], stamp, memoryview(data)[12:])))
                 self.sent[kind] += 1
                 if kind is Frame and due_s >= collect_s:
@@ -87,6 +103,21 @@ class Load:
         for data, _ in _taken(self._diagnostics):
             for status in cdr.deserialise(DIAGNOSTICS_TYPE, data).status:
                 self.facts[status.name] = {pair.key: pair.value for pair in status.values}
+
+    def take_latency_ms(self):
+        """For each frame since the last call, until the command for it or for a later frame."""
+        stamps_ns = np.array(sorted(self.latency_ms))
+        own_ms = np.array([self.latency_ms[stamp] for stamp in stamps_ns])
+        frames_ns = np.array(self.frames_ns)
+        answered = frames_ns <= stamps_ns[-1]
+        answer = np.searchsorted(stamps_ns, frames_ns[answered])
+        self.frames_ns = frames_ns[~answered].tolist()
+        self.latency_ms.clear()
+        return own_ms[answer] + (stamps_ns[answer] - frames_ns[answered]) / 1e6
+
+    def dropped(self):
+        facts = (pair for node in self.facts.values() for pair in node.items())
+        return sum(int(value) for key, value in facts if "dropped" in key)
 
     def close(self):
         self._node.destroy_node()
