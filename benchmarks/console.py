@@ -70,7 +70,7 @@ def history(home, args):
             yield {"page": path[:40], "median_ms": np.median(times_ms), "most_ms": max(times_ms)}
 
 
-def _pages(count):
+def open_pages(count):
     """They ask for what a browser does, but draw nothing: that is another machine's work."""
     import aiohttp
 
@@ -105,7 +105,7 @@ def cost(home, args):
         load = connect(stack, 5)
         load.play(weld, WELD_S)
         for count in [0, 5] * args.rounds:
-            pages = multiprocessing.get_context("spawn").Process(target=_pages, args=[count])
+            pages = multiprocessing.get_context("spawn").Process(target=open_pages, args=[count])
             pages.start()
             load.play(weld, WELD_S)
             load.latency_ms.clear()
