@@ -25,14 +25,8 @@ SEPARABLE = (
     "recorder",
     "visualizer",
 )
-ALWAYS_APART = (
-    "supervisor",
-    "cell_gateway",
-    "opcua_server",
-    "mqtt_client",
-    "sim_cell",
-    "bag_player",
-)
+SEND_NO_FRAMES = ("supervisor", "cell_gateway", "opcua_server", "mqtt_client")
+ALWAYS_APART = (*SEND_NO_FRAMES, "sim_cell", "bag_player")
 EXECUTABLES = (COMPOSED, *SEPARABLE, *ALWAYS_APART)
 # It only looks on, so no other process waits for it or ends with it.
 CONSOLE = "console"

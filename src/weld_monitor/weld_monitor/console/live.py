@@ -22,6 +22,7 @@ from weld_monitor.core.plain import plain
 from weld_monitor.core.seams import seam_label
 from weld_monitor.core.session import ControllerSession
 from weld_monitor.core.topics import Topic
+from weld_monitor.samples import Profile
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
 from weld_monitor.supervisor.ledger import describe
 
@@ -64,6 +65,7 @@ class LiveCell(ControllerSession):
                 self.inputs[topics.evidence_topic(name)] = partial(self._on_evidence, name)
                 if topic := _shown_topic(panel):
                     self.inputs[topic] = partial(self._on_sample, topic)
+        self.glances_at = [topic for topic in self.inputs if topic.carries is Profile]
 
     @property
     def panels(self) -> dict[str, Panel]:

@@ -51,6 +51,8 @@ class Component:
         self.outputs: Sequence[Topic] = ()
         # The inputs that wake the process. The others wait for it, which saves many wake-ups.
         self.urgent: Sequence[Topic] = ()
+        # The inputs of which it needs only the newest message. The others may be skipped.
+        self.glances_at: Collection[Topic] = ()
         self.services: dict[str, Callable[[float], Answer]] = {}
         self.services_with_caller: dict[str, Callable[[Caller, float], Answer]] = {}
         self.calls: Sequence[str] = ()

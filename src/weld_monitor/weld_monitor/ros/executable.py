@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from weld_monitor.app.claims import domain_id
-from weld_monitor.app.graph import ALWAYS_APART, COMPOSED, SEPARABLE
+from weld_monitor.app.graph import ALWAYS_APART, COMPOSED, SEND_NO_FRAMES, SEPARABLE
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.lifeline import run_folder
 from weld_monitor.app.overrides import OverrideExchange
@@ -40,7 +40,7 @@ _log = logging.getLogger(__name__)
 def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[], bool]) -> None:
     """Starts the nodes afresh when another process brings other overrides, or they are cut off."""
     environment = dict(os.environ)
-    network = Network(network_in(arguments))
+    network = Network(network_in(arguments), sends_frames=name not in SEND_NO_FRAMES)
     exchange, membership = OverrideExchange(name), Membership(name, network.name)
     patience_s = FIRST_PATIENCE_S
     while not should_stop():

@@ -43,6 +43,7 @@ class TopicInlet:
         self.queue: deque[bytes] = deque(maxlen=_backlog(topic))
         self.type_name = codec.type_names(topic.carries)[0]
         self.subscription: Any = None
+        self.keeps_newest = False  # and takes the loss of the others for no fault
         if not topic.foreign:
             self.subscription = self._subscribe(ros_name, self.type_name, reliable=True)
 
@@ -116,6 +117,9 @@ class TopicInlet:
         """Moves what has arrived into `queue`, whose oldest messages give way."""
         if self._info and self._awaits_info(self._info):
             self._early += (data for data, _ in self._take(self.subscription))
+            return
+        if self.keeps_newest:
+            self.queue += [data for data, _ in self._take(self.subscription)][-1:]
             return
         self.queue += self._early
         self._early.clear()

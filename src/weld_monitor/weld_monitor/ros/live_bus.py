@@ -86,7 +86,9 @@ class LiveBus(Bus):
                     subscribed.add(topic.name)
                     kind = SignalInlet if topic.carries is AnyMessage else TopicInlet
                     node, ros_name = self._nodes[name], self.ros_name(topic)
-                    self._inlets.append(kind(node, topic, ros_name, self._drop))
+                    self._inlets.append(inlet := kind(node, topic, ros_name, self._drop))
+                    listeners = self.listeners[topic.name]
+                    inlet.keeps_newest = all(topic in each.glances_at for each, _ in listeners)
         # The cell's state is the context of all else, and frames are what the command waits for.
         self._inlets.sort(key=lambda i: (i.topic != self.cell_topic, i.topic.flow != Flow.FRAMES))
         urgent = {topic for component in self.components.values() for topic in component.urgent}

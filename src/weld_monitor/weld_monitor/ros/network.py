@@ -1,6 +1,7 @@
 """Sets how far a process's ROS traffic reaches. That must be done before ROS starts."""
 
 import os
+import re
 import socket
 import tempfile
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from weld_monitor.ros.recovery import open_files
 
 _PORT_BASE, _PORTS_A_DOMAIN = 7400, 250
 _PROFILE_2, _PROFILE_3 = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+# Fast DDS takes all of a segment's memory at once, and only frames need the profile's 32 MB.
+_SMALL_SEGMENT = f"<segment_size>{4 * 2**20}"
 # A reliable topic stalls for this long after a lost packet; the default is 3 s. Fast DDS 3 has
 # another name for it, and each version drops a whole file that has the other's.
 _WRITER_PROFILE = """
@@ -34,7 +37,7 @@ def network_in(arguments: Sequence[str]) -> str:
 class Network:
     """One for the process. Make it before ROS starts, and `confirm` it once a node exists."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, sends_frames: bool = False) -> None:
         self.name = name
         self._profile: IO[str] | None = None
         self._is_fast_dds = "fastrtps" in get_rmw_implementation_identifier()
@@ -44,7 +47,7 @@ class Network:
         self._is_confined = shipped.name == "fastdds_loopback.xml"
         has_own_profile = os.environ.get(_PROFILE_2) or os.environ.get(_PROFILE_3)
         if self._is_fast_dds and (name == LOCAL or not has_own_profile):
-            self._profile = _use_profile(shipped)
+            self._profile = _use_profile(shipped, sends_frames)
         if self._is_fast_dds and name == LOCAL:
             # Jazzy's LOCALHOST would add a transport that answers any host that asks by address.
             os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="SYSTEM_DEFAULT", ROS_LOCALHOST_ONLY="")
@@ -73,12 +76,13 @@ class Network:
         )
 
 
-def _use_profile(shipped: Path) -> IO[str]:
+def _use_profile(shipped: Path, sends_frames: bool) -> IO[str]:
     is_version_3 = "libfastdds" in Path("/proc/self/maps").read_text(errors="replace")
     period = "heartbeat_period" if is_version_3 else "heartbeatPeriod"
     # The one folder that Fast DDS itself must be able to write.
     file = tempfile.NamedTemporaryFile("w", dir="/dev/shm", prefix="weld-")  # noqa: SIM115
-    file.write(shipped.read_text().replace("</profiles>", _WRITER_PROFILE.format(period=period)))
+    text = shipped.read_text().replace("</profiles>", _WRITER_PROFILE.format(period=period))
+    file.write(text if sends_frames else re.sub(r"<segment_size>\d+", _SMALL_SEGMENT, text))
     file.flush()
     os.environ.pop(_PROFILE_2, None)
     os.environ[_PROFILE_3 if is_version_3 else _PROFILE_2] = file.name
