@@ -20,6 +20,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.labels import read_spans
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.samples import Header
+from weld_monitor.training.vision.layouts import find_recordings
 
 SENSES = ("vision", "bead", "sound", "electrical", "cell")
 
@@ -67,6 +68,30 @@ def test_a_recipe_is_taught_from_drawn_regions_and_compared_on_reviews(page, ser
     pool = load_recipe(Lesson("second").recipe).vision.regions["pool"]
     assert (pool.x, pool.width, pool.height) == pytest.approx((0.25, 0.6, 0.5), abs=0.01)
     assert client.ask("/teach/regions?weld=" + str(bad.relative_to(tmp_path))).status == 400
+
+
+def test_reviews_train_a_classifier(serve, weld, tmp_path):
+    root, defect = tmp_path / "records", {"defect": "burn through", "start_mm": 28, "end_mm": 38}
+    scenarios = ["good", "burn_through"] * 3
+    records = [record_weld(weld, root, n, scenario) for n, scenario in enumerate(scenarios, 1)]
+    for given in (root, root / "bags"):
+        assert "review welds" in weld("train", "vision", given, "-o", tmp_path / "model").err
+    client = serve(root, "sim")
+    for record, verdict in zip(records, ["good", "defect"] * 2 + ["good"], strict=False):
+        review = {"verdict": verdict, "by": "Eva", **defect}
+        assert client.ask(f"/review?record={record.relative_to(root)}", review).status == 303
+    for file in (root / "bags/weld5").iterdir():
+        if file.name != "labels.csv":
+            file.unlink()  # as the quota does
+    (exported := tmp_path / "exported.csv").write_text(client.ask("/review/labels.csv").text)
+
+    for given in (exported, root, root / "bags"):
+        found = sorted((one.path.name, *one.labels) for one in find_recordings([given]))
+        assert found == [(f"weld{n}", scenario) for n, scenario in enumerate(scenarios[:4], 1)]
+    pytest.importorskip("torch")
+    quick = ("--architecture", "basic", "--size", "48x32", "--epochs", 4, "--frames-per-run", 10)
+    (row,) = weld("train", "vision", root, "-o", tmp_path / "model", *quick, "--json").rows
+    assert row["classes"] == ["good", "burn_through"]
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Finds labelled frames in class folders, the Bacioiu JSON layout and bags with label files."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from weld_monitor.bags.reader import is_bag
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.core.evidence import GOOD, UNKNOWN
+from weld_monitor.core.text import printable
 from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 from weld_monitor.recordings.labels import (
     LABEL_FILE,
@@ -18,8 +21,10 @@ from weld_monitor.recordings.labels import (
     samples_in_spans,
     snake_case,
 )
+from weld_monitor.records.record import BAGS_FOLDER, RECORD_FILE
 from weld_monitor.samples import Frame
 
+_log = logging.getLogger(__name__)
 _SPLITS = {"train", "valid", "val", "validation", "test"}
 _GOOD_NAMES = {"good_weld", "good_welds", "ok", "normal"}
 _CLASS_LIST = "labels.txt"
@@ -75,8 +80,11 @@ def _recordings(path: Path, independent: bool) -> list[Recording]:
     if (path / LABEL_FILE).is_file():
         return _from_spans(path / LABEL_FILE)
     folders = [child for child in _children(path) if child.is_dir()]
-    if any((folder / LABEL_FILE).is_file() for folder in folders):
-        return [found for folder in folders for found in _from_spans(folder / LABEL_FILE)]
+    if any(path.glob(f"*/*/{RECORD_FILE}")):
+        bags = sorted(bag for bag in path.glob(f"{BAGS_FOLDER}/*") if bag.is_dir())
+        return _from_labelled_bags(path, bags)
+    if any((folder / LABEL_FILE).is_file() or is_bag(folder) for folder in folders):
+        return _from_labelled_bags(path, folders)
     is_split = bool(folders) and all(folder.name.lower() in _SPLITS for folder in folders)
     if is_split or any(path.glob(f"*/*/{LABEL_FILE}")):
         return [found for folder in folders for found in _recordings(folder, independent)]
@@ -114,6 +122,27 @@ def _from_class_folder(folder: Path, independent: bool) -> list[Recording]:
             found.append(Recording(run, child, label))
     if not found:
         raise InputError(f"the class '{folder.name}' is empty: fill or remove {folder}")
+    return found
+
+
+def _from_labelled_bags(parent: Path, folders: list[Path]) -> list[Recording]:
+    """Few of a cell's welds are reviewed, and the quota may delete a bag from under its labels."""
+    labelled = [folder for folder in folders if (folder / LABEL_FILE).is_file()]
+    if not labelled:
+        raise InputError(
+            f"no recording in '{parent}' has a {LABEL_FILE}: review welds that have bags in the "
+            "console, or write one for each"
+        )
+    if unlabelled := len(folders) - len(labelled):
+        _log.warning("leaving out %d of %d recordings: no %s", unlabelled, len(folders), LABEL_FILE)
+    found = []
+    for folder in labelled:
+        own = _from_spans(folder / LABEL_FILE)
+        is_emptied = _children(folder) == [folder / LABEL_FILE]
+        if is_emptied and [one.path for one in own] == [folder.resolve()]:
+            _log.warning("%s", printable(f"leaving out {folder}, whose recording is gone"))
+        else:
+            found += own
     return found
 
 
