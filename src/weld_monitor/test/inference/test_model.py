@@ -32,3 +32,15 @@ def test_the_hash_covers_the_stored_looks_but_not_the_references(model):
     assert model.sha256() == before
     (model.folder / "good.npz").write_bytes(b"a look")
     assert model.sha256() != before
+
+
+@pytest.mark.parametrize(
+    "taught_with",
+    [
+        "0af46dff91fad9abd9abac4cc8adc6439c56b7cd0e10ffbd1a16a6f633a9a903",
+        "dec8caa79891e2d28a94ab1a5946aba8b413f2c52b85345c5ce68a8d5b21f383",
+    ],
+)
+def test_a_look_outlives_a_change_of_the_shipped_card(taught_with):
+    assert load_model("tig-ss304").has_features_of(taught_with)
+    assert not load_model("sim-vision").has_features_of(taught_with)

@@ -12,11 +12,11 @@ from weld_monitor.core.errors import InputError, first_fault
 
 GRAPH_FILE = "model.onnx"
 CARD_FILE = "card.json"
-# The hash that a shipped model had in an earlier release, and that of its unchanged graph.
+# The hashes that a shipped model had with earlier cards, and that of its unchanged graph.
+_TIG_GRAPH = "a9c5d64ee8b9ad4f6afa3dcbba902234155aec850e1f170118112bbc7900d963"
 _EARLIER_HASHES = {
-    "0af46dff91fad9abd9abac4cc8adc6439c56b7cd0e10ffbd1a16a6f633a9a903": (
-        "a9c5d64ee8b9ad4f6afa3dcbba902234155aec850e1f170118112bbc7900d963"
-    ),
+    "0af46dff91fad9abd9abac4cc8adc6439c56b7cd0e10ffbd1a16a6f633a9a903": _TIG_GRAPH,
+    "dec8caa79891e2d28a94ab1a5946aba8b413f2c52b85345c5ce68a8d5b21f383": _TIG_GRAPH,
 }
 
 

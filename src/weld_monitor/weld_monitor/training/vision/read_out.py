@@ -11,22 +11,37 @@ from weld_monitor.training.vision.networks import Head
 
 # Frames of a run are near copies, so more of them must not loosen the fit: the penalty is on the
 # mean loss. It is set for about a thousand features.
-_PENALTY = 2e-3
+PENALTY = 2e-3
 _LOGITS_PER_UNIT = 10.0
 _TEMPERATURES = (0.7, 10.0)
+
+
+def standardising(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What to subtract from each feature, and then to multiply it by."""
+    spread = features.std(axis=0)
+    return features.mean(axis=0), 1 / (spread + 0.1 * spread.mean() + 1e-6)
+
+
+def ridge(
+    features: np.ndarray,
+    labels: np.ndarray,
+    classes: int,
+    weights: np.ndarray,
+    penalty: float = PENALTY,
+) -> Ridge:
+    targets = _LOGITS_PER_UNIT * np.eye(classes, dtype=np.float32)[labels]
+    return Ridge(penalty * features.size).fit(features, targets, weights)
 
 
 def fit_read_out(head: Head, features: np.ndarray, labels: np.ndarray, balanced: bool) -> None:
     """Ridge regression on pooled features: with few runs it holds up better than descent."""
     weights = balancing(labels) if balanced else np.ones(len(labels))
-    centre, spread = features.mean(axis=0), features.std(axis=0)
-    scale = 1 / (spread + 0.1 * spread.mean() + 1e-6)
-    targets = _LOGITS_PER_UNIT * np.eye(head.linear.out_features, dtype=np.float32)[labels]
-    ridge = Ridge(_PENALTY * features.size).fit((features - centre) * scale, targets, weights)
+    centre, scale = standardising(features)
+    fitted = ridge((features - centre) * scale, labels, head.linear.out_features, weights)
     with torch.no_grad():
         head.centre[:], head.scale[:] = torch.from_numpy(centre), torch.from_numpy(scale)
-        head.linear.weight[:] = torch.from_numpy(ridge.coef_)
-        head.linear.bias[:] = torch.from_numpy(ridge.intercept_)
+        head.linear.weight[:] = torch.from_numpy(fitted.coef_)
+        head.linear.bias[:] = torch.from_numpy(fitted.intercept_)
 
 
 def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
