@@ -101,8 +101,9 @@ def examples_from(args: argparse.Namespace, plan: Plan) -> Examples:
 
 
 def check_trainable(*plans: Plan) -> None:
-    if not (importlib.util.find_spec("torch") and importlib.util.find_spec("timm")):
-        raise InputError("this needs torch and timm: pip install 'weld-monitor[train]'")
+    needed = ["torch"] if all(plan.architecture == BASIC for plan in plans) else ["torch", "timm"]
+    if not all(map(importlib.util.find_spec, needed)):
+        raise InputError(f"this needs {' and '.join(needed)}: pip install 'weld-monitor[train]'")
     for name in (plan.architecture for plan in plans if plan.architecture not in (HYBRID, BASIC)):
         import timm
 
