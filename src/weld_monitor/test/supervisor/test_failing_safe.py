@@ -6,8 +6,8 @@ from rig import SILENT, Rig, recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.core.evidence import Status
 from weld_monitor.samples import Arc
+from weld_monitor.supervisor.causes import Cause
 from weld_monitor.supervisor.latch_file import LatchFile
-from weld_monitor.supervisor.machine import Cause
 
 BURN = {"burn_through": 1.0}
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from weld_monitor.app.closed_loop import follow_joint
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_file import load_recipe
@@ -12,7 +13,7 @@ from weld_monitor.bags.writer import BagWriter
 from weld_monitor.core.decisions import Trims
 from weld_monitor.messages import codec
 from weld_monitor.samples import Profile
-from weld_monitor.sim.joint import LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
+from weld_monitor.sim.joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
 
 STEP_S = 0.04
 OTHERS = {name: {"enabled": False} for name in ("vision", "sound", "electrical")}
@@ -26,24 +27,14 @@ RANGES = {
 }
 
 
-def follow(joint, trims=RANGES, blind_from_mm=np.inf, **keys):
-    """The weld's summary, the torch's errors at each step, and the trims."""
-    recipe = Recipe.model_validate(OTHERS | {"bead": LEADING | STEERING | keys, "trims": trims})
-    monitor = OfflineMonitor(RunSettings(RecipeBook(recipe)))
-    now_s, idle_s, errors, commanded = 0.0, 0.0, [], []
-    while idle_s < 2:
-        command = monitor.command
-        is_welding = now_s > 0.5 and command.permit and joint.position_mm < joint.length_mm
-        cell, profile = joint.step(STEP_S, command.trims, is_welding)
-        if joint.position_mm + LEAD_MM > blind_from_mm:
-            profile = Profile(profile.header, profile.x[:0], profile.z[:0])
-        monitor.feed_alike(now_s, cell)
-        monitor.feed_alike(now_s, profile)
-        monitor.advance(now_s)
-        now_s, idle_s = now_s + STEP_S, 0.0 if is_welding else idle_s + STEP_S
-        if is_welding:
-            errors.append(joint.errors())
-            commanded.append(command.trims)
+def follow(joint, trims=RANGES, behind=None, **keys):
+    """The weld's summary, the torch's largest errors, and the trims."""
+    sections = {"bead": LEADING | STEERING | keys, "trims": trims} | (behind or {})
+    monitor = OfflineMonitor(RunSettings(RecipeBook(Recipe.model_validate(OTHERS | sections))))
+    errors, commanded = [], []
+    for _ in follow_joint(joint, monitor, "profiler", "behind" if behind else ""):
+        errors.append(joint.errors())
+        commanded.append(monitor.command.trims)
     return monitor.welds[0][1], np.abs(errors).max(axis=0), commanded
 
 
@@ -51,8 +42,32 @@ def follow(joint, trims=RANGES, blind_from_mm=np.inf, **keys):
 def test_the_torch_follows_a_wandering_joint_and_fills_it(seed):
     summary, (offset_mm, height_mm, fill_percent), _ = follow(WanderingJoint(seed), max_gap_mm=3.5)
     assert offset_mm < 0.2 and height_mm < 0.2 and fill_percent < 5
+    assert not summary.measures
     # The joint was seen all along, but that says nothing of the weld.
     assert not summary.findings and "no sense has a model" in summary.reason
+
+
+BEHIND = {
+    "behind": {"kind": "bead", "joint": "butt", "lag_mm": LAG_MM, "z_down": True, "doubt_s": 5},
+    "supervisor": {"default_reaction": "record"},
+}
+
+
+def test_a_second_profiler_reports_the_fill_that_the_trims_achieved():
+    joint = WanderingJoint(0, length_mm=100, reinforcement_mm2=10)
+    summary, (offset_mm, _, fill_percent), _ = follow(joint, behind=BEHIND, reinforcement_mm2=10)
+    assert offset_mm < 0.2 and fill_percent < 5
+    assert 95 < summary.measures["least_fill_percent"] < summary.measures["most_fill_percent"] < 105
+    assert summary.measures["fill_length_mm"] == pytest.approx(100 - LEAD_MM - LAG_MM, abs=5)
+
+
+def test_the_fill_falls_where_the_gap_grows_untrimmed():
+    joint = WanderingJoint(0, length_mm=100, wander_mm=0, gap_growth=3, reinforcement_mm2=5)
+    summary, _, _ = follow(joint, {}, BEHIND, reinforcement_mm2=5)
+    # At 87.5 mm the gap is 4 mm, and the seam lies under the plates.
+    true_percent = 100 * (NOMINAL.area_mm2 + 5) / (NOMINAL.area_mm2 + 5 + 2.5 * NOMINAL.depth_mm)
+    assert summary.measures["least_fill_percent"] == pytest.approx(true_percent, abs=2)
+    assert summary.measures["most_fill_percent"] == pytest.approx(100, abs=2)
 
 
 def test_trims_keep_to_the_recipes_ranges():
@@ -71,7 +86,8 @@ def test_a_wide_gap_stops_the_weld_before_the_torch_gets_there():
 
 def test_a_joint_that_was_not_seen_stops_the_weld():
     joint = WanderingJoint(0)
-    summary, _, _ = follow(joint, blind_from_mm=50)
+    joint.visible_mm = 50
+    summary, _, _ = follow(joint)
     assert summary.findings[0].sensor_fault and 50 < joint.position_mm < 65
 
 

@@ -1,5 +1,5 @@
+from weld_monitor.supervisor.causes import Cause
 from weld_monitor.supervisor.latch_file import LatchFile
-from weld_monitor.supervisor.machine import Cause
 
 HOLE = Cause("burn_through", "a hole")
 

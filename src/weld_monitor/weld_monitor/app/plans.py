@@ -16,12 +16,16 @@ from weld_monitor.supervisor.plan import Plan, WatchedSense
 def supervisor_plan(layout: Layout, recipe: Recipe) -> Plan:
     if recipe.procedure.tack_s:
         recipe = _for_tack(layout, recipe, recipe.procedure.tack_s)
-    senses = {
+    watched = {
         name: WatchedSense(settings, layout.senses[name].spec.traits(settings))
         for name, settings in recipe.senses.items()
     }
+    senses = {name: each for name, each in watched.items() if not each.traits.scans}
+    scanners = {name: each for name, each in watched.items() if each.traits.scans}
+    if recipe.procedure.tack_s:  # it is all start and stop
+        scanners = {}
     sections = recipe.procedure, recipe.supervisor, recipe.trims, recipe.cell
-    return Plan(recipe.name, *sections, senses, due_welds(recipe.seams), recipe.along)
+    return Plan(recipe.name, *sections, senses, due_welds(recipe.seams), recipe.along, scanners)
 
 
 def _for_tack(layout: Layout, recipe: Recipe, tack_s: float) -> Recipe:

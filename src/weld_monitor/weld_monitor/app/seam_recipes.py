@@ -11,7 +11,7 @@ from weld_monitor.core.settings import SenseSection
 
 _BESIDES_SENSES = ("procedure", "supervisor", "trims")
 # A seam's name may come with the arc, when it is too late to connect another sensor.
-FIXED_KEYS = ("kind", "enabled", "topic", "source", "camera", "laser")
+FIXED_KEYS = ("kind", "enabled", "topic", "source", "camera", "laser", "scan")
 
 
 class SectionError(ValueError):

@@ -26,7 +26,7 @@ _SUSPECT_PICTURE_S, _ROUTINE_PICTURE_S = 0.25, 0.9
 class SenseRunner(StageRunner):
     def __init__(self, bus: Bus, book: JobTable[Recipe], sense: Sense) -> None:
         super().__init__(bus, book, sense.steps[-1], lambda recipe: recipe.senses.get(sense.name))
-        self.name = sense.name
+        self.name, self._traits = sense.name, sense.spec.traits
         sections = (each.senses[self.name] for each in book.in_use() if self.name in each.senses)
         self.memory_s = 2 * max((sense.spec.traits(each).window_s for each in sections), default=0)
         self.evidence = topics.evidence_topic(sense.name)
@@ -103,6 +103,7 @@ class SenseRunner(StageRunner):
     def describe(self) -> Mapping[str, str]:
         facts = dict(super().describe())
         settings = self.book.of(self.job, self.seam_entry).senses.get(self.name)
-        if settings and settings.required and self._now_s - self._heard_s > settings.timeout_s:
+        is_due = settings and settings.required and not self._traits(settings).scans
+        if settings and is_due and self._now_s - self._heard_s > settings.timeout_s:
             facts["error"] = f"{self.name} is required, and gets no samples"
         return facts

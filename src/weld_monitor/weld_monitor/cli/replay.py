@@ -194,6 +194,9 @@ def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
             "reason": summary.reason,
             "findings": [finding.cause for finding in summary.findings],
             "repairs": summary.repairs or None,
+            "scanned_mm": min((scan.bead_mm for scan in summary.scans), default=None),
+            "layer_height_mm": summary.measures.get("layer_height_mm"),
+            "fill_percent": summary.measures.get("fill_percent"),
             "part_result": part.result if part else None,
             "part_reason": part.reason if part else None,
         }

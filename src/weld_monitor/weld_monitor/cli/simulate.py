@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from weld_monitor.sim.bag import write_bag
     from weld_monitor.sim.cell import SimulatedCell
-    from weld_monitor.sim.parts import process_of
     from weld_monitor.sim.process import SetUp
+    from weld_monitor.sim.programs import process_of
 
     sensors = [name.strip() for name in args.sensors.lower().split(",")]
     if not set(sensors) <= set(SENSORS):

@@ -92,7 +92,8 @@ class Panel:
             return "waiting", "Listening"
         silence_s = max(self._settings.timeout_s, _LEAST_SILENCE_S)
         if newest is None or now_s - self._heard_s > silence_s:
-            return "fault", "Silent"
+            is_resting = self._plan.scans(self.name)  # it may send only while it scans
+            return ("waiting", "No scan now") if is_resting else ("fault", "Silent")
         if newest.status == Status.BROKEN:
             return "fault", "Broken"
         if phase == Phase.MAIN and newest.suspicion():

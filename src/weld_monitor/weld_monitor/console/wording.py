@@ -39,6 +39,8 @@ _CAUSES = {
     "joint_off_course": ("The joint ahead is off course", _FIT_UP),
     "bead_drift": ("The bead is drifting", _FIT_UP),
     "undercut": ("Undercut", "Check the voltage, the travel speed and the torch's angle."),
+    "layer_height": ("The layer's height is off", "Check the wire feed and the torch's height."),
+    "uneven_layer": ("The layer is uneven", "Inspect the wall's top at this place."),
     "humping": ("Humping", "Check the travel speed."),
     "current": ("Current out of limits", _WIRE),
     "voltage": ("Voltage out of limits", _WIRE),
@@ -48,9 +50,11 @@ _CAUSES = {
     "anomaly": ("Unlike a good weld", _UNLIKE),
     "unusual": ("Slightly unusual", _UNLIKE),
 }
+_WAITS = {"ready": "Waiting for the next weld", "scanning": "The verdict waits for the scan"}
 _WORDS = {
     "ready": "Ready",
     "welding": "Welding",
+    "scanning": "Scan",
     "adjusting": "Adjusting",
     "warning": "Warning",
     "would_stop": "Would stop",
@@ -82,13 +86,15 @@ def _state(command: WeldCommand) -> str:
     if command.phase == Phase.IDLE:
         # In shadow mode the permit stands even when the monitor could judge nothing.
         return "not_ready" if command.cause else "ready"
-    return "warning" if command.cause else "welding"
+    if command.cause:
+        return "warning"
+    return "scanning" if command.phase == Phase.SCAN else "welding"
 
 
 def banner(command: WeldCommand, would_stop: bool = False) -> Banner:
     state = "would_stop" if would_stop and command.permit else _state(command)
     if not command.cause:
-        headline = "Waiting for the next weld" if state == "ready" else "Nothing found wrong"
+        headline = _WAITS.get(state, "Nothing found wrong")
         return Banner(state, _WORDS[state], headline, "", "")
     unlisted = spoken(command.cause).capitalize(), "Inspect the seam at this place."
     headline, check = _CAUSES.get(command.cause, unlisted)

@@ -15,6 +15,8 @@ UNKNOWN = "unknown"
 ANOMALY = "anomaly"
 # A slight departure from the good welds. It warns, where an anomaly stops.
 UNUSUAL = "unusual"
+# The measure that says how far into a scan pass a sample was taken.
+SCANNED = "scanned_mm"
 
 
 class Status(IntEnum):

@@ -1,7 +1,7 @@
 """The recipe's `procedure` section: how the job is meant to be welded."""
 
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -34,6 +34,9 @@ class Procedure(Section):
     """From and to where the arc is meant to be out, between the stitches of one weld."""
     tack_s: float | None = Field(None, gt=0, le=LONGEST_TACK_S)
     """How long the arc burns, if the weld is a tack. Its second half is judged as a whole."""
+    scan_direction: Literal["forward", "backward"] | None = None
+    """Whether the scan after the weld runs from its start or from its end. Without this, the
+    robot's position tells."""
     plate_thickness_mm: float | None = Field(None, gt=0, le=500)
     """Thickness of the plate."""
     min_heat_input_kj_mm: float | None = Field(None, gt=0, le=50)

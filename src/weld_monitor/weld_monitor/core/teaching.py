@@ -38,6 +38,8 @@ class Taught:
     sensitivities: Sequence[Sensitivity] = ()
     # For `supervisor.defect_holds_s`: the holds that the sense's limits were set for.
     defect_holds_s: Mapping[str, float] = field(default_factory=dict)
+    # Notes that whoever teaches must see.
+    warnings: Sequence[str] = ()
 
 
 class Scout(Protocol):

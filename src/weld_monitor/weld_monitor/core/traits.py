@@ -22,6 +22,17 @@ class NominalBead:
 
 
 @dataclass(frozen=True)
+class NominalWall:
+    """How a wall grows. `below_mm` is its height under the layer, where the recipe knows that."""
+
+    layer_mm: float | None = None
+    first_layer_mm: float | None = None
+    tolerance_mm: float = 0.0
+    max_waviness_mm: float | None = None
+    below_mm: float | None = None
+
+
+@dataclass(frozen=True)
 class Followed:
     """A measure that a recipe can limit along the seam, and the defect of passing those limits."""
 
@@ -55,6 +66,11 @@ class Traits:
     lead_mm: float = 0.0
     # An `anomaly_score` above this is more than any good ignition or crater shows.
     gross_score: float = math.inf
+    # It sees the weld only afterwards, in a scan pass. Its evidence then has the measure SCANNED.
+    scans: bool = False
+    # How much of either end of a bead is not yet, or no longer, at its full size.
+    ramp_mm: float = 0.0
+    wall: NominalWall | None = None
 
     @property
     def can_judge_tacks(self) -> bool:

@@ -30,6 +30,8 @@ class FileSettings(Section):
     """What the cell takes from this log, even if another log has it too."""
     units: dict[Reading | Literal["time"], str] = {}
     """The units of this log's columns, where its header does not give them."""
+    scan: bool = False
+    """Whether its profiles are of a scan after the weld, so that it follows the other files."""
     ignore: bool = False
     """Whether to leave it out."""
 
@@ -53,4 +55,9 @@ def read_description(path: Path) -> dict[Path, FileSettings]:
     for file in described:
         if not file.exists():
             raise InputError(f"{path}: there is no file '{file}': give its path from this folder")
+        if described[file].scan and described[file].offset_s:
+            raise InputError(
+                f"{path}: the scan '{file.name}' follows the other files: remove its offset_s, "
+                "or else remove scan and give the log a column scan"
+            )
     return described

@@ -16,7 +16,10 @@ from weld_monitor.recordings.description import FileSettings, read_description
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import Listing, Members
 from weld_monitor.recordings.logs import USUAL_COLUMNS, ColumnChoices
+from weld_monitor.recordings.media_tracks import video_track
+from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream, TimedSample
+from weld_monitor.recordings.scan_tracks import with_scans
 from weld_monitor.recordings.track import END_SLACK_S, Track
 from weld_monitor.recordings.weld_tracks import WeldTracks
 from weld_monitor.samples import Header, Sound
@@ -38,17 +41,23 @@ class FileRecording:
         columns: ColumnChoices = USUAL_COLUMNS,
     ) -> None:
         self.path = path
-        found = WeldTracks(members, described, columns)
+        scans = [path for path in members if path in described and described[path].scan]
+        found = WeldTracks({p: members[p] for p in members if p not in scans}, described, columns)
         self.logs = [file.log for file in found.logs]
         if not found.tracks:
             notes = [stream.note for stream in found.unread]
             raise InputError(notes[0] if notes else f"{path} has no file to read: add the weld's")
-        streams = _named_apart([*(track.stream for track in found.tracks), *found.unread])
+        tracks = found.tracks
+        if scans:
+            end_s = min(_common_end_s(tracks), max(map(_end_s, tracks)))
+            own = [_scan_track(each, members[each], described[each], end_s) for each in scans]
+            tracks = with_scans(tracks, end_s, own)
+        streams = _named_apart([*(track.stream for track in tracks), *found.unread])
         self.streams: Mapping[str, Stream] = {stream.name: stream for stream in streams}
-        first_s = min(track.offset_s for track in found.tracks)
+        first_s = min(track.offset_s for track in tracks)
         self._tracks = {
             stream.name: replace(track, stream=stream, offset_s=track.offset_s - first_s)
-            for track, stream in zip(found.tracks, streams, strict=False)
+            for track, stream in zip(tracks, streams, strict=False)
         }
         self.start_ns = min(file.stat().st_mtime_ns for file in members)
         self.holds_whole_weld = not any(track.damage for track in found.tracks)
@@ -115,6 +124,15 @@ class FileRecording:
         if stream not in self.reasons:
             self.reasons[stream] = reason
             _log.warning("%s", printable(reason))
+
+
+def _scan_track(path: Path, kind: FileKind, settings: FileSettings, weld_s: float) -> Track:
+    """With no times, it is taken to last as long as its weld."""
+    if kind == FileKind.VIDEO:  # of a laser line
+        return video_track(path, settings)
+    if kind != FileKind.PROFILES:
+        raise InputError(f"{path} is marked as a scan: mark only profiles or a laser line's video")
+    return ProfileTable(path, settings).track(lambda: weld_s)
 
 
 def _end_s(track: Track) -> float:

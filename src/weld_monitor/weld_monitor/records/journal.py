@@ -52,6 +52,7 @@ class Journal:
         """Keeps the command if it tells the cell something new, and says whether it did."""
         if command.phase != Phase.IDLE:
             self.alive_s, self._seam_entry = now_s, command.seam_entry
+        if command.phase not in (Phase.IDLE, Phase.SCAN):
             self._reached = now_s - self.started_s, command.position_mm
         last, is_recent = self._noted, now_s - self._noted_s < _TRIM_INTERVAL_S
         if last and _gist(last) == _gist(command) and (is_recent or last.trims == command.trims):

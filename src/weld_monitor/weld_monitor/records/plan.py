@@ -54,5 +54,8 @@ class RecordPlan:
         lags = {name: s.traits.lag_mm - s.traits.lead_mm for name, s in self.senses.items()}
         return {name: lag_mm for name, lag_mm in lags.items() if lag_mm}
 
+    def scans(self, sense: str) -> bool:
+        return sense in self.senses and self.senses[sense].traits.scans
+
     def judges_parts(self, sense: str) -> bool:
         return sense in self.senses and self.senses[sense].traits.per_part

@@ -215,6 +215,8 @@ class Recorder:
             journal.is_over, self._welding = False, True
         known = len(journal.summary.findings)
         for number, finding in enumerate(journal.note_summary(summary, now_s), known + 1):
+            if any(map(self._plan.scans, finding.senses)):  # the cameras no longer see the place
+                continue
             if self.clips:
                 self.clips.want(journal.folder, number, finding, now_s)
             occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING

@@ -220,6 +220,7 @@ class Store:
         means: dict[str, dict[str, float]] = defaultdict(dict)
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
+        means |= {scan.sense: dict(scan.means) for scan in account.summary.scans}
         limits = weld.plan.limits_of(account.seam_entry)
         take, origin = weld.take, self.provenance(weld.plan)
         frames = (p.model_copy(update={"file": weld.frame_file(p.file)}) for p in account.frames)

@@ -15,6 +15,7 @@ from weld_monitor.core import pages
 from weld_monitor.core.along import band_at
 from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
 from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
+from weld_monitor.records.scan_steps import along_seam
 
 _TEMPLATE = Path(__file__).with_name("weld.html")
 _LEADING = ("width_mm", "height_mm", "area_mm2")
@@ -211,6 +212,15 @@ class _Page:
         return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
 
 
+def _scan_page(record: Record, steps: list[Step]) -> _Page:
+    traces = _Traces()
+    for step in steps:
+        if 0 <= step.position_mm <= record.length_mm:
+            traces.add(step)
+    # The map has the scan's coverage only by whole stretches.
+    return _Page(record.model_copy(update={"seam_map": ()}), traces)
+
+
 def _frames(folder: Path, record: Record) -> list[dict[str, Any]]:
     return [
         {
@@ -259,16 +269,29 @@ def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
 
 def render_weld(folder: Path, record: Record, layout: Any = "base.html", **values: Any) -> str:
     """`layout` is the template round it, and `values` are for that."""
-    traces = _Traces()
+    traces, later = _Traces(), []
+    scanners = {scan.sense for scan in record.scans}
     for step in read_steps(folder):
         if step.time_s <= record.duration_s + STEP_S:
+            step.senses = {name: said for name, said in step.senses.items() if name not in scanners}
             traces.add(step)
+        elif not scanners.isdisjoint(step.senses):
+            later.append(step)
     page, frames = _Page(record, traces), _frames(folder, record)
+    lanes, charts = page.lanes() if record.duration_s else {}, page.charts()
+    sections = {sense: page.sections(sense) for sense in charts}
+    for scan in record.scans if page.along_seam else ():
+        scanned = _scan_page(record, along_seam(later, scan))
+        lanes |= scanned.lanes()
+        charts[scan.sense] = scanned.charts().get(scan.sense, [])
+        sections[scan.sense] = scanned.sections(scan.sense)
     return pages.render(
         _TEMPLATE,
         record=record,
         page=page,
-        charts=page.charts(),
+        lanes=lanes,
+        charts=charts,
+        sections=sections,
         frames=frames,
         comparisons=_comparisons(frames),
         decisions=_decisions(record),

@@ -1,5 +1,6 @@
 """A simulated cell: one weld, and the samples that its sensors give of it."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 from weld_monitor.core.decisions import Trims
 from weld_monitor.samples import Arc, CellState, Frame, Header, Profile, Sound, Waveform
 from weld_monitor.sim.process import Truth, WeldProcess
-from weld_monitor.sim.robot import SimRobot
+from weld_monitor.sim.robot import FRAME, SimRobot
 from weld_monitor.sim.scenarios import CURVED_WEAVE, SENSOR_LOSSES, SENSORS
 
 STEP_S = 0.005
@@ -94,7 +95,8 @@ class SimulatedCell:
                 self._pixels = self._camera.render(truth)
             samples.append(Frame(Header(stamp_ns, "weld_camera"), self._pixels))
         if self._due("profiler", 1 if self._full_size else _STEPS_A_FRAME):
-            x, z = self._profiler.scan(replace(self._under_laser, time_s=truth.time_s))
+            seen = truth.under_laser or self._under_laser
+            x, z = self._profiler.scan(replace(seen, time_s=truth.time_s))
             samples.append(Profile(Header(stamp_ns, "weld_profiler"), x, z))
         if self._due("microphone", _STEPS_A_CHUNK):
             chunk = self._microphone.record(truth, round(_STEPS_A_CHUNK * STEP_S * RATE_HZ))
@@ -127,7 +129,7 @@ class SimulatedCell:
 
     def _cell_state(self, truth: Truth, header: Header) -> CellState:
         amps, volts = self._power_source.read(truth)
-        return CellState(
+        state = CellState(
             header=header,
             arc=Arc.ON if truth.signal else Arc.OFF,
             job=1,
@@ -137,4 +139,8 @@ class SimulatedCell:
             voltage_v=volts,
             wire_feed_m_min=truth.wire_feed_m_min,
             travel_speed_mm_s=truth.travel_speed_mm_s,
+            scan=truth.scanning,
         )
+        if math.isfinite(truth.x_mm):
+            return replace(state, x_mm=truth.x_mm, y_mm=0.0, z_mm=0.0, robot_frame=FRAME)
+        return state

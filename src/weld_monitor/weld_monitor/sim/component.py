@@ -9,7 +9,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import COMMAND, Topic
 from weld_monitor.core.watchdog import Watchdog
 from weld_monitor.sim.cell import STEP_S, SimulatedCell
-from weld_monitor.sim.parts import process_of
+from weld_monitor.sim.programs import process_of
 from weld_monitor.sim.scenarios import PART_SCENARIOS, SCENARIOS, TRANSFERS
 
 _HEARTBEAT_TIMEOUT_S = 0.3

@@ -100,10 +100,10 @@ def _waveform(folder: Path, _: Waveform, files: ExitStack) -> Write:
 
 def _log(folder: Path, _: CellState, files: ExitStack) -> Write:
     writer = csv.writer(files.enter_context((folder / "cell.csv").open("w", newline="")))
-    writer.writerow(("time_s", "arc", *_LOG_FIELDS))
+    writer.writerow(("time_s", "arc", "scan", *_LOG_FIELDS))
 
     def write(now_s: float, cell: CellState) -> None:
         values = (getattr(cell, name) for name in _LOG_FIELDS)
-        writer.writerow((f"{now_s:.4f}", int(cell.arc == Arc.ON), *values))
+        writer.writerow((f"{now_s:.4f}", int(cell.arc == Arc.ON), int(cell.scan), *values))
 
     return write

@@ -77,7 +77,7 @@ class PartProcess(WeldProcess):
         truth = None if stop or self.end_s < math.inf else next(self._script, None)
         if truth is None:
             self.seconds = self.end_s = min(self.end_s, now_s + LEAD_OUT_S)
-            truth = Truth(now_s, self.truth.position_mm, seam="")
+            truth = Truth(now_s, self.truth.position_mm, seam="", x_mm=self.truth.x_mm)
         self.truth = replace(truth, time_s=now_s)
         return self.truth
 
@@ -137,12 +137,3 @@ class PartProcess(WeldProcess):
             bead_offset_mm=self._trims.torch_offset_mm,
             standoff_mm=self._trims.torch_height_mm,
         )
-
-
-def process_of(
-    scenario: str, seed: int, seconds: float, setup: SetUp = SetUp(), faint: bool = False
-) -> WeldProcess:
-    """A part takes as long as its seams do."""
-    if scenario in PARTS:
-        return PartProcess(PARTS[scenario], seed, setup)
-    return WeldProcess(scenario, seed, seconds, setup, faint=faint)

@@ -81,6 +81,10 @@ class Truth:
     severity: float = 0.0  # up to 1 with a defect, which shows from its first instant
     signal: bool = False  # whether the program is welding, or trying to
     seam: str = "1"
+    wall_mm: float = 0.0  # the height of the layers under this one
+    x_mm: float = math.nan  # where a robot that reports its position is
+    scanning: bool = False
+    under_laser: "Truth | None" = None  # if the profiler does not simply trail the torch
 
     @property
     def plainness(self) -> float:

@@ -57,6 +57,7 @@ class SimProfiler:
         place = np.minimum(np.maximum(across / half_width, -1), 1)
         square = place * place
         rise = height * (1 - square) * (1 + self._skew * place + fullness * square)
+        rise += truth.wall_mm * np.sqrt(1 - square**4)
         if defect == "burn_through":
             rise = 0.3 * rise - (0.3 * height + 1.2 + 2.8 * severity) * (1 - square) ** 2
         elif defect == "humping":

@@ -34,7 +34,16 @@ SCENARIOS = (
     CURVED_WEAVE,
 )
 # Good parts of several welds, as sim/parts.py programs them.
-PART_SCENARIOS = ("five_seams", "tacks", "stitches", "weaving", "layers")
+_GOOD_PARTS = ("five_seams", "tacks", "stitches", "weaving", "layers")
+# Walls whose layers are scanned, each with what is wrong in its third layer.
+WALL_SCENARIOS = {
+    "wall": "",
+    "wall_low_layer": "low",
+    "wall_dip": "dip",
+    "wall_half_scanned": "half_scanned",
+    "wall_unscanned": "unscanned",
+}
+PART_SCENARIOS = (*_GOOD_PARTS, *WALL_SCENARIOS)
 SENSORS = ("camera", "profiler", "microphone", "cell")
 # The kinds of metal transfer whose waveform the power source can give.
 TRANSFERS = ("spray", "pulsed", "short_circuit")

@@ -14,8 +14,9 @@ from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.text import printable
 from weld_monitor.core.topics import Playback, Topic
+from weld_monitor.supervisor.causes import Cause
 from weld_monitor.supervisor.latch_file import LatchFile
-from weld_monitor.supervisor.machine import Cause, Supervisor
+from weld_monitor.supervisor.machine import Supervisor
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.serials_file import SerialsFile
 
@@ -49,7 +50,7 @@ class SupervisorComponent(Component):
         self._is_cut_short = False
         self.urgent = urgent
         self.inputs[bus.cell_topic] = self.supervisor.on_cell
-        for sense in (name for plan in plans.in_use() for name in plan.senses):
+        for sense in (name for plan in plans.in_use() for name in (*plan.senses, *plan.scanners)):
             topic = topics.evidence_topic(sense)
             self.inputs[topic] = self._on_urgent if topic in urgent else self.supervisor.on_evidence
         if rehearsal:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from weld_monitor.core.paths import write_atomically
-from weld_monitor.supervisor.machine import Cause
+from weld_monitor.supervisor.causes import Cause
 
 FORMAT_VERSION = 1
 _INTERRUPTED = Cause("interrupted", "the monitor ended in the middle of a weld; check that part")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from weld_monitor.core.decisions import Finding, Verdict, WeldSummary
 from weld_monitor.samples import CellState, Header
+from weld_monitor.supervisor.fusion import Alarm
 
 # Past this many, a cause's latest finding is stretched instead of another being added.
 MAX_FINDINGS = 200
@@ -83,6 +84,11 @@ class Ledger:
             findings=tuple(self._findings),
             degraded=self._degraded(),
         )
+
+
+def finding_of(alarm: Alarm, reaction: str, time_s: float) -> Finding:
+    place_mm = alarm.start_mm, alarm.end_mm
+    return Finding(alarm.defect, False, alarm.senses, reaction, *place_mm, time_s, alarm.detail)
 
 
 def describe(finding: Finding) -> str:

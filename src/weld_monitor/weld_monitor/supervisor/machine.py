@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
@@ -12,6 +12,7 @@ from weld_monitor.samples import Arc, CellState, Header
 from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
+from weld_monitor.supervisor.causes import Cause, no_recipe_reason, warning_of
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import describe
 from weld_monitor.supervisor.parts import Parts
@@ -19,18 +20,13 @@ from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.run_in import RunIn
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.trimmer import NEUTRAL
+from weld_monitor.supervisor.walls import Walls
 from weld_monitor.supervisor.weld import Weld
 
 # After this long with no heartbeat, a controller may have broken the weld off.
 _STALL_S = 0.25
 # An arc that the cell does not signal begins a weld once it has lasted this long.
 _FLASH_S = 0.06
-
-
-@dataclass(frozen=True, slots=True)
-class Cause:
-    name: str
-    reason: str
 
 
 def _checked(evidence: Evidence) -> Evidence:
@@ -54,6 +50,7 @@ class Supervisor:
         earlier_parts: Sequence[str] | None = (),
     ) -> None:
         self.parts = Parts(earlier_parts)
+        self._walls = Walls()
         self.latch = latch
         self.withheld: Cause | None = None  # a reason from outside to give no permit
         self._plans, self._shadow = plans, shadow
@@ -105,6 +102,8 @@ class Supervisor:
     def on_cell(self, cell: CellState, now_s: float) -> None:
         self._cell = cell.sane()
         self._run_in.follow(self._cell.travel_speed_mm_s, now_s)
+        if self._weld:
+            self._weld.epilogue.scan.follow(self._cell, self._weld.ledger.cell, now_s)
         self._cell_health.hear(Evidence(cell.header, CELL, Status.OK, arc=cell.arc), now_s)
 
     def on_evidence(self, evidence: Evidence, now_s: float) -> None:
@@ -114,10 +113,17 @@ class Supervisor:
         sense = self.plan.senses.get(evidence.sense)
         if sense and sense.traits.per_part:
             self._inspections.append(evidence)
+        elif self._weld and evidence.sense in self.plan.scanners:
+            self._weld.epilogue.scan.hear(evidence, now_s)
         elif health := self._sensors.senses.get(evidence.sense):
             health.hear(evidence, now_s)
             # Just after a change of seam, a sense may still be judging by the limits of the last.
-            if sense and self._weld and self._is_current(evidence):
+            if (
+                sense
+                and self._weld
+                and self._weld.phase != Phase.SCAN
+                and self._is_current(evidence)
+            ):
                 reading = self._weld.weigh(evidence, health, now_s)
                 if reading and self.on_reading:
                     self.on_reading(self._welds, reading)
@@ -168,10 +174,12 @@ class Supervisor:
         """Ends the watch for good."""
         self._is_shut_down = True
         is_whole = input_ended and self._expects_whole_weld
-        if self._weld:
-            if self._weld.phase != Phase.CRATER and not is_whole:
-                self._weld.ledger.doubt = "monitoring ended before the weld did"
-            self._end(self._weld, header)
+        if weld := self._weld:
+            if weld.phase in (Phase.IGNITION, Phase.MAIN) and not is_whole:
+                weld.ledger.doubt = "monitoring ended before the weld did"
+            if weld.phase != Phase.SCAN:
+                self._end_watch(weld, header)
+            self._end(weld, header)
         self.parts.close(header, is_whole)
         return self._conclude(header, self.latch or Cause("shutdown", "the monitor has shut down"))
 
@@ -185,7 +193,7 @@ class Supervisor:
             return Cause("starting", "waiting for the cell's job number")
         faults = self._sensors.faults(now_s)
         if self._plans.untaught:
-            return Cause("no_recipe", _no_recipe(faults))
+            return Cause("no_recipe", no_recipe_reason(faults))
         if faults:
             return Cause("starting" if self._sensors.are_starting() else SENSOR_FAULT, faults)
         if self._denied_s > self.plan.supervisor.no_arc_s:
@@ -194,23 +202,33 @@ class Supervisor:
 
     def _follow_weld(self, now_s: float, header: Header) -> None:
         arc = self._sensors.arc(now_s)
+        if self._expects_whole_weld and self._cell.scan and arc.signal != Arc.ON:
+            # The files of a weld may end with the arc burning, just before that of its scan.
+            arc = replace(arc, signal=Arc.OFF, welding=Arc.OFF)
         stalled_s, self._decided_s = now_s - self._decided_s, now_s
-        if self._weld:
-            self._doubt(self._weld, arc, stalled_s, now_s)
-            if self._weld.is_over(now_s, self._cell, arc):
-                self._end(self._weld, header)
+        if (weld := self._weld) and weld.phase != Phase.SCAN:
+            self._doubt(weld, arc, stalled_s, now_s)
+            if weld.is_over(now_s, self._cell, arc):
+                self._end_watch(weld, header)
+                if weld.phase != Phase.SCAN:
+                    self._end(weld, header)
         self._has_seen_idle |= arc.welding == Arc.OFF
         is_denied = self._sensors.cell_alone_denies(arc)
         self._denied_s = self._denied_s + max(stalled_s, 0.0) if is_denied else 0.0
         # A sense that has not yet spoken may be the one that contradicts the others.
         if not arc.defies_signal or self._sensors.are_starting():
             self._obeyed_signal_s = now_s
+        is_flash = arc.defies_signal and now_s - self._obeyed_signal_s < _FLASH_S
+        is_lit = arc.welding == Arc.ON and not is_flash
+        if (weld := self._weld) and weld.phase == Phase.SCAN:
+            if not (is_lit or self._has_left_job(weld) or weld.epilogue.has_judged_scan(now_s)):
+                return
+            self._end(weld, header)
         if self._weld is None:
             if (job := self._plans.key(self._cell.job)) != self._job:
                 self._select(job)
             self._select_seam()
-            is_flash = arc.defies_signal and now_s - self._obeyed_signal_s < _FLASH_S
-            if arc.welding != Arc.ON or is_flash or self._plans.untaught:
+            if not is_lit or self._plans.untaught:
                 return
             self._weld = self._begin(now_s)
             self._weld.is_from_files = self._expects_whole_weld
@@ -245,6 +263,11 @@ class Supervisor:
             elif arc.welding == Arc.UNKNOWN:
                 weld.ledger.doubt = "no sense could tell when the weld ended"
 
+    def _has_left_job(self, weld: Weld) -> bool:
+        """A scan may run under any job number, but the next job's recipe must not be held up."""
+        job = self._plans.key(self._cell.job)
+        return job != self._job and self._plans.knows(job) and not weld.epilogue.scan.has_begun
+
     def _latch_stop(self, weld: Weld) -> None:
         if (stop := weld.ledger.stop) and self.latch is None:
             self.latch = Cause(stop.cause, describe(stop))
@@ -262,9 +285,14 @@ class Supervisor:
         self._latch_stop(weld)
         self._finish(weld, summary)
 
-    def _end(self, weld: Weld, header: Header) -> None:
+    def _end_watch(self, weld: Weld, header: Header) -> None:
         self._doubt_unlisted(weld)
-        summary = weld.finish(header)
+        weld.end_watch(header, self._decided_s)
+        if weld.phase == Phase.SCAN:
+            self._summaries.append(weld.summary(header, reason="waiting for the scan"))
+
+    def _end(self, weld: Weld, header: Header) -> None:
+        summary = weld.finish(header, self._walls, self._decided_s)
         self._latch_stop(weld)
         self._finish(weld, summary)
 
@@ -291,7 +319,7 @@ class Supervisor:
     ) -> tuple[list[WeldSummary], WeldCommand]:
         weld = self._weld
         trims = weld.trimmer.trims if weld and not stop else NEUTRAL
-        cause = stop or (weld and _warning(weld)) or Cause("", "")
+        cause = stop or (weld and warning_of(weld)) or Cause("", "")
         if stop and not self._shadow:
             action = Action.STOP
         else:
@@ -321,19 +349,3 @@ class Supervisor:
             part_verdicts=self.parts.verdicts,
             seam_entry=self._seam_entry,
         )
-
-
-def _no_recipe(faults: str) -> str:
-    return (
-        f"no recipe{', and ' if faults else ''}{faults}. Record some good welds, run "
-        "'weld teach GOOD... -o job.yaml' and start with recipe:=job.yaml; or try sim:=true"
-    )
-
-
-def _warning(weld: Weld) -> Cause | None:
-    for finding in weld.present:
-        if finding.reaction != "record" or finding.sensor_fault:
-            return Cause(finding.cause, describe(finding))
-    if weld.trimmer.trims != NEUTRAL:
-        return Cause("bead_drift", weld.trimmer.describe())
-    return None

@@ -24,7 +24,7 @@ class WatchedSense:
 
 @dataclass(frozen=True)
 class Plan:
-    """`senses` holds those that are enabled, by name."""
+    """The enabled senses by name: `scanners` see a weld afterwards, and `senses` are the rest."""
 
     name: str
     procedure: Procedure
@@ -34,6 +34,12 @@ class Plan:
     senses: Mapping[str, WatchedSense]
     due: tuple[DueWeld, ...] = ()  # the welds of a part
     along: Along = field(default_factory=dict)
+    scanners: Mapping[str, WatchedSense] = field(default_factory=dict)
+
+    @property
+    def scan_vouches(self) -> bool:
+        """Whether no weld is ok without a scan that could have found a fault."""
+        return any(s.settings.required and s.settings.can_vouch for s in self.scanners.values())
 
     def hold_s(self, sense: str, defect: str) -> float:
         """How long the sense must be sure of the defect."""

@@ -44,6 +44,8 @@ class SeamMap:
             sense = self._plan.senses[name]
             if sense.settings.required and (hole := self._hole(judged, [sense])):
                 return f"{name} {hole}"
+        if self._plan.scan_vouches:
+            return ""
         vouching = [name for name, vouched in self._vouched.items() if vouched.any()]
         if not any(judged.any() for judged in self._judged.values()):
             return "no sense could judge any of the weld: check the sensors with 'weld doctor'"

@@ -22,7 +22,9 @@ class Sensors:
             )
             if not sense.traits.per_part:
                 self._perception[name] = sense.traits.arc
-        self._cell, self._needs_cell = cell, plan.cell.required
+        # Only the cell can then tell that there is a weld to scan.
+        self._only_scans = bool(plan.scanners) and not plan.senses
+        self._cell, self._needs_cell = cell, plan.cell.required or self._only_scans
 
     def follow(self, plan: Plan) -> None:
         """Takes the plan of another seam of the same job."""
@@ -45,7 +47,7 @@ class Sensors:
         if faults := ", ".join(f for s in self.watched() if s.required and (f := s.fault(now_s))):
             return faults
         optional = [sensor.fault(now_s) for sensor in self.senses.values()]
-        if not all(optional):
+        if self._only_scans or not all(optional):
             return ""
         return f"no sense is working: {', '.join(optional) or 'the recipe enables none'}"
 

@@ -21,6 +21,7 @@ _KNOWN = (
     *("anomaly", "burn_through", "contamination", "high_travel_speed", "humping", "necking"),
     *("lack_of_fusion", "lack_of_penetration", "lack_of_shielding_gas", "misalignment"),
     *("gap_too_wide", "gap_too_narrow", "joint_mismatch", "joint_off_course"),
+    *("layer_height", "uneven_layer"),
     *("excess_weld_metal", "peaked_bead", "toe_angle", "undercut", "underfill", *_REACTIONS),
 )
 
@@ -73,6 +74,8 @@ class SupervisorSettings(Section):
     """How long the arc may fill the crater, after `procedure.seam_length_mm` or the signal."""
     run_out_wait_s: float = Field(2.0, ge=0, le=60)
     """How long the verdict waits for a standing torch to carry a trailing sensor to the end."""
+    scan_wait_s: float = Field(120.0, gt=0, le=7200)
+    """How long the verdict waits for a scan to begin, or for a scan that stands to go on."""
     min_coverage: float = Field(0.8, ge=0, le=1)
     """The share of every second of the main phase that each required sense must judge."""
 

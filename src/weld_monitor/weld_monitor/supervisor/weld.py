@@ -14,14 +14,16 @@ from weld_monitor.supervisor.arc_faults import SENSOR_FAULT, ArcWatch
 from weld_monitor.supervisor.camera_delays import CameraDelays
 from weld_monitor.supervisor.course import Zone
 from weld_monitor.supervisor.coverage import Coverage
+from weld_monitor.supervisor.epilogue import Epilogue
 from weld_monitor.supervisor.fusion import Alarm, Fusion
 from weld_monitor.supervisor.health import SensorHealth
-from weld_monitor.supervisor.ledger import Ledger
+from weld_monitor.supervisor.ledger import Ledger, finding_of
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.tack import Tack
 from weld_monitor.supervisor.torch import Torch
-from weld_monitor.supervisor.trimmer import Trimmer
+from weld_monitor.supervisor.trimmer import NEUTRAL, Trimmer
+from weld_monitor.supervisor.walls import Walls
 from weld_monitor.supervisor.whereabouts import Whereabouts
 
 _BURN_BACK_S = 0.2  # how long an arc takes to go out once the cell has ended it
@@ -62,6 +64,7 @@ class Weld:
         self._along = AlongWatch(plan)
         self._tack = Tack(plan.procedure.tack_s, self._along) if plan.procedure.tack_s else None
         self.trimmer = Trimmer(plan)
+        self.epilogue = Epilogue(plan, self.ledger, self._started_s, self._whereabouts.path)
 
     def may_be_named(self, now_s: float, arc: ArcView) -> bool:
         if self.phase != Phase.IGNITION or arc.welding != Arc.ON:
@@ -135,6 +138,7 @@ class Weld:
         elif is_judged_in_full:
             self._along.add(reading, health.period_s)
             self.trimmer.observe(reading, health.period_s)
+            self.epilogue.hear(reading)
         return reading
 
     def _look_ahead(
@@ -148,7 +152,9 @@ class Weld:
         is_on_seam = place_mm <= (self._plan.procedure.seam_length_mm or math.inf)
         if evidence.status == Status.OK and is_on_seam and self.phase != Phase.CRATER:
             self._fusion.add(name, evidence.defects, evidence.reasons, health, place_mm, time_s)
-            self.trimmer.foresight.observe(Reading(name, shown_s, place_mm, evidence.measures))
+            reading = Reading(name, shown_s, place_mm, evidence.measures)
+            self.trimmer.foresight.observe(reading)
+            self.epilogue.hear(reading)
         while waiting and waiting[0][0] <= self.position_mm:
             place_mm, reached, was_in_time = waiting.popleft()
             judged = reached.status == Status.OK and was_in_time
@@ -223,8 +229,9 @@ class Weld:
             return False
         if arc.is_disputed and out_s <= self._settings.no_arc_s:
             return False
-        senses = self._sensors.arc_senses()
-        return bool(self.ledger.stop) or not any(self._is_awaited(each, now_s) for each in senses)
+        if self.ledger.stop or self.epilogue.scan.has_begun:
+            return True
+        return not any(self._is_awaited(each, now_s) for each in self._sensors.arc_senses())
 
     def _is_awaited(self, health: SensorHealth, now_s: float) -> bool:
         """Whether the sense has yet to see the end of the seam, and is going to."""
@@ -252,7 +259,8 @@ class Weld:
         summary = self.ledger.summary(header, verdict, reason, duration_s, length_mm)
         return self._whereabouts.mark(summary)
 
-    def finish(self, header: Header) -> WeldSummary:
+    def end_watch(self, header: Header, now_s: float) -> None:
+        """The phase becomes SCAN if the verdict has to wait for one."""
         late = self._late_cameras()
         for name in late:
             self._coverage.disown(name)
@@ -270,8 +278,15 @@ class Weld:
             self._along.doubt(),
         )
         self.ledger.doubt = next(filter(None, doubts), "")
-        summary = self.summary(header, *self.ledger.judge())
-        return replace(summary, seam_map=seam.stretches(), unseen_mm=seam.unseen_mm())
+        summary = replace(
+            self.summary(header), seam_map=seam.stretches(), unseen_mm=seam.unseen_mm()
+        )
+        if self.epilogue.open(summary, now_s, self.is_from_files):
+            self.phase, self.present, self.trimmer.trims = Phase.SCAN, [], NEUTRAL
+
+    def finish(self, header: Header, walls: Walls, now_s: float) -> WeldSummary:
+        whole = self.epilogue.conclude(walls, now_s)
+        return replace(self.summary(header, *self.ledger.judge()), **whole)
 
     def _late_cameras(self) -> dict[str, str]:
         return {
@@ -313,19 +328,7 @@ class Weld:
 
     def _findings(self, alarms: Iterable[Alarm]) -> list[Finding]:
         reaction, time_s = self._settings.reaction, self._course.now_s
-        return [
-            Finding(
-                a.defect,
-                False,
-                a.senses,
-                reaction(a.defect),
-                a.start_mm,
-                a.end_mm,
-                time_s,
-                a.detail,
-            )
-            for a in alarms
-        ]
+        return [finding_of(alarm, reaction(alarm.defect), time_s) for alarm in alarms]
 
     def _sensor_faults(self, now_s: float) -> list[Finding]:
         # A recording may begin with the arc, before a sense has had time for its first result.

@@ -13,7 +13,7 @@ _NEGLIGIBLE_MM = 1.0
 
 class Whereabouts:
     def __init__(self) -> None:
-        self._path = TorchPath()
+        self.path = TorchPath()
         self._place_mm = self._assumed_mm = 0.0
         self._has_speed: bool | None = None  # None for a part that is judged on one picture
 
@@ -22,15 +22,15 @@ class Whereabouts:
         if not has_speed:
             self._assumed_mm += place_mm - self._place_mm
         self._place_mm, self._has_speed = place_mm, self._has_speed or has_speed
-        self._path.follow(place_mm, cell)
+        self.path.follow(place_mm, cell)
 
     def mark(self, summary: WeldSummary) -> WeldSummary:
         is_assumed = self._has_speed is False or self._assumed_mm > _NEGLIGIBLE_MM
-        point_at = self._path.point_at
+        point_at = self.path.point_at
         findings = tuple(
             replace(each, start_xyz_mm=point_at(each.start_mm), end_xyz_mm=point_at(each.end_mm))
             for each in summary.findings
         )
         return replace(
-            summary, findings=findings, length_assumed=is_assumed, robot_frame=self._path.frame
+            summary, findings=findings, length_assumed=is_assumed, robot_frame=self.path.frame
         )

@@ -82,10 +82,14 @@ def test_values_cross_and_go_bad_with_the_supervisor(client, serve):
 def test_a_controller_reports_asks_and_must_keep_beating(client, serve):
     cell = serve()
     client.connect(cell.port)
-    state = {"Cell.Arc": ["Int32", 2], "Cell.Part": ["String", "SN/7"]}
-    assert client.write(BEAT | state | {"Cell.Current": ["Double", -150]}) == ["Good"] * 4
+    state = {
+        "Cell.Arc": ["Int32", 2],
+        "Cell.Part": ["String", "SN/7"],
+        "Cell.Scan": ["Boolean", True],
+    }
+    assert client.write(BEAT | state | {"Cell.Current": ["Double", -150]}) == ["Good"] * 5
     (heard,) = wait_for(lambda: cell.states, "the state")
-    assert (heard.arc, heard.part, heard.current_a) == (Arc.ON, "SN/7", -150)
+    assert (heard.arc, heard.part, heard.current_a, heard.scan) == (Arc.ON, "SN/7", -150, True)
     assert math.isnan(heard.voltage_v)
     wait_for(lambda: client.read("Cause")[0] == "controller_silent", "the stop")
     assert client.read("Permit") == [False, "Good"]

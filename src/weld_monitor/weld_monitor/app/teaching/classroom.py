@@ -16,6 +16,7 @@ from weld_monitor.app.teaching.survey import Survey
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.teaching import StudiesIdle, Taught, Teacher
+from weld_monitor.core.traits import Traits
 from weld_monitor.recordings.opening import Opener
 from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
@@ -30,8 +31,13 @@ class _Course:
 
     sense: Sense
     teacher: Teacher
-    lag_mm: float
+    traits: Traits
     welds: list[int] = field(default_factory=list)
+
+    def sees(self, weld: GoodWeld, now_s: float) -> bool:
+        if self.traits.scans:
+            return weld.is_scanned(now_s)
+        return weld.shows(now_s, self.traits.lag_mm)
 
 
 @dataclass(frozen=True)
@@ -117,8 +123,7 @@ class Classroom:
             if sense.spec.teacher and sense.name in senses:
                 settings = recipe.senses[sense.name]
                 teacher = sense.spec.teacher(settings, recipe.context)
-                lag_mm = sense.spec.traits(settings).lag_mm
-                self._courses[sense.name] = _Course(sense, teacher, lag_mm)
+                self._courses[sense.name] = _Course(sense, teacher, sense.spec.traits(settings))
 
     def attend(self, survey: Survey) -> Collection[str]:
         """Gets ready for a recording, and names the sensors that it wants from it."""
@@ -147,7 +152,7 @@ class Classroom:
                 if is_idle and isinstance(course.teacher, StudiesIdle):
                     course.teacher.study_idle(item, moment)
                 for number, weld in enumerate(self._present, first):
-                    if weld.shows(now_s, course.lag_mm):
+                    if course.sees(weld, now_s):
                         course.teacher.study(number, item, moment)
 
     def conclude(self, beside_recipe: Path, keep_all: bool) -> Iterator[tuple[str, Taught]]:

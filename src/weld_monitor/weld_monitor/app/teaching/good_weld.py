@@ -52,6 +52,7 @@ class GoodWeld:
     has_speed: bool = False
     tail_s: float = _TAIL_S
     pauses_s: list[tuple[float, float]] = field(default_factory=list)  # between its stitches
+    scan_s: tuple[float, float] | None = None  # the scan after it
     traces: dict[Measure, Trace] = field(default_factory=dict)
 
     @property
@@ -121,7 +122,10 @@ class GoodWeld:
         return rows[wanted, 1:]
 
     def is_near(self, now_s: float) -> bool:
-        return self.start_s - _ENDS_S <= now_s <= self.end_s + _ENDS_S
+        return self.start_s - _ENDS_S <= now_s <= self.end_s + _ENDS_S or self.is_scanned(now_s)
+
+    def is_scanned(self, now_s: float) -> bool:
+        return self.scan_s is not None and self.scan_s[0] <= now_s <= self.scan_s[1]
 
     def shows(self, now_s: float, lag_mm: float = 0.0) -> bool:
         """Whether a sensor this far behind the torch is looking at the main phase."""

@@ -20,6 +20,7 @@ from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.specs import Sensor
 from weld_monitor.recordings.opening import Opener
+from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.sensors.cell.sensor import CELL
 
 _MOST_OF_A_SEAM, _MOST_IN_ALL = 200, 1000
@@ -38,15 +39,24 @@ def learn(
 ) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
     opener = opener or partial(open_mapped, start.cell)
-    surveyor = Surveyor(start, mapped, opener)
-    finding = reported(paths, "finding the welds", len(paths), on_progress)
-    surveys = [surveyor.survey(path) for path in finding]
+
+    def survey_all(recipe: Recipe) -> tuple[Surveyor, list[Survey]]:
+        surveyor = Surveyor(recipe, mapped, opener)
+        finding = reported(paths, "finding the welds", len(paths), on_progress)
+        return surveyor, [surveyor.survey(path) for path in finding]
+
+    surveyor, surveys = survey_all(start)
+    if scanner := _unnamed_scanner(start, surveys):
+        start = start.changed(scanner, scan=True)
+        surveyor, surveys = survey_all(start)
     welds = [weld for survey in surveys for weld in survey.welds]
     if len(welds) > _MOST_IN_ALL:
         raise InputError(f"these recordings hold {len(welds)} welds: keep to {_MOST_IN_ALL}")
     if len(welds) < FEWEST_WELDS:
         raise too_few_error(len(welds))
     lessons = Lessons(start.model_dump(mode="json", exclude_unset=True), welds, keep_all)
+    if scanner:
+        lessons.warn(f"The cell scans its welds, so {scanner} judges them in that scan.", scanner)
     layout = Layout.of(start)
     for sensor in layout.sensors.values():
         _describe_sensor(lessons, surveys, start, layout, sensor, sensor.name in mapped)
@@ -69,6 +79,20 @@ def learn(
     gather(lessons, seams)
     _add_caveats(lessons)
     return lessons
+
+
+def _unnamed_scanner(start: Recipe, surveys: Sequence[Survey]) -> str:
+    """The one profiler, if most welds are scanned and the recipe does not say where it looks."""
+    scanned = [weld.scan_s is not None for survey in surveys for weld in survey.welds]
+    profilers = {
+        name: settings
+        for name, settings in start.senses.items()
+        if isinstance(settings, BeadSettings) and settings.joint != "groove"
+    }
+    if len(profilers) != 1 or 2 * sum(scanned) <= len(scanned):
+        return ""
+    ((name, settings),) = profilers.items()
+    return "" if settings.model_fields_set & {"scan", "lag_mm"} else name
 
 
 def _keep_grouped(lessons: Lessons, surveys: Sequence[Survey], groups: Sequence[Group]) -> None:

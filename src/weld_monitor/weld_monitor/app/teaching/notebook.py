@@ -31,6 +31,8 @@ class Lessons:
     def take(self, name: str, taught: Taught) -> None:
         self.section(name).update(taught.settings)
         self.notes[name] += [*taught.notes, *(each.words() for each in taught.sensitivities)]
+        for warning in taught.warnings:
+            self.warn(warning, name)
         for defect, hold_s in taught.defect_holds_s.items():
             if "hold_s" not in (supervisor := self.section("supervisor")):
                 supervisor.setdefault("defect_holds_s", {}).setdefault(defect, hold_s)

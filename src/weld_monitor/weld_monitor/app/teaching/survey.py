@@ -18,14 +18,29 @@ from weld_monitor.app.teaching.grouping import no_weld_error
 from weld_monitor.core import topics
 from weld_monitor.core.decisions import Phase, WeldCommand
 from weld_monitor.core.teaching import Scout
-from weld_monitor.core.traits import ArcPerception
+from weld_monitor.core.traits import ArcPerception, Traits
 from weld_monitor.recordings.opening import Opener, open_recording
 from weld_monitor.recordings.recording import Recording
-from weld_monitor.samples import Arc, Moment
+from weld_monitor.recordings.scan_tracks import SCAN_SIGNAL
+from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
 
 # A recording shows a weld's start and end if it runs this long before and after it.
 _IDLE_S = 0.1
+
+
+class _Scans:
+    """From and to when the first scan after each weld ran, by the weld's number."""
+
+    def __init__(self) -> None:
+        self.spans_s: dict[int, tuple[float, float]] = {}
+        self.is_on = False
+
+    def follow(self, cell: CellState, weld: int, now_s: float) -> None:
+        may_go_on = self.is_on or (weld > 0 and weld not in self.spans_s)
+        self.is_on = may_go_on and cell.scan and cell.arc != Arc.ON
+        if self.is_on:
+            self.spans_s[weld] = self.spans_s.get(weld, (now_s, now_s))[0], now_s
 
 
 class Surveyor:
@@ -59,14 +74,17 @@ class Surveyor:
         scouts = {name: self._scouts_of(name) for name in streams.names}
         counts: Counter[str] = Counter()
         now_s, has_speed, is_signalled = 0.0, False, False
+        scans = _Scans()
         for now_s, sensor, sample in streams:
             counts[sensor.name] += 1
             monitor.feed(now_s, sensor, sample)
             if sensor is CELL:
                 has_speed |= math.isfinite(sample.travel_speed_mm_s)
                 is_signalled |= sample.arc != Arc.UNKNOWN
-            if (command := monitor.command).phase in (Phase.IGNITION, Phase.MAIN):
-                for chain, scout in scouts[sensor.name]:
+                scans.follow(sample, monitor.command.weld, now_s)
+            is_welding = (command := monitor.command).phase in (Phase.IGNITION, Phase.MAIN)
+            for chain, scout, traits in scouts[sensor.name]:
+                if scans.is_on if traits.scans else is_welding:
                     for item in chain.process(sample, Moment(now_s)):
                         scout.study(self._welds_before + command.weld, item, command, now_s)
         self._welds_before += monitor.command.weld
@@ -78,6 +96,7 @@ class Surveyor:
             main = start_s, first.position_mm, end_s, last.position_mm
             weld = GoodWeld(path, summary.weld, began_s, summary, *main)
             weld.seam_entry, weld.has_speed = entries.get(summary.weld, 0), has_speed
+            weld.scan_s = scans.spans_s.get(summary.weld)
             is_bounded = _IDLE_S <= began_s <= now_s - summary.duration_s - _IDLE_S
             is_named = is_signalled or bool(summary.seam or summary.part or summary.job)
             weld.is_whole = is_bounded or (recording.holds_whole_weld and is_named)
@@ -85,19 +104,25 @@ class Surveyor:
         if not welds:
             raise no_weld_error(path)
         periods_s = {name: now_s / count for name, count in counts.items()}
+        if (
+            CELL.name in periods_s
+            and recording.streams[streams.names[CELL.name]].format == SCAN_SIGNAL
+        ):
+            del periods_s[CELL.name]
         is_plain = recording.holds_whole_weld
         return Survey(path, welds, streams.names, periods_s, is_plain, tuple(finder.senses))
 
-    def _scouts_of(self, sensor: str) -> list[tuple[Chain, Scout]]:
+    def _scouts_of(self, sensor: str) -> list[tuple[Chain, Scout, Traits]]:
         """Each with the stages that lie between the sensor and its sense."""
         found = []
         for sense in self._layout.users(self._layout.sensors[sensor]):
             if sense.spec.scout:
+                settings = self._start.senses[sense.name]
                 if sense.name not in self.scouts:
-                    settings = self._start.senses[sense.name]
                     self.scouts[sense.name] = sense.spec.scout(settings, self._start.context)
                 before = sense.steps[: -len(sense.own_steps)]
-                found.append((Chain(self._start, before), self.scouts[sense.name]))
+                chain = Chain(self._start, before)
+                found.append((chain, self.scouts[sense.name], sense.spec.traits(settings)))
         return found
 
     def _arc_finder(self, recording: Recording, streams: Mapping[str, str]) -> Recipe:

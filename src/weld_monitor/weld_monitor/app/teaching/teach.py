@@ -103,11 +103,24 @@ def _write(request: Request, lessons: Lessons) -> None:
     write_atomically(request.output, recipe_text(lessons.content, lessons.notes).encode())
 
 
+def _book_to_check(request: Request, lessons: Lessons, recordings: int) -> RecipeBook:
+    """A recording of one layer does not show the one below, so its layer height is not checked."""
+    book = RecipeBook.load(request.output)
+    walls = [name for name in book.base.senses if lessons.section(name).get("layer_height_mm")]
+    if not walls or recordings < len(lessons.welds):
+        return book
+    lessons.warn(
+        "A layer's height counts from the layer before it. So one that is replayed by itself is "
+        f"not decidable, unless it is the first or {walls[0]}.previous_height_mm is set."
+    )
+    return RecipeBook.load(request.output, {f"{name}.layer_height_mm": None for name in walls})
+
+
 def _check_good(
     request: Request, lessons: Lessons, paths: Sequence[Path], on_progress: OnProgress
 ) -> list[CheckedWeld]:
     """The thresholds were set on welds left out; this shows what the whole recipe makes of them."""
-    book, trusted = RecipeBook.load(request.output), lessons.learnt_welds()
+    book, trusted = _book_to_check(request, lessons, len(paths)), lessons.learnt_welds()
     mains_s = [weld.end_s - weld.start_s for weld in lessons.welds if not weld.is_short]
     offered = allowances(book.base, min(mains_s, default=0.0))
     tasks = []

@@ -62,6 +62,10 @@ def _followed(survey: Survey, recipe: Recipe) -> dict[str, list[Followed]]:
     for sense in Layout.of(recipe).senses_in_use:
         traits = sense.spec.traits(recipe.senses[sense.name])
         taught = [each for each in traits.followed if each.least_share or each.least_amount]
-        if taught and any(sensor.name in survey.streams for sensor in sense.sensors):
+        if (
+            taught
+            and not traits.scans
+            and any(sensor.name in survey.streams for sensor in sense.sensors)
+        ):
             found[sense.name] = taught
     return found

@@ -3,7 +3,7 @@ import { drawPanel, fill, setIcon, setText } from "./panels.js";
 
 const LINK_LOST_MS = 800, RECONNECT_MS = 1000, DEAD_SOCKET_MS = 5000, RECORD_RETRY_MS = 700;
 const STATE_ICONS = {
-  ready: "tick", welding: "arc", adjusting: "adjust", warning: "warn", would_stop: "warn",
+  ready: "tick", scanning: "due", welding: "arc", adjusting: "adjust", warning: "warn", would_stop: "warn",
   stopped: "cross", not_ready: "pause", no_link: "unlinked",
 };
 const RESULTS = {

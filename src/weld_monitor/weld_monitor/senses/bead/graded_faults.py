@@ -13,7 +13,8 @@ from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.sense import BeadSense
 from weld_monitor.senses.bead.settings import BeadSettings
 
-_SIZES_MM = (0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+LOWER_BEAD = "a lower bead"
+SIZES_MM = (0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 _GROOVE_WIDTH_MM = 1.5
 # A fault is caught if this share of its profiles shows it, which soon fills any hold time.
 _LEAST_SHARE = 0.75
@@ -52,7 +53,7 @@ def _shifted(x: np.ndarray, left: float, right: float) -> tuple[float, np.ndarra
 # From x and the toes: how far a fault of 1 mm moves the points sideways, and into the work.
 Shape = Callable[[np.ndarray, float, float], tuple[float, np.ndarray]]
 _FAULTS: dict[str, Shape] = {
-    "a lower bead": _sunk,
+    LOWER_BEAD: _sunk,
     "a groove at a toe": _grooved,
     "a step between the plates": _stepped,
     "a bead off to one side": _shifted,
@@ -66,14 +67,14 @@ def sensitivities(specimens: Sequence[Specimen], context: Context) -> list[Sensi
     found = []
     for fault, shape in _FAULTS.items():
         smallest = None
-        for size_mm in reversed(_SIZES_MM):
+        for size_mm in reversed(SIZES_MM):
             if not all(
                 _is_caught(_findings(specimen, context, shape, size_mm), before)
                 for specimen, before in zip(specimens, known, strict=True)
             ):
                 break
             smallest = f"{size_mm:g} mm"
-        found.append(Sensitivity(fault, smallest, f"{_SIZES_MM[-1]:g} mm"))
+        found.append(Sensitivity(fault, smallest, f"{SIZES_MM[-1]:g} mm"))
     return found
 
 

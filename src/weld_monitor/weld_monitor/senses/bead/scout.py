@@ -13,6 +13,8 @@ from weld_monitor.senses.bead.settings import BeadSettings
 _LEAST_BEAD_MM = 2.0
 # Once the lag is known, a profile this often is enough to tell the direction.
 _VOTE_EVERY_MM = 2.0
+_VOTE_EVERY_S = 0.1  # of a scan
+_VOTES = 3
 
 
 class _Reading:
@@ -20,6 +22,7 @@ class _Reading:
 
     def __init__(self, settings: BeadSettings, z_down: bool) -> None:
         self._gauge = BeadGauge(settings.model_copy(update={"z_down": z_down}))
+        self._scans = settings.scan
         self.bead_from_mm: dict[int, float] = {}
         # At the end of a good weld the laser is over the bead, whatever it saw before.
         self.newest: dict[int, list[bool]] = {}
@@ -31,7 +34,9 @@ class _Reading:
         is_searching = not self.has_found_bead(weld, at_mm)
         is_bead = self._gauge.measure(profile).valid
         if votes:
-            self.newest[weld] = [*self.newest.get(weld, [])[-2:], is_bead]
+            self.newest.setdefault(weld, []).append(is_bead)
+            if not self._scans:  # a scan ends over bare plate, so all of it votes
+                del self.newest[weld][:-_VOTES]
         if is_searching and is_bead:
             self.bead_from_mm.setdefault(weld, at_mm)
         elif is_searching:
@@ -44,18 +49,20 @@ class _Reading:
 
 class BeadScout:
     def __init__(self, settings: BeadSettings) -> None:
-        self._needs_lag = "lag_mm" not in settings.model_fields_set
+        self._scans = settings.scan
+        self._needs_lag = "lag_mm" not in settings.model_fields_set and not settings.scan
         # A groove's teacher finds the direction itself.
         stated = settings.z_is_distance if settings.joint == "groove" else settings.stated_z_down
         directions = (True, False) if stated is None else (stated,)
         self._readings = {z_down: _Reading(settings, z_down) for z_down in directions}
-        self._voted_mm: dict[int, float] = {}
+        self._voted: dict[int, float] = {}  # where, or in a scan when
 
     def study(self, weld: int, profile: Profile, command: WeldCommand, now_s: float) -> None:
         at_mm, line = command.position_mm, profile.lines()[-1]
-        is_due = weld not in self._voted_mm or at_mm - self._voted_mm[weld] >= _VOTE_EVERY_MM
+        reached, every = (now_s, _VOTE_EVERY_S) if self._scans else (at_mm, _VOTE_EVERY_MM)
+        is_due = weld not in self._voted or reached - self._voted[weld] >= every
         if votes := is_due and len(self._readings) > 1:
-            self._voted_mm[weld] = at_mm
+            self._voted[weld] = reached
         for reading in self._readings.values():
             if votes or (self._needs_lag and not reading.has_found_bead(weld, at_mm)):
                 reading.study(weld, line, at_mm, votes)

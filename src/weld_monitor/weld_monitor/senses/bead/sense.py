@@ -14,6 +14,7 @@ from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.hidden import HiddenSection
+from weld_monitor.senses.bead.hollow import hollow_area_mm2
 from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
 from weld_monitor.senses.bead.picture import draw_section
 from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
@@ -89,6 +90,8 @@ class BeadSense:
         if under_way and self._seam.start_mm is None:
             self._screen.reset()
         measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
+        if bead.sunk:
+            measures["hollow_mm2"] = hollow_area_mm2(*self._gauge.upright(sample), bead.floor_mm)
         if self._hidden and bead.valid:
             measures |= self._hidden.estimate(bead, moment.cell).values
         defects = self._defects(bead, start_mm, end_mm)

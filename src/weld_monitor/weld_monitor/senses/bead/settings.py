@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.settings import Resource, SectionName, SenseSection
 from weld_monitor.senses.bead.calibration import load_calibration
 
@@ -34,9 +35,14 @@ class BeadSettings(SenseSection):
     joint ahead of the torch."""
     lag_mm: float = Field(0.0, ge=-1000, le=1000)
     """How far the laser is behind the torch. For a groove it is negative: the laser leads."""
+    scan: bool = False
+    """Whether it sees the weld afterwards, in a pass with the arc off that the cell signals."""
+    scan_speed_mm_s: float | None = Field(None, gt=0, le=5000)
+    """The speed of that pass, where the cell reports none. It defaults to that of welding."""
     max_unseen_mm: float = Field(2.0, ge=0, le=1000)
     """How much of the seam's end may stay unprofiled in an ok weld. The laser sees the last
-    `lag_mm` only if the torch runs on that far, and the cell reports its speed."""
+    `lag_mm` only if the torch runs on that far, and the cell reports its speed. In a scan it is
+    also the widest step between profiles."""
     cloud_unit: Literal["m", "mm"] = "m"
     """The unit of the topic's points. ROS asks for metres, but some drivers send millimetres."""
     window_min_mm: float | None = None
@@ -54,6 +60,14 @@ class BeadSettings(SenseSection):
     """Anything lower is a ripple of the plate, not a bead."""
     previous_height_mm: float | None = Field(None, ge=0, le=10000)
     """The wall's height before this layer, from which the layer's height is counted."""
+    layer_height_mm: float | None = Field(None, gt=0, le=100)
+    """How much a wall's median height grows with each layer."""
+    first_layer_mm: float | None = Field(None, gt=0, le=100)
+    """The height of a wall's first layer, if it differs from the others."""
+    layer_tolerance_mm: float = Field(0.4, gt=0, le=100)
+    """A layer that is further from its nominal height is `layer_height`."""
+    max_waviness_mm: float | None = Field(None, gt=0, le=100)
+    """A wall whose top is further from its own median for 3 mm is `uneven_layer`."""
 
     width_mm: float | None = Field(None, gt=0, le=500)
     """The nominal width, toe to toe."""
@@ -160,6 +174,20 @@ class BeadSettings(SenseSection):
                 "the limits of a gap or an offset, and reinforcement, need joint: groove"
             )
         return self
+
+    @model_validator(mode="after")
+    def _keys_suit_their_use(self) -> "BeadSettings":
+        if self.scan and self.lag_mm:
+            raise ValueError("a profiler that scans does not ride with the torch: remove lag_mm")
+        if self.joint != "wall" and (self.layer_height_mm or self.max_waviness_mm):
+            raise ValueError("layer_height_mm and max_waviness_mm need joint: wall")
+        return self
+
+    def programmed_speed_mm_s(self, procedure: Procedure) -> float:
+        """Of the profiler along the seam."""
+        if self.scan and self.scan_speed_mm_s:
+            return self.scan_speed_mm_s
+        return procedure.travel_speed_mm_s
 
     def tolerances(self) -> dict[str, tuple[float, float]]:
         """The nominal value and the tolerance, in the same unit, of each measure that has them."""

@@ -5,7 +5,7 @@ import numpy as np
 from weld_monitor.core.specs import Context, Limits, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Scout, Teacher
 from weld_monitor.core.topics import Topic
-from weld_monitor.core.traits import Followed, NominalBead, Traits
+from weld_monitor.core.traits import Followed, NominalBead, NominalWall, Traits
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -42,6 +42,19 @@ def _traits(settings: BeadSettings) -> Traits:
         hold_s=_HOLD_S,
         nominal_bead=nominal,
         followed=_FOLLOWED,
+        scans=settings.scan,
+        ramp_mm=settings.ramp_mm,
+        wall=_wall(settings) if settings.joint == "wall" else None,
+    )
+
+
+def _wall(settings: BeadSettings) -> NominalWall:
+    return NominalWall(
+        settings.layer_height_mm,
+        settings.first_layer_mm,
+        settings.layer_tolerance_mm,
+        settings.max_waviness_mm,
+        settings.previous_height_mm,
     )
 
 
@@ -61,11 +74,12 @@ def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
 
 def _stage(settings: BeadSettings, context: Context) -> Stage:
     from weld_monitor.senses.bead.groove.sense import GrooveSense
+    from weld_monitor.senses.bead.scan import ScanSense
     from weld_monitor.senses.bead.sense import BeadSense
 
     if settings.joint == "groove":
         return GrooveSense(settings, context)
-    return BeadSense(settings, context)
+    return ScanSense(settings, context) if settings.scan else BeadSense(settings, context)
 
 
 def _scout(settings: BeadSettings, _: Context) -> Scout:

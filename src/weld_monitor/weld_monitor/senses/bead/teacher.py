@@ -1,7 +1,7 @@
 """Learns the nominal bead, and how far good welds stray from it."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,17 @@ from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
-from weld_monitor.senses.bead.graded_faults import Specimen, sensitivities
+from weld_monitor.senses.bead.graded_faults import LOWER_BEAD, Specimen, sensitivities
 from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
+from weld_monitor.senses.bead.scan import ScanLines
 from weld_monitor.senses.bead.seam import SeamTracker
 from weld_monitor.senses.bead.settings import TOLERANCE_KEYS, BeadSettings
+from weld_monitor.senses.bead.wall_teacher import (
+    Layer,
+    height_note,
+    height_sensitivities,
+    wall_limits,
+)
 
 _MEASURES = (*TOLERANCE_KEYS, "toe_angle_deg", "misalignment_mm")
 _MIN_SECTIONS, _MAX_SECTIONS = 10, 2000
@@ -27,7 +34,6 @@ _TOE_MARGIN_DEG = 7.0
 _STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
 # Where the welds differ more than those margins allow for, this many standard deviations serve.
 _SIGMAS = 3.0
-_SAME_LAYER_MM, _LEAST_WALL_TOLERANCE_MM = 0.8, 0.4
 _ODD_SPREADS = 5.0
 _NOTABLE_SHARE = 0.05
 # Faults are pressed into this many to twice as many profiles of each of a few welds.
@@ -39,6 +45,10 @@ class _Weld:
 
     def __init__(self, settings: BeadSettings, context: Context) -> None:
         self.travel = Travel(context.procedure.travel_speed_mm_s)
+        self.scan = ScanLines(settings, context)
+        # In a scan, a section counts once the bead has gone on for a ramp's length after it.
+        self.waiting: deque[tuple[float, Profile, BeadGeometry]] = deque()
+        self.part = ""
         self.seam = SeamTracker(settings)
         self.sections: list[list[float]] = []
         self.beyond_level: Counter[str] = Counter()
@@ -47,20 +57,24 @@ class _Weld:
         self.profiles: list[tuple[Profile, BeadGeometry]] = []
         self._profile_stride = 1
 
-    def add(self, profile: Profile, bead: BeadGeometry) -> None:
+    def add(self, place_mm: float, profile: Profile, bead: BeadGeometry) -> None:
         has_toes = math.isfinite(bead.left_toe_x_mm + bead.right_toe_x_mm)
         if has_toes and self.count % self._profile_stride == 0:
             self.profiles.append((profile, bead))
         if len(self.profiles) == 2 * _SPECIMEN_PROFILES:
             self.profiles, self._profile_stride = self.profiles[::2], 2 * self._profile_stride
         if self.count % self._stride == 0:
-            self.sections.append([getattr(bead, name) for name in _MEASURES])
+            self.sections.append([*(getattr(bead, name) for name in _MEASURES), place_mm])
         self.count += 1
         if len(self.sections) == _MAX_SECTIONS:
             self.sections, self._stride = self.sections[::2], 2 * self._stride
 
     def values(self, name: str) -> np.ndarray:
         return np.array(self.sections)[:, _MEASURES.index(name)]
+
+    def as_layer(self, number: int) -> Layer:
+        places_mm = np.array(self.sections)[:, -1]
+        return Layer(number, self.part, places_mm, *map(self.values, ("height_mm", "area_mm2")))
 
 
 class BeadTeacher:
@@ -79,14 +93,28 @@ class BeadTeacher:
         )
 
     def study(self, weld: int, sample: Profile, moment: Moment) -> None:
-        sample = sample.lines()[-1]
-        record, bead = self._welds[weld], self._gauge.measure(sample)
-        position = record.travel.position_at(moment)
-        record.seam.follow(bead, position)
+        record = self._welds[weld]
+        record.part = moment.cell.part or record.part
+        if self._settings.scan:
+            for line, _, place_mm in record.scan.of(sample, moment):
+                self._study_line(record, line, place_mm)
+        else:
+            self._study_line(record, sample.lines()[-1], record.travel.position_at(moment))
+
+    def _study_line(self, record: _Weld, line: Profile, place_mm: float) -> None:
+        bead = self._gauge.measure(line)
+        record.seam.follow(bead, place_mm)
         if not bead.valid:
             self._reason = bead.reason
-        elif record.seam.settled(position):
-            record.add(self._gauge.windowed(sample), bead)
+            return
+        if record.seam.settled(place_mm):
+            record.waiting.append((place_mm, self._gauge.windowed(line), bead))
+        else:
+            record.waiting.clear()
+        stop_ramp_mm = self._settings.ramp_mm if self._settings.scan else 0.0
+        while record.waiting and record.waiting[0][0] <= place_mm - stop_ramp_mm:
+            at_mm, profile, bead = record.waiting.popleft()
+            record.add(at_mm, profile, bead)
             record.beyond_level.update(
                 n for n, c in self._screen.check(bead).items() if c.excess > 0
             )
@@ -94,6 +122,12 @@ class BeadTeacher:
     def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         welds = [self._welds[number] for number in range(max(self._welds, default=-1) + 1)]
         seen = [weld for weld in welds if len(weld.sections) >= _MIN_SECTIONS]
+        if not seen and self._settings.scan:
+            why = self._reason if welds else "no weld has one"
+            raise InputError(
+                f"too little bead was measured in the scans ({why}): check the cell's scan signal, "
+                "bead.scan_speed_mm_s, bead.joint and bead.z_down"
+            )
         if not seen:
             raise InputError(
                 f"no bead was measured in any weld ({self._reason}): check bead.joint and "
@@ -113,14 +147,16 @@ class BeadTeacher:
             for name, n in beyond.items()
             if n > _NOTABLE_SHARE * count
         ]
-        if self._settings.joint == "wall" and not _wall_height(good):
-            notes.append(
-                "The walls differ in height, so none was learnt: give each layer an entry in "
-                "seams, and teach on three or more walls."
-            )
+        limits = self._limits(good)
+        taught = self._settings.model_copy(update=limits)
+        warnings = [height_note(taught)] if taught.joint == "wall" else []
         specimens = self._specimens(good)
         graded = sensitivities(specimens, self._context) if specimens else []
-        return Taught(self._limits(good), oddness, notes, graded)
+        if taught.joint == "wall":
+            # Without a nominal height, only the whole layer shows that it is low.
+            graded = [each for each in graded if taught.height_mm or each.fault != LOWER_BEAD]
+            graded += height_sensitivities(self._layers(good), taught)
+        return Taught(limits, oddness, notes, graded, warnings=warnings)
 
     def _limits(self, welds: list[_Weld]) -> dict[str, Any]:
         settings: dict[str, Any] = {}
@@ -129,9 +165,12 @@ class BeadTeacher:
         settings |= self._shape_limits(welds)
         if self._settings.joint != "wall":
             settings |= _section_limits(welds)
-        elif self._settings.height_mm is None:
-            settings |= _wall_height(welds)
+        else:
+            settings |= wall_limits(self._layers(welds), self._settings)
         return settings
+
+    def _layers(self, welds: list[_Weld]) -> list[Layer]:
+        return [weld.as_layer(n) for n, weld in sorted(self._welds.items()) if weld in welds]
 
     def _specimens(self, welds: list[_Weld]) -> list[Specimen]:
         specimens = []
@@ -183,18 +222,6 @@ class BeadTeacher:
         if toes and self._settings.joint != "wall":
             limits["min_toe_angle_deg"] = max(min(toes) - _TOE_MARGIN_DEG, 1)
         return {key: round(value, 1) for key, value in limits.items()}
-
-
-def _wall_height(welds: list[_Weld]) -> dict[str, float]:
-    """Nothing unless the welds are the same layer. A share of a tall wall would hide a lost one."""
-    heights = [weld.values("height_mm") for weld in welds]
-    medians = [float(np.median(values)) for values in heights]
-    if max(medians) - min(medians) > _SAME_LAYER_MM:
-        return {}
-    nominal = float(np.median(medians))
-    reach = max(float(np.percentile(np.abs(values - nominal), _NEARLY_ALL)) for values in heights)
-    percent = 100 * max(_MARGIN * reach, _LEAST_WALL_TOLERANCE_MM) / nominal
-    return {"height_mm": round(nominal, 3), "height_tolerance_percent": round(min(percent, 100), 2)}
 
 
 def _section_limits(welds: list[_Weld]) -> dict[str, float]:
