@@ -74,3 +74,12 @@ def test_any_bytes_give_a_log_or_one_line(tmp_path_factory, header, content):
     else:
         assert log.times_s[0] == 0 and (np.diff(log.times_s) >= 0).all()
         assert len(list(log.cells())) == len(log.times_s)
+
+
+@pytest.mark.parametrize(
+    ("column", "flags"), [("0 1 1", [False, True, True]), ("1 2 3", [False] * 3)]
+)
+def test_a_column_scan_is_a_signal_unless_it_numbers_the_rows(tmp_path, column, flags):
+    rows = (f"{time_s},100,{value}\n" for time_s, value in enumerate(column.split()))
+    (path := tmp_path / "log.csv").write_text("time,current,Scan\n" + "".join(rows))
+    assert [cell.scan for cell in read_log(path).cells()] == flags

@@ -131,7 +131,10 @@ def test_a_walls_height_is_learnt_from_the_same_layer(tmp_path, heights, learnt)
         for sample in wall(height):
             teacher.study(weld, *sample)
     taught = teacher.conclude(tmp_path)
-    assert ("height_mm" in taught.settings) == learnt != any("differ" in n for n in taught.notes)
+    assert ("height_mm" in taught.settings) == learnt
+    assert taught.settings.get("layer_height_mm") == (
+        None if learnt else pytest.approx(2, abs=0.05)
+    )
     for height, is_off in ((12, False), (11.2, learnt)):
         sense = BeadSense(*told(recipe(**start, **taught.settings), "bead"))
         assert ("bead_drift" in defects_of(sense, wall(height))) == is_off

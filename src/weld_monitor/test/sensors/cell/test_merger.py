@@ -39,6 +39,15 @@ def test_signals_that_are_sent_on_change_are_held():
     assert cell.send(arc=True).run(20).wire_feed_m_min == 6
 
 
+def test_any_field_can_signal_the_scan():
+    cell = Cell(arc={}, scan={"on_values": ["SCAN", 4]})
+    assert not cell.run().scan
+    modes = "scan", "WELD", 4, 0
+    assert [cell.send(scan=mode).run(20).scan for mode in modes] == [True, False, True, False]
+    with pytest.raises(InputError, match=r"scan\.on_values"):
+        Cell(scan={}).send(scan="SCAN")
+
+
 def test_readings_that_come_only_while_welding_end_with_the_weld():
     cell = Cell(arc={}, current={})
     assert cell.send(arc=True).run(3, current=200).current_a == 200

@@ -15,6 +15,8 @@ from weld_monitor.senses.bead.sense import FROZEN, SENSE, BeadSense, check_cloud
 from weld_monitor.senses.bead.settings import BeadSettings
 
 _NO_SCAN = "no scan is under way"
+# Stamps that drift this far from the arrivals are no longer believed.
+_MOST_DRIFT_S = 0.5
 
 
 class ScanLines:
@@ -24,10 +26,12 @@ class ScanLines:
         self._travel = Travel(settings.programmed_speed_mm_s(context.procedure))
         self._scale = settings.mm_per_decoded_mm
         self._reached_mm = 0.0
+        self._stamp_ns, self._taken_s = 0, -math.inf
 
     def of(self, sample: Profile, moment: Moment) -> Iterator[tuple[Profile, float, float]]:
         """Each line, and from and to where it stands for the scan."""
-        step_mm = self._travel.advance(moment.now_s, moment.cell.travel_speed_mm_s)
+        taken_s = self._taken_at_s(sample.header.stamp_ns, moment.now_s)
+        step_mm = self._travel.advance(taken_s, moment.cell.travel_speed_mm_s)
         lines = sample.lines()
         # A surface knows its own length, and may come all at once.
         if len(lines) > 1:
@@ -37,6 +41,13 @@ class ScanLines:
         edges_mm = (self._reached_mm + np.linspace(0, step_mm, len(lines) + 1)).tolist()
         self._reached_mm = edges_mm[-1]
         return zip(lines, edges_mm, edges_mm[1:], strict=False)
+
+    def _taken_at_s(self, stamp_ns: int, now_s: float) -> float:
+        """A scan is fast, so profiles that arrive in bursts would seem to leave holes."""
+        by_stamp_s = self._taken_s + (stamp_ns - self._stamp_ns) / 1e9
+        is_credible = stamp_ns > self._stamp_ns and abs(by_stamp_s - now_s) <= _MOST_DRIFT_S
+        self._stamp_ns, self._taken_s = stamp_ns, by_stamp_s if is_credible else now_s
+        return self._taken_s
 
 
 class ScanSense(BeadSense):
