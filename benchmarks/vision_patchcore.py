@@ -1,11 +1,14 @@
 """anomalib's PatchCore with its defaults, as the peer in the vision benchmarks."""
 
+import ctypes
 import time
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from anomalib.models import Patchcore
+
+_M_MMAP_THRESHOLD, _LARGE_BYTES = -3, 4 * 2**20
 
 
 class _Stored(torch.nn.Module):
@@ -22,6 +25,9 @@ def patchcore(
     frames: Sequence[np.ndarray], folds: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> tuple[list[np.ndarray], float]:
     """For each fold, the scores of its test frames by its good ones; and the CPU ms a frame."""
+    # Each step of the coreset frees a large block and keeps a tiny one, which pins it in glibc's
+    # heap. Mapped blocks go back to the system.
+    ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
     torch.manual_seed(0)
     peer = Patchcore()
     model, backbone, stored = peer.model, peer.model.feature_extractor, _Stored()
