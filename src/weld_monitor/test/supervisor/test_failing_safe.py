@@ -153,6 +153,15 @@ def test_a_weld_of_the_wrong_length_is_never_ok():
     assert Rig(procedure=procedure).ignite().run(2.1).seconds_to_stop(vision=BURN) < 1
 
 
+@pytest.mark.parametrize("stalled_steps", [30, 150])
+def test_a_stall_between_reading_and_deciding_does_not_split_the_weld(stalled_steps):
+    rig = Rig().ignite()
+    rig.steps += stalled_steps
+    assert rig.decide().latched
+    rig.run(1.0).finish()
+    assert [weld.result for weld in rig.welds] == ["not_decidable"]
+
+
 def test_a_weld_joined_by_the_senses_or_broken_off_in_a_stall_is_not_decidable():
     joined = Rig().set(arc=Arc.ON).run(0.1, cell=False).run(3)
     stalled = Rig().ignite()

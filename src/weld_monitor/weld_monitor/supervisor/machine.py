@@ -208,6 +208,9 @@ class Supervisor:
         stalled_s, self._decided_s = now_s - self._decided_s, now_s
         if (weld := self._weld) and weld.phase != Phase.SCAN:
             self._doubt(weld, arc, stalled_s, now_s)
+            # Just after a stall, the word that the arc still burns may be waiting to be read.
+            if stalled_s > _STALL_S and arc.welding == Arc.UNKNOWN:
+                return
             if weld.is_over(now_s, self._cell, arc):
                 self._end_watch(weld, header)
                 if weld.phase != Phase.SCAN:
