@@ -4,12 +4,11 @@ from contextlib import closing
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from made_bags import write_ros1
 from mcap.writer import IndexType, Writer
-from rosbags import rosbag1
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
-from weld_monitor.messages import cdr
 
 TYPE = "std_msgs/msg/String"
 MS = 10**6
@@ -46,15 +45,6 @@ def write_db3(path, messages):
         database.executemany(f"INSERT INTO topics VALUES (?, ?, '{TYPE}')", enumerate(topics))
         rows = [(topics.index(topic), time_ns, data) for topic, time_ns, data in messages]
         database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?)", rows)
-    return path
-
-
-def write_ros1(path, messages):
-    with rosbag1.Writer(path) as writer:
-        topics = {message[0] for message in messages}
-        sources = {t: writer.add_connection(t, TYPE, typestore=cdr.STORE) for t in topics}
-        for topic, time_ns, data in messages:
-            writer.write(sources[topic], time_ns, data)
     return path
 
 

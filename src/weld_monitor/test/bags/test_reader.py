@@ -1,5 +1,4 @@
 import shutil
-import sqlite3
 import tracemalloc
 from contextlib import closing
 
@@ -7,44 +6,12 @@ import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
+from made_bags import TYPE, open_humble_db3, payload, write_mcap
 from mcap.reader import make_reader
-from mcap.writer import CompressionType, Writer
+from mcap.writer import CompressionType
 
 from weld_monitor.bags.reader import Bag, is_bag
 from weld_monitor.core.errors import InputError
-
-TYPE = "std_msgs/msg/String"
-
-
-def payload(time_ns, size=100):
-    return b"\0\1\0\0" + str(time_ns).encode().ljust(size)
-
-
-def write_mcap(path, times, size=100, **options):
-    writer = Writer(
-        str(path), **{"chunk_size": 1000, "compression": CompressionType.NONE, **options}
-    )
-    writer.start("ros2")
-    channel = writer.register_channel("/a", "cdr", writer.register_schema(TYPE, "ros2msg", b""))
-    for time_ns in times:
-        writer.add_message(channel, time_ns, payload(time_ns, size), time_ns)
-    writer.finish()
-    return path
-
-
-def open_humble_db3(path, times, pack=bytes):
-    database = sqlite3.connect(path)
-    database.executescript(
-        f"""PRAGMA journal_mode = WAL;
-        CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type, serialization_format, qos);
-        CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data);
-        CREATE INDEX timestamp_idx ON messages (timestamp ASC);
-        INSERT INTO topics VALUES (1, '/a', '{TYPE}', 'cdr', '');"""
-    )
-    rows = [(time_ns, pack(payload(time_ns))) for time_ns in times]
-    database.executemany("INSERT INTO messages VALUES (NULL, 1, ?, ?)", rows)
-    database.commit()
-    return database
 
 
 def times_in(bag):

@@ -3,6 +3,7 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import openpyxl
 import pytest
+from bad_input import MOST_BYTES, limits
 from hypothesis import given
 from hypothesis import strategies as st
 from nptdms import ChannelObject, TdmsWriter
@@ -85,6 +86,7 @@ def test_any_damage_gives_a_log_or_one_line(sound_files, which, where, damage, c
     path = sound_files[which].with_stem("damaged")
     path.write_bytes(content[:at] + damage + (b"" if cut else content[at + len(damage) :]))
     try:
-        assert len(read_log(path).times_s) > 0
+        with limits(MOST_BYTES):
+            assert len(read_log(path).times_s) > 0
     except InputError as error:
         assert path.name in str(error) and str(error).isprintable()

@@ -45,7 +45,7 @@ class Ros1File:
                     for each in reader.connections
                     if not _is_converted(each.msgtype)
                 }
-        except _DAMAGE as error:
+        except (*_DAMAGE, OSError) as error:
             raise InputError(
                 f"{path.name} cannot be read as a ROS 1 bag ({error}); "
                 "if it was cut short, run 'rosbag reindex' on it"

@@ -12,6 +12,10 @@ class InputError(Exception):
     A command prints it and exits 2; a node counts the message that caused it and drops it.
     """
 
+    def __str__(self) -> str:
+        # What it quotes from the input may hold line breaks.
+        return " ".join(super().__str__().splitlines())
+
 
 class SecretValueError(ValueError):
     """A validator's refusal of a value that may hold a password, and must not be repeated."""

@@ -8,6 +8,8 @@ import numpy as np
 from weld_monitor.core.errors import InputError
 
 MAX_PIXELS = 64_000_000
+_PNG_START = b"\x89PNG\r\n\x1a\n"
+_PNG_CHUNK_FRAME = 12  # its length, type and checksum
 _JPEG_SIDE_PX = 800
 
 
@@ -37,3 +39,11 @@ def jpeg(pixels: np.ndarray) -> np.ndarray:
     size = max(width // factor, 1), max(height // factor, 1)
     small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].ravel()
+
+
+def has_overlong_png_chunk(data: bytes) -> bool:
+    """OpenCV takes as much memory as a chunk claims, before it finds the data too short."""
+    at = len(_PNG_START) if data.startswith(_PNG_START) else len(data)
+    while at + 8 <= len(data) and data[at + 4 : at + 8] != b"IEND":
+        at += _PNG_CHUNK_FRAME + int.from_bytes(data[at : at + 4], "big")
+    return at > len(data)

@@ -14,7 +14,9 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 
 _Stored = TypeVar("_Stored")
-_FAULTS = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+# zipfile raises RuntimeError where damage looks like encryption or a later version.
+ARCHIVE_DAMAGE = (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_FAULTS = (OSError, ValueError, KeyError, TypeError, *ARCHIVE_DAMAGE)
 
 
 def save_arrays(stored: Any, path: Path, version: int) -> None:

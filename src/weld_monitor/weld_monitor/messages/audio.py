@@ -45,7 +45,8 @@ def chunk_from_sound(sound: Sound) -> Any:
 
 def _full_scale(data: bytes, kind: str, size: int, big_endian: bool) -> np.ndarray:
     if kind == "F":
-        return np.frombuffer(data, f"{'>' if big_endian else '<'}f{size}").astype(np.float32)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.frombuffer(data, f"{'>' if big_endian else '<'}f{size}").astype(np.float32)
     # Every integer width becomes the top bytes of an int32.
     octets = np.frombuffer(data, np.uint8).reshape(-1, size)
     words = np.zeros((len(octets), 4), np.uint8)

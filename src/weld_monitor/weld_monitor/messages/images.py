@@ -133,8 +133,11 @@ def frame_from_image(image: Any) -> Frame:
 def _decompressed(data: bytes, label: str) -> np.ndarray:
     import cv2
 
+    from weld_monitor.core.pixels import has_overlong_png_chunk
+
     # Some OpenCV versions fill the missing part of a cut JPEG with grey, and report success.
     cut = data.startswith(_JPEG_START) and data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN)
+    cut = cut or has_overlong_png_chunk(data)
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     try:
         pixels = None if cut else cv2.imdecode(np.frombuffer(data, np.uint8), flags)

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageSequence, UnidentifiedImageError
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.pixels import MAX_PIXELS, check_size
+from weld_monitor.core.pixels import MAX_PIXELS, check_size, has_overlong_png_chunk
 from weld_monitor.samples import Frame, Header
 
 IMAGE_SUFFIXES = frozenset(
@@ -83,8 +83,10 @@ def _pages(path: Path) -> Iterator[np.ndarray]:
                     yield from _stack(image)
                     return
                 image.verify()
-            length = min(path.stat().st_size, _MAX_IMAGE_BYTES)
-            pixels = cv2.imdecode(np.fromfile(path, np.uint8, length), _AS_STORED)
+            file.seek(0)
+            data = file.read(min(path.stat().st_size, _MAX_IMAGE_BYTES))
+            is_cut = has_overlong_png_chunk(data)
+            pixels = None if is_cut else cv2.imdecode(np.frombuffer(data, np.uint8), _AS_STORED)
         except Image.DecompressionBombError:
             raise InputError(f"'{path}' has over {MAX_PIXELS:,} pixels: shrink it") from None
         except (OSError, SyntaxError, TypeError, ValueError, cv2.error):

@@ -36,6 +36,8 @@ def _decode(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
             if not container.streams.audio:
                 raise _unreadable(path, "it has no audio track")
             stream = container.streams.audio[0]
+            if stream.codec_context is None:
+                raise _unreadable(path, "its coding is unknown")
             size = max(round((stream.rate or 0) * chunk_s), 1)
             chunker = av.AudioResampler("flt", frame_size=size)
             for frame in chain(container.decode(stream), [None]):
@@ -43,7 +45,7 @@ def _decode(path: Path, chunk_s: float) -> Iterator[tuple[int, np.ndarray]]:
                     yield chunk.sample_rate, chunk.to_ndarray().reshape(chunk.samples, -1)
     except av.FFmpegError as error:
         raise _unreadable(path, error.strerror) from None
-    except ValueError as error:  # no decoder, or a rate that changes
+    except ValueError as error:  # such as a rate that changes
         raise _unreadable(path, error) from None
 
 

@@ -92,8 +92,8 @@ def load_limits(name: str = "") -> Limits:
         cause = f"larger than {_MAX_FILE_BYTES} bytes"
     except ValidationError as error:
         cause = first_fault(error)
-    except (OSError, YAMLError, RecursionError) as error:
-        cause = str(error)
+    except (OSError, YAMLError, RecursionError, ValueError, TypeError) as error:
+        cause = " ".join(str(error).split())
     raise InputError(f"{path}: {cause}; start from a copy of {paths.CONFIG / 'iso5817.yaml'}")
 
 
