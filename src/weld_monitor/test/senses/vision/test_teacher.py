@@ -16,6 +16,9 @@ from weld_monitor.senses.vision.settings import RegionSettings
 from weld_monitor.senses.vision.splitter import RoiSplitter
 from weld_monitor.senses.vision.teacher import VisionTeacher
 from weld_monitor.senses.vision.trained_regions import regions_trained_for, state_region
+from weld_monitor.sim.camera import SimCamera
+from weld_monitor.sim.camera_upsets import CameraUpsets
+from weld_monitor.sim.process import SetUp, WeldProcess
 
 SETUP = 5
 
@@ -86,6 +89,21 @@ def test_a_hole_is_an_anomaly_that_is_worded_and_outlined(taught):
     rows, columns = np.nonzero(picture[..., 2] - picture[..., 1] > 180)
     assert np.hypot(columns / 2 - x, rows / 2 - y).max() < 45
     assert picture[2 * y, 2 * x].tolist() == [25, 25, 25]
+
+
+def test_thick_smoke_on_the_dark_nozzle_is_no_spot_but_a_hole_shows(tmp_path, monkeypatch):
+    lesson = teach([weld_frames("good", seed, 21) for seed in range(5)], tmp_path)
+    monkeypatch.setattr(CameraUpsets, "_puff", lambda *_: 0.6)
+
+    def defects(scenario, seed):
+        process = WeldProcess(scenario, seed, 5.0, SetUp.numbered(21, harsh=True))
+        camera = SimCamera(seed, process.setup)
+        for _ in range(150):
+            camera.pass_over(process.step(0.02))
+        frames = [camera.render(process.step(0.02)) for _ in range(6)]
+        return judged(settings(tmp_path, **lesson.settings), frames)[-1].defects
+
+    assert defects("good", 12)["unusual"] < 0.5 < defects("burn_through", 10)["anomaly"]
 
 
 def test_the_lesson_says_what_it_can_detect(taught):

@@ -26,6 +26,11 @@ def brightness(pixels: np.ndarray) -> np.ndarray:
     return np.log(shrink(pixels, COLUMNS, ROWS).astype(np.float32) + _DARK_LEVEL)
 
 
+def surroundings(levels: np.ndarray) -> np.ndarray:
+    """The brightest near each place."""
+    return cv2.dilate(levels, _POSE_SLACK)
+
+
 def _depths(levels: np.ndarray, lit: np.ndarray) -> np.ndarray:
     """How far each place lies below the light on two opposite sides, or below `lit` if less."""
     padded = cv2.copyMakeBorder(levels, *[_WIDEST] * 4, cv2.BORDER_REPLICATE)
@@ -35,7 +40,7 @@ def _depths(levels: np.ndarray, lit: np.ndarray) -> np.ndarray:
 
 def learn_hollows(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How bright each place's neighbourhood is in good frames, and how hollow."""
-    lit = cv2.dilate(np.median(frames, axis=0), _POSE_SLACK)
+    lit = surroundings(np.median(frames, axis=0))
     usual = np.quantile([_depths(levels, lit) for levels in frames], _USUAL_SHARE, axis=0)
     return lit, cv2.dilate(usual.astype(np.float32), _POSE_SLACK).clip(0)
 

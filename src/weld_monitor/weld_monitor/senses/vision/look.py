@@ -26,6 +26,9 @@ RIM = 0.04
 _SPOT_PATCHES = 8
 # In full, the weights would draw every heat map to the arc.
 _SHOWN_WEIGHT = 0.4
+# Smoke glows, so it takes the contrast below this share of the taught one, and paints spots on
+# what is dark. Those are then looked for only in this brightest share: arc, pool and bead.
+_SMOKY_CONTRAST, _SEEN_THROUGH_SMOKE = 0.85, 0.25
 
 
 class Departures(NamedTuple):
@@ -81,6 +84,7 @@ class LookJudge:
         self._distances: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
         self._brightness: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
         self._hollows: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
+        self._smoky_contrast = _SMOKY_CONTRAST * _contrast(look.lit)
 
     def _maps(self, pixels: np.ndarray) -> tuple[Departures, list[np.ndarray]]:
         look, view = self._look, inner(pixels)
@@ -90,8 +94,7 @@ class LookJudge:
         lasting = np.min(self._distances, axis=0)
         steady = np.sort(self._brightness, axis=0)[len(self._brightness) // 2]
         deep = hollows.new_hollows(steady, look.lit, look.usual_hollows)
-        spot = np.sort(lasting, axis=None)[-_SPOT_PATCHES:].mean()
-        found = Departures(float((far * look.weights).sum()), float(spot), float(deep.max()))
+        found = Departures(float((far * look.weights).sum()), _spot(lasting), float(deep.max()))
         return found, [far * look.weights**_SHOWN_WEIGHT, lasting, deep]
 
     def measure(self, pixels: np.ndarray) -> Departures:
@@ -103,7 +106,8 @@ class LookJudge:
         # A hole at the pool's edge loses its lit side while a short circuit puts the arc out.
         self._hollows.append(maps[-1])
         maps[-1] = np.max(self._hollows, axis=0)
-        found = found._replace(hollow=float(maps[-1].max()))
+        maps[1] = self._clear_of_smoke(maps[1])
+        found = Departures(found.scene, _spot(maps[1]), float(maps[-1].max()))
         shares = np.array(found) / self._look.limits
         if not np.isfinite(shares).all():
             return Judgement(UNKNOWN, {}, math.nan, math.nan, None)
@@ -113,6 +117,12 @@ class LookJudge:
         heat = _with_rim(maps[worst])
         reason = self._words(found, worst, 1.0 if score > 1 else UNUSUAL_FROM)
         return Judgement(label, {}, score, float(shares[0]), heat, reason=reason)
+
+    def _clear_of_smoke(self, far: np.ndarray) -> np.ndarray:
+        if _contrast(hollows.surroundings(self._brightness[-1])) >= self._smoky_contrast:
+            return far
+        lit = shrink(self._look.lit, *far.shape[::-1])
+        return np.where(lit >= np.quantile(lit, 1 - _SEEN_THROUGH_SMOKE), far, 0)
 
     def _words(self, found: Departures, worst: int, share: float) -> str:
         value, limit = found[worst], share * self._look.limits[worst]
@@ -126,6 +136,16 @@ class LookJudge:
             f"{what} differs from the taught welds {value / typical:.1f} times as much as a good "
             f"weld does, above its limit of {limit / typical:.1f}"
         )
+
+
+def _spot(far: np.ndarray) -> float:
+    return float(np.sort(far, axis=None)[-_SPOT_PATCHES:].mean())
+
+
+def _contrast(levels: np.ndarray) -> float:
+    """Between the darkest tenth and the brightest. In log brightness, it ignores the exposure."""
+    ordered, tenth = np.sort(levels, axis=None), levels.size // 10
+    return float(ordered[-tenth] - ordered[tenth])
 
 
 def _with_rim(heat: np.ndarray) -> np.ndarray:
