@@ -14,6 +14,7 @@ from weld_monitor.training.audio.classifiers import NETWORK, PAPER_CLASSIFIERS
 from weld_monitor.training.audio.examples import Example, Examples
 from weld_monitor.training.audio.export import to_graph
 from weld_monitor.training.audio.search import Search
+from weld_monitor.training.audio.spans import find_spans
 from weld_monitor.training.audio.statistics import pitch_tables
 
 QUICK = ("--folds", 3, "--trials", 1, "--good", "Accepted", "--json")
@@ -63,6 +64,18 @@ def test_bags_are_labelled_by_their_spans(weld, tmp_path):
     (row,) = weld("train", "audio", tmp_path / "bags", "-o", tmp_path / "model", *QUICK).rows
     assert row["runs"] == 3
     assert row["auc"] > 0.9
+
+
+def test_the_pieces_of_a_run_stay_together(weld, tmp_path):
+    names = ["good/a/1.wav", "good/a/2.wav", "bad/a/1.wav", "bad/012-001.wav", "bad/012-002.wav"]
+    paths = [tmp_path / "data" / name for name in [*names, "bad/weld_1.wav", "bad/weld_2.wav"]]
+    for seed, path in enumerate(paths):
+        write_weld(path, "good", seed)
+    found = find_spans([tmp_path / "data"])
+    assert [found[path].run for path in paths] == [*"aaa", "012", "012", *map(str, paths[5:])]
+    words = ("train", "audio", tmp_path / "data", "-o", tmp_path / "model")
+    assert "'good' has 1 welds" in weld(*words).err
+    assert "'good' has 2 welds" in weld(*words, "--independent").err
 
 
 def test_data_that_cannot_be_scored_is_refused(weld, data, tmp_path):

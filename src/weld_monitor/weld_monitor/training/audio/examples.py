@@ -77,7 +77,8 @@ def _classes(welds: Counter[str]) -> list[str]:
     if count < LEAST_WELDS:
         raise InputError(
             f"the class '{label}' has {count} welds with an arc, too few to learn and test: "
-            f"give at least {LEAST_WELDS}, or leave it out"
+            f"give at least {LEAST_WELDS}, or leave it out. The pieces of a run count as one "
+            "weld; give --independent if each recording is of another"
         )
     return [GOOD, *sorted(set(welds) - {GOOD})]
 

@@ -1,8 +1,9 @@
 """Finds labelled sound: class folders of files, recordings with label files, or a label file."""
 
 import logging
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from weld_monitor.bags.reader import is_bag
@@ -15,37 +16,66 @@ from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans, snake_c
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.samples import Sound
 
+# As in "012-001" or "run3_02". With one number, as in "weld_7", it is that of the weld.
+_PIECE = re.compile(r"(.*\d.*?)[-_ ]+\d+")
 _log = logging.getLogger(__name__)
 
 
-def find_spans(paths: Iterable[Path], good: str = GOOD) -> dict[Path, list[Span]]:
-    """Each weld's spans. Sound with no label counts as good, but only where none has one."""
-    spans = [span for path in paths for span in _spans_at(path)]
+@dataclass(frozen=True)
+class Labelled:
+    """One recording. Those of one `run` are pieces of the same weld."""
+
+    run: str
+    spans: list[Span] = field(default_factory=list)
+
+
+def find_spans(
+    paths: Iterable[Path], good: str = GOOD, independent: bool = False
+) -> dict[Path, Labelled]:
+    """Sound with no label counts as good, but only where none has one."""
+    runs: dict[Path, str] = {}
+    spans = [span for path in paths for span in _spans_at(path, runs)]
     unlabelled = [span.bag for span in spans if not span.label]
     if unlabelled and len(unlabelled) < len(spans):
         raise InputError(
             f"'{unlabelled[0]}' has no label, though other sound has: "
             f"move it into a folder named for its class, or list it in a {LABEL_FILE}"
         )
-    welds = defaultdict(list)
+    welds: dict[Path, Labelled] = {}
     for span in spans:
         label = GOOD if span.label in ("", snake_case(good)) else span.label
-        welds[span.bag.resolve()].append(Span(span.bag, label, span.start_s, span.end_s))
-    return dict(welds)
+        path = span.bag.resolve()
+        run = str(path) if independent else runs.get(span.bag, str(path))
+        weld = welds.setdefault(path, Labelled(run))
+        weld.spans.append(Span(span.bag, label, span.start_s, span.end_s))
+    return welds
 
 
-def _spans_at(path: Path) -> list[Span]:
+def _spans_at(path: Path, runs: dict[Path, str]) -> list[Span]:
+    """Adds to `runs` what lies in class folders and is named as part of a run."""
     if not (path.exists() or files_named(path)):
         raise InputError(f"nothing at '{path}': give sound files, recordings, or folders of them")
     if path.suffix.lower() == ".csv":
         return read_spans(path)
     spans = list(_walk(path, "", 0))
+    for span in spans:
+        if span.bag.is_relative_to(path) and (run := _run_named(span, span.bag.relative_to(path))):
+            runs[span.bag] = run
     silent = {one for one in {span.bag for span in spans} if _lacks_sound(one)}
     if len(silent) == len({span.bag for span in spans}):
         raise InputError(f"no sound in '{path}': give sound files, or recordings that have some")
     for one in sorted(silent):
         _log.warning("%s", printable(f"leaving out {one}, which has no sound"))
     return [span for span in spans if span.bag not in silent]
+
+
+def _run_named(span: Span, inside: Path) -> str:
+    if len(inside.parts) < 2 or snake_case(inside.parts[0]) != span.label:
+        return ""
+    if len(inside.parts) > 2:
+        return inside.parts[1]
+    piece = _PIECE.fullmatch(inside.stem)
+    return piece[1] if piece else ""
 
 
 def _lacks_sound(path: Path) -> bool:
