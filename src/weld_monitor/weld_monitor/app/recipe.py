@@ -22,6 +22,7 @@ from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.seams import MAX_WELDS_A_PART, SeamSettings
 from weld_monitor.core.settings import NamedSection, Resource, Section, SenseSection
 from weld_monitor.core.specs import Context, SenseSpec
+from weld_monitor.core.traits import Traits
 from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.links.mqtt.settings import MqttSettings
 from weld_monitor.links.opcua.settings import OpcUaSettings
@@ -144,26 +145,31 @@ class Recipe(Section):
             if reaction == "adjust" and defect not in (BEAD_DRIFT, *self.trims.remedies):
                 raise ValueError(f"'{defect}' is to be adjusted: say how in trims.remedies")
         senses = [name for name, each in self.sections.items() if isinstance(each, SenseSection)]
-        for name in self.supervisor.sense_holds_s.keys() - senses:
-            raise SectionError(
-                f"names '{name}', which is no sense: use {', '.join(senses)}",
-                *place,
-                "supervisor",
-                "sense_holds_s",
-            )
+        for key in ("sense_holds_s", "usual_changes_percent"):
+            for name in getattr(self.supervisor, key).keys() - senses:
+                advice = f"use {', '.join(senses)}"
+                raise SectionError(
+                    f"names '{name}', which is no sense: {advice}", *place, "supervisor", key
+                )
+        for name, changes in self.supervisor.usual_changes_percent.items():
+            known = [each.measure for each in self._traits(name).telltales]
+            if unknown := changes.keys() - known:
+                advice = f"use {', '.join(known)}" if known else "remove this sense"
+                keys = "supervisor", "usual_changes_percent", name, min(unknown)
+                raise SectionError(f"is not compared: {advice}", *place, *keys)
         for name, tables in self.along.items():
-            known = self._followed(name)
+            known = [each.measure for each in self._traits(name).followed]
             if unknown := tables.keys() - known:
                 advice = f"use {', '.join(known)}" if known else "use electrical or bead"
                 raise SectionError(
                     f"cannot be limited: {advice}", *place, "along", name, min(unknown)
                 )
 
-    def _followed(self, name: str) -> list[str]:
+    def _traits(self, name: str) -> Traits:
         section = self.sections.get(name)
         if section and isinstance(spec := KINDS[section.kind], SenseSpec):
-            return [each.measure for each in spec.traits(section).followed]
-        return []
+            return spec.traits(section)
+        return Traits()
 
 
 def _with_regions(vision: Any, regions: Any) -> Any:

@@ -48,6 +48,19 @@ class Followed:
 
 
 @dataclass(frozen=True)
+class Telltale:
+    """A positive measure that a faint defect moves a little, and that is steady in a good weld."""
+
+    measure: str
+    words: str
+    unit: str
+    # Its usual change is taught as at least this, however alike the good welds are.
+    least_percent: float
+    # 1 if only a rise is a bad sign, and -1 if only a fall.
+    side: int = 0
+
+
+@dataclass(frozen=True)
 class Traits:
     # How far behind the torch it looks.
     lag_mm: float = 0.0
@@ -64,6 +77,7 @@ class Traits:
     followed: tuple[Followed, ...] = ()
     # How far ahead of the torch it looks, at the joint that is still to be welded.
     lead_mm: float = 0.0
+    telltales: tuple[Telltale, ...] = ()
     # An `anomaly_score` above this is more than any good ignition or crater shows.
     gross_score: float = math.inf
     # It sees the weld only afterwards, in a scan pass. Its evidence then has the measure SCANNED.

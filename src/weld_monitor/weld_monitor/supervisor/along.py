@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     time_s: float
     place_mm: float
     measures: Mapping[str, float]
+    is_main: bool = False  # whether the spot is judged in full
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from weld_monitor.core.text import snake_case
 
 Reaction = Literal["record", "warn", "adjust", "stop"]
 Seconds = Annotated[float, Field(gt=0, le=600)]
+_Percent = Annotated[float, Field(ge=0.01)]
 
 BEAD_DRIFT = "bead_drift"
 # Signs that the process is off, which alone do not show that the weld is bad.
@@ -54,6 +55,9 @@ class SupervisorSettings(Section):
     sense_holds_s: dict[SectionName, Seconds] = {}
     """The least hold of each named sense. Unless listed, it is 0.25 for the kind bead, 1.0 for
     sound (0.4 with a taught model) and 0.5 for electrical (0.4 with a signature)."""
+    usual_changes_percent: dict[SectionName, dict[SectionName, _Percent]] = {}
+    """How much each sense's measures change from one stretch of a good weld to the next. Changes of
+    several times as much, in several senses at one place, are an `anomaly`."""
     gross_defects: list[Defect] = Field(["burn_through"], max_length=100)
     """The defects that are judged from the first lit sample to the last, in ignition and crater."""
     ignition_s: float = Field(0.5, ge=0, le=60)

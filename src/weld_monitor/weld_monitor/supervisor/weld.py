@@ -12,6 +12,7 @@ from weld_monitor.supervisor.along import AlongWatch, Reading
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT, ArcWatch
 from weld_monitor.supervisor.camera_delays import CameraDelays
+from weld_monitor.supervisor.changes import ChangeWatch
 from weld_monitor.supervisor.course import Zone
 from weld_monitor.supervisor.coverage import Coverage
 from weld_monitor.supervisor.epilogue import Epilogue
@@ -62,6 +63,7 @@ class Weld:
         self._coverage = Coverage(plan, self._course)
         self._fusion = Fusion(plan)
         self._along = AlongWatch(plan)
+        self._changes = ChangeWatch(plan)
         self._tack = Tack(plan.procedure.tack_s, self._along) if plan.procedure.tack_s else None
         self.trimmer = Trimmer(plan)
         self.epilogue = Epilogue(plan, self.ledger, self._started_s, self._whereabouts.path)
@@ -136,7 +138,9 @@ class Weld:
         if is_judged_in_full and self._tack:
             self._tack.add(evidence, shown_s)
         elif is_judged_in_full:
+            reading = reading._replace(is_main=True)
             self._along.add(reading, health.period_s)
+            self._changes.add(reading)
             self.trimmer.observe(reading, health.period_s)
             self.epilogue.hear(reading)
         return reading
@@ -217,6 +221,7 @@ class Weld:
         adjusted = (f.cause for f in self.present if f.reaction == "adjust")
         self.trimmer.advance(elapsed_s, self.position_mm, cell, adjusted, active)
         self._along.note_trims(self.trimmer.trims)
+        self._changes.note_trims(self.trimmer.trims, time_s)
 
     def is_over(self, now_s: float, cell: CellState, arc: ArcView) -> bool:
         time_s = now_s - self._started_s
@@ -321,10 +326,8 @@ class Weld:
         if self.phase != Phase.CRATER:
             self._fusion.forget_silent(time_s)
         # One finding for each defect: the one that names its limits at the place, if there is one.
-        alarms = {
-            each.defect: each for each in (*self._fusion.alarms(), *self._along.alarms()[::-1])
-        }
-        return self._findings(alarms.values())
+        alarms = (*self._changes.alarms(), *self._fusion.alarms(), *self._along.alarms()[::-1])
+        return self._findings({each.defect: each for each in alarms}.values())
 
     def _findings(self, alarms: Iterable[Alarm]) -> list[Finding]:
         reaction, time_s = self._settings.reaction, self._course.now_s

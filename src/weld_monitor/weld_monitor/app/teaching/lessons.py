@@ -15,6 +15,7 @@ from weld_monitor.app.teaching.notebook import Lessons
 from weld_monitor.app.teaching.seam_lesson import SeamLesson, gather
 from weld_monitor.app.teaching.survey import Survey, Surveyor
 from weld_monitor.app.teaching.tracing import trace
+from weld_monitor.app.teaching.usual_changes import forget_changes
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import OnProgress, reported, unreported
@@ -77,6 +78,7 @@ def learn(
     for seam, taught in zip(seams, teach_senses(syllabus, workers, on_progress), strict=True):
         seam.conclude(taught)
     gather(lessons, seams)
+    forget_changes(lessons)
     _add_caveats(lessons)
     return lessons
 
@@ -108,6 +110,7 @@ def _keep_grouped(lessons: Lessons, surveys: Sequence[Survey], groups: Sequence[
             "left out. If they are tacks or passes, have the cell give them a seam name each."
         )
     lessons.welds = [weld for weld in lessons.welds if weld in grouped]
+    lessons.welds_by_seam = [group.welds for group in groups]
 
 
 def _describe_sensor(

@@ -23,6 +23,7 @@ class Lessons:
     oddness: dict[str, Sequence[float]] = field(default_factory=dict)
     sensitivities: dict[str, Sequence[Sensitivity]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    welds_by_seam: list[list[GoodWeld]] = field(default_factory=list)
 
     def section(self, name: str) -> dict[str, Any]:
         section: dict[str, Any] = self.content.setdefault(name, {})

@@ -1,13 +1,16 @@
 """Replays a taught recording by its new recipe, and finds what its good welds need excused."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.replay.tape import Tape
 from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task, replay
 from weld_monitor.app.teaching.allowances import Allowance, Needs, allowing, least_needs
 from weld_monitor.app.teaching.good_weld import GoodWeld
+from weld_monitor.app.teaching.usual_changes import watch_changes
+from weld_monitor.supervisor.changes import Comparison
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,10 @@ class Rehearsal(Task):
 
 @dataclass(frozen=True)
 class Rehearsed(Outcome):
-    """The welds as they come out with `needs` allowed."""
+    """The welds as they come out with `needs` allowed. `comparisons` are by a weld's number."""
 
     needs: Needs = field(default_factory=dict)
+    comparisons: Mapping[int, Sequence[Comparison]] = field(default_factory=dict)
 
 
 def replayed_as(weld: GoodWeld, replayed: Sequence[ReplayedWeld]) -> ReplayedWeld | None:
@@ -38,7 +42,13 @@ def replayed_as(weld: GoodWeld, replayed: Sequence[ReplayedWeld]) -> ReplayedWel
 
 def rehearse(task: Rehearsal) -> Outcome:
     tapes: list[Tape] = []
-    outcome = replay(task, lambda monitor: tapes.append(Tape(monitor)))
+    comparisons: dict[int, list[Comparison]] = {}
+
+    def attach(monitor: OfflineMonitor) -> None:
+        tapes.append(Tape(monitor))
+        watch_changes(monitor, comparisons)
+
+    outcome = Rehearsed(**vars(replay(task, attach)), comparisons=comparisons)
 
     def count_ok(replayed: Sequence[ReplayedWeld]) -> int:
         found = filter(None, (replayed_as(weld, replayed) for weld in task.trusted))
@@ -51,4 +61,4 @@ def rehearse(task: Rehearsal) -> Outcome:
     if outcome.error or count_ok(outcome.welds) == len(task.trusted):
         return outcome
     needs = least_needs(task.offered, lambda trial: count_ok(decide(trial)))
-    return Rehearsed(**vars(replace(outcome, welds=decide(needs))), needs=needs)
+    return replace(outcome, welds=decide(needs), needs=needs)

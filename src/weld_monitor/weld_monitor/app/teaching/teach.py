@@ -11,16 +11,19 @@ from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.app.replay.batch import replay_locally, usable_cores
 from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task
 from weld_monitor.app.teaching.allowances import allowances, merged
+from weld_monitor.app.teaching.good_weld import GoodWeld
 from weld_monitor.app.teaching.lessons import learn
 from weld_monitor.app.teaching.notebook import Lessons
 from weld_monitor.app.teaching.recipe_writer import recipe_text
 from weld_monitor.app.teaching.rehearsal import Rehearsal, Rehearsed, rehearse, replayed_as
+from weld_monitor.app.teaching.usual_changes import learn_changes
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.teaching import Sensitivity
 from weld_monitor.recordings.opening import find_recordings
 from weld_monitor.sensors.cell.settings import CellSettings
+from weld_monitor.supervisor.changes import Comparison
 
 
 @dataclass(frozen=True)
@@ -133,11 +136,18 @@ def _check_good(
     for allowance, value in needs.items():
         lessons.section(allowance.section)[allowance.key] = value
         lessons.warn(allowance.note.format(value=value), allowance.section)
+    by_path = dict(zip(paths, outcomes, strict=True))
+    # The usual changes leave room for the trusted welds only.
+    again = []
+    if learn_changes(lessons, book.base, _comparisons(trusted, by_path)):
+        again = list(dict.fromkeys(weld.path for weld in lessons.welds if weld not in trusted))
     # Excusing more keeps an ok weld ok, but a longer ignition could swallow a short one.
     if any(allowance.key == "ignition_s" for allowance in needs):
+        again = list(paths)
+    if again:
         _write(request, lessons)
-        outcomes = _replay(request, paths, "checking again", on_progress)
-    by_path, checked = dict(zip(paths, outcomes, strict=True)), []
+        by_path |= zip(again, _replay(request, again, "checking again", on_progress), strict=True)
+    checked = []
     for index, weld in enumerate(lessons.welds):
         outcome = by_path[weld.path]
         replayed = replayed_as(weld, outcome.welds)
@@ -145,6 +155,17 @@ def _check_good(
         if weld in trusted and checked[-1].result != "ok":
             lessons.warn(f"{weld.name} was taught as good, but is not ok: {checked[-1].reason}")
     return checked
+
+
+def _comparisons(
+    welds: Sequence[GoodWeld], by_path: Mapping[Path, Outcome]
+) -> dict[GoodWeld, Sequence[Comparison]]:
+    found = {}
+    for weld in welds:
+        outcome = by_path[weld.path]
+        if isinstance(outcome, Rehearsed) and (replayed := replayed_as(weld, outcome.welds)):
+            found[weld] = outcome.comparisons.get(replayed.summary.weld, ())
+    return found
 
 
 def _try_bad(

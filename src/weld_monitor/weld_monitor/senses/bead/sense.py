@@ -13,6 +13,7 @@ from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.height_swing import HeightSwing
 from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.hollow import hollow_area_mm2
 from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
@@ -53,6 +54,7 @@ class BeadSense:
         self._gauge = BeadGauge(settings)
         self._travel = Travel(context.procedure.travel_speed_mm_s)
         self._seam = SeamTracker(settings)
+        self._swing = HeightSwing()
         limits = load_limits(settings.limits)
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
         self._hidden = HiddenSection(settings, context) if settings.hidden_model else None
@@ -92,6 +94,9 @@ class BeadSense:
         measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
         if bead.sunk:
             measures["hollow_mm2"] = hollow_area_mm2(*self._gauge.upright(sample), bead.floor_mm)
+        is_full_bead = bead.valid and bead.height_mm > 0 and self._seam.settled(end_mm)
+        if is_full_bead and (swing := self._swing.percent(bead.height_mm, end_mm)):
+            measures["height_swing_percent"] = swing
         if self._hidden and bead.valid:
             measures |= self._hidden.estimate(bead, moment.cell).values
         defects = self._defects(bead, start_mm, end_mm)

@@ -5,7 +5,7 @@ import numpy as np
 from weld_monitor.core.specs import Context, Limits, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Scout, Teacher
 from weld_monitor.core.topics import Topic
-from weld_monitor.core.traits import Followed, NominalBead, NominalWall, Traits
+from weld_monitor.core.traits import Followed, NominalBead, NominalWall, Telltale, Traits
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -20,6 +20,12 @@ _FOLLOWED = (
     Followed("area_mm2", "bead_drift", "area", "mm²", 0.15),
     Followed("offset_mm", "bead_drift", "offset", "mm", least_amount=1.0),
     Followed("standoff_mm", "bead_drift", "standoff", "mm", least_amount=1.0),
+)
+_TELLTALES = (
+    Telltale("width_mm", "width", " mm", 0.4),
+    Telltale("height_mm", "height", " mm", 0.4),
+    Telltale("toe_angle_deg", "toe angle", "°", 0.3),
+    Telltale("height_swing_percent", "swing of the height", "%", 15.0, side=1),
 )
 
 
@@ -42,6 +48,7 @@ def _traits(settings: BeadSettings) -> Traits:
         hold_s=_HOLD_S,
         nominal_bead=nominal,
         followed=_FOLLOWED,
+        telltales=_TELLTALES,
         scans=settings.scan,
         ramp_mm=settings.ramp_mm,
         wall=_wall(settings) if settings.joint == "wall" else None,

@@ -12,6 +12,7 @@ from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter,
 from weld_monitor.senses.electrical.quantities import beyond, feed_factors
 from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
 from weld_monitor.senses.electrical.signature import UNUSUAL_SHARE, Signature
+from weld_monitor.senses.electrical.transfer import ROUGHNESS
 
 SENSE = "electrical"
 DEPARTURE = "departure"
@@ -52,6 +53,8 @@ class ElectricalSense:
 
     def _judge(self, header: Header, report: Report) -> Evidence:
         measures = dict(report.measures)
+        if ROUGHNESS in report.features:
+            measures[ROUGHNESS] = report.features[ROUGHNESS]
         # Every arc is unsteady until it has settled.
         names = (name for name in self._limits if name != INSTABILITY or report.features)
         checks = [self._check_limit(name, measures) for name in names if name in measures]

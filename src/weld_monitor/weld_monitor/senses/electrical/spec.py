@@ -2,7 +2,7 @@
 
 from weld_monitor.core.specs import Context, Limits, SenseSpec, Sensor, Stage, StageSpec
 from weld_monitor.core.teaching import Teacher
-from weld_monitor.core.traits import ArcPerception, Followed, Traits
+from weld_monitor.core.traits import ArcPerception, Followed, Telltale, Traits
 from weld_monitor.senses.electrical.settings import SIGNATURE_HOLD_S, ElectricalSettings
 from weld_monitor.sensors.cell.sensor import CELL
 from weld_monitor.sensors.power_source.sensor import waveform_sensor
@@ -14,11 +14,24 @@ _FOLLOWED = (
     Followed("wire_feed_m_min", "wire_feed", "wire feed", "m/min", 0.06, follows_trims=True),
     Followed("heat_input_kj_mm", "heat_input", "heat input", "kJ/mm", follows_trims=True),
 )
+_TELLTALES = (
+    Telltale("current_a", "current", " A", 0.7),
+    Telltale("voltage_v", "voltage", " V", 0.4),
+    Telltale("instability_percent", "instability", "%", 4.0, side=1),
+    Telltale("roughness_percent", "roughness", "%", 4.0, side=1),
+    Telltale("short_circuit_regularity", "the short circuits' regularity", "", 1.0, side=-1),
+)
 
 
 def _traits(settings: ElectricalSettings) -> Traits:
     hold_s = SIGNATURE_HOLD_S if settings.signature else _WINDOW_S
-    return Traits(window_s=_WINDOW_S, hold_s=hold_s, arc=ArcPerception.MEASURES, followed=_FOLLOWED)
+    return Traits(
+        window_s=_WINDOW_S,
+        hold_s=hold_s,
+        arc=ArcPerception.MEASURES,
+        followed=_FOLLOWED,
+        telltales=_TELLTALES,
+    )
 
 
 def _waveform(name: str, settings: ElectricalSettings) -> Sensor:

@@ -4,6 +4,8 @@ Most are medians over the five blocks: a clank spoils one or two of them and cha
 while a real change shows in full after three.
 """
 
+import math
+
 import numpy as np
 
 from weld_monitor.senses.sound.crackle import BROAD, HIGH, LOW, MIDDLE
@@ -78,6 +80,15 @@ def describe(features: Features) -> np.ndarray:
     )
     medians = np.sort(np.concatenate(by_block, axis=1), axis=0)[CONTEXT_BLOCKS // 2]
     return np.concatenate((medians, *_rhythm(features)), dtype=np.float32)
+
+
+def rhythm_measures(description: np.ndarray) -> dict[str, float]:
+    log_interval, interval_scatter, click_scatter_db = description[-3:].tolist()
+    return {
+        "click_interval_ms": math.exp(log_interval),
+        "interval_scatter_percent": 100 * interval_scatter,
+        "click_scatter_db": click_scatter_db,
+    }
 
 
 def _rhythm(features: Features) -> tuple[np.ndarray, tuple[float, ...]]:

@@ -21,6 +21,7 @@ class SoundJudgement:
     probabilities: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
     doubt: str = ""
+    measures: dict[str, float] = field(default_factory=dict)
 
     @property
     def defects(self) -> dict[str, float]:

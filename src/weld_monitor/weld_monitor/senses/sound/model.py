@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from pydantic import ValidationError
@@ -45,11 +46,14 @@ class SoundModel:
         self._departure = None
 
     def judge_window(self, features: Features) -> SoundJudgement:
-        judgement = self.judge(descriptor.describe(features))
+        description = descriptor.describe(features)
+        judgement = self.judge(description)
         if self._limits is None or judgement.label == UNKNOWN:
             return judgement
         self._departure = self._departure or Departure(self._limits)
-        return self._departure.judge(judgement.anomaly_score, Texture.of(features))
+        texture = Texture.of(features)
+        measures = descriptor.rhythm_measures(description) | {"clicks_db": texture.clicks_db}
+        return replace(self._departure.judge(judgement.anomaly_score, texture), measures=measures)
 
     def judge(self, description: np.ndarray) -> SoundJudgement:
         outputs = self.engine.run(description[None])

@@ -78,7 +78,7 @@ class SoundSense:
             status, detail = Status.BLINDED, "the sound is clipped: lower the gain"
         elif self._model and heard.label == UNKNOWN:
             status, detail = Status.UNKNOWN, verdict.doubt
-        measures = {name: getattr(heard, name) for name in MEASURES}
+        measures = {name: getattr(heard, name) for name in MEASURES} | verdict.measures
         return Evidence(
             heard.header,
             SENSE,

@@ -8,7 +8,7 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.core.specs import Context, SenseSpec, Sensor, Stage, StageSpec, TraceSpec
 from weld_monitor.core.teaching import Teacher
 from weld_monitor.core.topics import Topic
-from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.core.traits import ArcPerception, Telltale, Traits
 from weld_monitor.inference.model import load_model
 from weld_monitor.senses.sound.results import ArcSound
 from weld_monitor.senses.sound.settings import TAUGHT_HOLD_S, TEXTURE_LIMITS, SoundSettings
@@ -17,6 +17,12 @@ from weld_monitor.sensors.microphone.sensor import microphone
 ARC_SOUND = Topic("weld/arc_sound", ArcSound)
 # Its windows overlap, so one clank spoils several.
 _HOLD_S = 1.0
+_TELLTALES = (
+    Telltale("click_interval_ms", "time between clicks", " ms", 1.2),
+    Telltale("interval_scatter_percent", "scatter of the time between clicks", "%", 8.0, side=1),
+    Telltale("click_scatter_db", "scatter of the clicks' strength", " dB", 8.0, side=1),
+    Telltale("clicks_db", "separate clicks", " dB", 4.0, side=1),
+)
 
 
 def _microphone(name: str, settings: SoundSettings) -> Sensor:
@@ -30,7 +36,7 @@ def _traits(settings: SoundSettings) -> Traits:
     with suppress(InputError):
         if settings.model and TEXTURE_LIMITS in load_model(settings.model).card.thresholds:
             hold_s = TAUGHT_HOLD_S
-    return Traits(window_s=0.5, hold_s=hold_s, arc=ArcPerception.HEARS)
+    return Traits(window_s=0.5, hold_s=hold_s, arc=ArcPerception.HEARS, telltales=_TELLTALES)
 
 
 def _mel_db(_: SoundSettings, heard: ArcSound) -> list[int]:

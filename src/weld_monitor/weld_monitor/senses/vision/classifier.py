@@ -85,6 +85,8 @@ class DefectClassifier:
                     defects[name] = max(probability, defects.get(name, 0.0))
         scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
         measures = {"anomaly_score": max(scores)} if scores else {}
+        if of_looks := [one.novelty for _, one in judged if one.reason]:
+            measures["look_distance"] = max(of_looks)
         if doubt and not suspected:
             return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures, arc=arc)
         return Evidence(header, SENSE, Status.OK, "", defects, measures, arc, reasons=reasons)

@@ -3,13 +3,14 @@
 from weld_monitor.core.specs import Context, SenseSpec, Stage, StageSpec
 from weld_monitor.core.teaching import Scout, Teacher
 from weld_monitor.core.topics import Flow, Topic
-from weld_monitor.core.traits import ArcPerception, Traits
+from weld_monitor.core.traits import ArcPerception, Telltale, Traits
 from weld_monitor.samples import Regions
 from weld_monitor.senses.vision.results import DefectClassification
 from weld_monitor.senses.vision.settings import FEATURE_MODEL, VisionSettings
 
 REGIONS = Topic("weld/regions", Regions, Flow.FRAMES)
 DEFECTS = Topic("weld/defects", DefectClassification)
+_TELLTALES = (Telltale("look_distance", "distance from the taught look", "", 3.0, side=1),)
 
 
 def _splitter(settings: VisionSettings, _: Context) -> Stage:
@@ -39,7 +40,9 @@ def _teacher(settings: VisionSettings, context: Context) -> Teacher:
 def _traits(settings: VisionSettings) -> Traits:
     # A classifier names its gross defects, and any ignition can be far from its good frames.
     if FEATURE_MODEL in settings.model_of_regions().values():
-        return Traits(arc=ArcPerception.SEES, gross_score=settings.gross_score)
+        return Traits(
+            arc=ArcPerception.SEES, gross_score=settings.gross_score, telltales=_TELLTALES
+        )
     return Traits(arc=ArcPerception.SEES)
 
 
