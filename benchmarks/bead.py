@@ -1,13 +1,15 @@
-"""Accuracy and speed of the bead gauge on generated sections, beside the paper's method.
+"""Accuracy and speed of the bead gauge on generated and real sections, beside the paper's method.
 
 python benchmarks/bead.py [--timing-only] [--profiles N] [--seed N]
 """
 
 import argparse
+import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 
 from weld_monitor.core.libraries import limit_libraries
 
@@ -18,6 +20,7 @@ import paper_profile  # noqa: E402
 
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.recordings.profiles import table_scans  # noqa: E402
 from weld_monitor.samples import Header, Moment, Profile  # noqa: E402
 from weld_monitor.senses.bead.gauge import BeadGauge  # noqa: E402
 from weld_monitor.senses.bead.sense import BeadSense  # noqa: E402
@@ -92,6 +95,26 @@ def accuracy(count: int, rng: np.random.Generator) -> None:
         print_rows([{"case": name, **row}], False)
 
 
+def real(folder: Path) -> None:
+    """How much a length differs between neighbouring slices of real welds."""
+    rows = []
+    lengths: dict[Joint, tuple] = {"fillet": ("left_leg_mm", "right_leg_mm"), "butt": ("width_mm",)}
+    for joint, names in lengths.items():
+        profiles = [scan.profile for scan in table_scans(folder / f"{joint}.csv")]
+        measure = gauge(joint)
+        beads = [measure(profile.x, profile.z) for profile in profiles]
+        jumps = np.abs(np.diff([[bead[name] for name in names] for bead in beads], axis=0))
+        rows.append(
+            {
+                "slices": joint,
+                "mean_jump_mm": np.nanmean(jumps),
+                "95%": np.nanpercentile(jumps, 95),
+                "largest": np.nanmax(jumps),
+            }
+        )
+    print_rows(rows, False)
+
+
 def speed(rng: np.random.Generator) -> None:
     def profiles(make: Callable, points: int, spacing: float = 0.05) -> list[Profile]:
         scanner = replace(Scanner(), points=round(points / 0.95), spacing_mm=spacing)
@@ -140,4 +163,6 @@ if __name__ == "__main__":
     generator = np.random.default_rng(args.seed)
     if not args.timing_only:
         accuracy(args.profiles, generator)
+        if data := os.environ.get("WELD_DATA"):
+            real(Path(data) / "profiles")
     speed(generator)

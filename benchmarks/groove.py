@@ -13,15 +13,17 @@ from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.sim.grooves import KINDS, random_groove
 
-PROFILES = 200
+PROFILES = 500
 
 
-def generated(kind: str, seed: int) -> dict[str, object]:
+def generated(kind: str, seed: int, knows_thickness: bool = True) -> dict[str, object]:
     rng, errors, spent_s = np.random.default_rng(seed), [], 0.0
     for _ in range(PROFILES):
         groove = random_groove(kind, rng)
         x, z, corners = groove.scan(rng, rng.uniform(-5, 5), reflections=3)
-        gauge = GrooveGauge(BeadSettings(z_down=False), groove.depth_mm)
+        gauge = GrooveGauge(
+            BeadSettings(z_down=False), groove.depth_mm if knows_thickness else None
+        )
         start_s = time.process_time()
         found = gauge.measure(Profile(Header(), x, z))
         spent_s += time.process_time() - start_s
@@ -31,7 +33,10 @@ def generated(kind: str, seed: int) -> dict[str, object]:
     refused = int(np.isnan(errors).any(axis=1).sum())
     worst = np.percentile(np.nan_to_num(np.abs(errors), nan=99), 95, axis=0)
     row = dict(zip(("edges_mm", "gap_mm", "area_percent"), worst, strict=True))
-    return {"joint": kind, **row, "refused": refused, "cpu_ms": 1000 * spent_s / PROFILES}
+    row["gaps_within_0.05_mm_%"] = 100 * np.mean(np.abs(errors)[:, 1] <= 0.05)
+    row["gaps_off_by_0.25_mm_%"] = 100 * np.mean(np.abs(errors)[:, 1] > 0.25)
+    name = kind if knows_thickness else f"{kind}, no thickness"
+    return {"joint": name, **row, "refused": refused, "cpu_ms": 1000 * spent_s / PROFILES}
 
 
 def real(folder: Path) -> dict[str, object]:
@@ -47,6 +52,7 @@ def real(folder: Path) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    print_rows([generated(kind, seed=1) for kind in KINDS], as_json=False)
+    rows = [generated(kind, seed=1) for kind in KINDS]
+    print_rows([*rows, generated("open V", seed=1, knows_thickness=False)], as_json=False)
     if data := os.environ.get("WELD_DATA"):
         print_rows([real(Path(data) / "laser")], as_json=False)

@@ -45,9 +45,9 @@ def main() -> None:
                 partial(triangulator.profile, frame),
                 partial(centre_of_mass, frame.pixels),
             )
-            times_ms.append(
-                [200 * timeit.timeit(c, timer=time.process_time, number=5) for c in calls]
-            )
+            # The first round after rendering also pays for fresh memory.
+            rounds = [timeit.repeat(c, timer=time.process_time, repeat=2, number=4) for c in calls]
+            times_ms.append([1000 * second_s / 4 for _, second_s in rounds])
         keys = "width_mm", "height_mm", "line_ms", "profile_ms", "centre_of_mass_ms"
         values = *np.nanpercentile(errors, 95, axis=0), *np.median(times_ms, axis=0)
         refused = int(np.isnan(errors).any(axis=1).sum())

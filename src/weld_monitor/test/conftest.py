@@ -9,6 +9,7 @@ from hypothesis import settings
 from weld_monitor.app.launcher import ros_is_available
 from weld_monitor.cli.main import main
 from weld_monitor.core.libraries import limit_libraries
+from weld_monitor.senses.bead.section import compiled_measure
 
 limit_libraries()
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
@@ -37,6 +38,7 @@ def live(monkeypatch, weld_home):
         pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
     import live
 
+    compiled_measure()  # or a node might compile it while a test waits for that node
     for name, value in live.isolated(weld_home).items():
         monkeypatch.setenv(name, value)
     return live

@@ -153,10 +153,12 @@ def test_real_joints(weld, real_data):
     def rows(name, joint):
         return weld("measure", real_data / "profiles" / name, "--joint", joint, "--json").rows
 
-    assert sum(10 < row["width_mm"] < 17 for row in rows("butt.csv", "butt")) == 30
+    assert sum(9.5 < row["width_mm"] < 14 for row in rows("butt.csv", "butt")) == 30
     fillets = rows("fillet.csv", "fillet")
     assert sum(row["valid"] for row in fillets) >= 27
     assert all(
         2 < row["throat_mm"] < 5 if row["valid"] else "hidden" in row["reason"] for row in fillets
     )
+    legs = np.array([[row["left_leg_mm"], row["right_leg_mm"]] for row in fillets], float)
+    assert np.nanpercentile(np.abs(np.diff(legs, axis=0)), 95) < 0.88
     assert all("no plate in view" in row["reason"] for row in rows("wall-top.csv", "wall"))

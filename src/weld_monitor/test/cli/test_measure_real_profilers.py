@@ -120,6 +120,5 @@ def test_the_gauge_block_settles_the_direction(weld, tmp_path):
 def test_real_gocator_export(weld, real_data):
     rows = weld("measure", real_data / "laser/gocator-export.csv", "--json").rows
     assert (len(rows), rows[0]["position_mm"]) == (428, -63.6)
-    # The part is no weld, but a few of its sections are humps on a plate.
-    heights = [row["height_mm"] for row in rows if row["valid"]]
-    assert len(heights) <= 10 and max(heights) < 8
+    rows += weld("measure", real_data / "laser/gocator-export.csv", "--z-down", "--json").rows
+    assert not any(row["valid"] for row in rows)

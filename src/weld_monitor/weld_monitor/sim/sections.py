@@ -21,6 +21,9 @@ SHAPES: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "flat-topped": lambda place, _: 1 - place**4,
     "elliptic": lambda place, _: np.sqrt(1 - place**2),
     "gaussian": lambda place, _: np.exp(-2 * place**2) - math.exp(-2),
+    "power law": lambda place, _: (1 - place**2) ** 1.5,
+    "trapezoid": lambda place, _: np.minimum(1 - np.abs(place), 0.42),
+    "skewed gaussian": lambda place, _: (np.exp(-2 * place**2) - math.exp(-2)) * (1 + 0.3 * place),
     "raised cosine": lambda place, _: 1 + np.cos(math.pi * place),
 }
 # These meet the plate at a clear angle. The others are upright there, or blend into it.

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from weld_monitor.samples import Header, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.section import compiled_measure, measure_section
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.sim import sections
 from weld_monitor.sim.sections import Scanner, Section
@@ -63,6 +64,54 @@ def test_other_sensors(scanner):
     ]
     assert np.median([abs(bead.width_mm - 7) for bead in beads]) < 0.1
     assert max(abs(bead.height_mm - 2) for bead in beads) < 0.08
+
+
+@pytest.mark.parametrize(
+    "rise",
+    [
+        lambda place: (np.exp(-2 * place**2) - math.exp(-2)) / (1 - math.exp(-2)),
+        lambda place: (1 - place**2) ** 1.5,
+        lambda place: np.minimum((1 - np.abs(place)) / 0.47, 1),
+    ],
+    ids=["gaussian", "power law", "trapezoid"],
+)
+def test_toes_that_blend_into_the_plate(rise):
+    x = np.linspace(-30, 30, 6001)
+    outline = Section(x, 2 * rise((x / 5).clip(-1, 1)), {})
+    errors = [measure(*scanned(outline, seed=seed)).width_mm - 10 for seed in range(60)]
+    assert np.percentile(np.abs(errors), 90) < 0.13
+
+
+def test_a_wave_in_a_rough_plate_does_not_lengthen_a_leg():
+    fillet = sections.fillet(6, 6, 0.2)
+    x = np.arange(-25, 25, 0.12)
+    wave = 0.35 * np.exp(-(((x - 5.5) / 2) ** 2)) * (x > 3)
+    for seed in range(20):
+        noise = np.random.default_rng(seed).normal(0, 0.09, len(x))
+        bead = measure(x, np.interp(x, fillet.x, fillet.z) + wave + noise, joint="fillet")
+        assert bead.right_leg_mm == pytest.approx(6.2, abs=0.6)
+
+
+@pytest.mark.parametrize(
+    "seen", [np.isfinite(X), np.abs(np.abs(X) - 9) > 1], ids=["whole", "shadowed"]
+)
+@pytest.mark.parametrize(
+    "z",
+    [
+        np.where(np.abs(X) < 8, 4.0, 0),
+        np.where(np.abs(X) < 8, (8 - X) / 5, 0),
+        np.clip((8 - np.abs(X)) * 10, 0, 3),
+    ],
+    ids=["block", "wedge", "blurred edge"],
+)
+def test_what_has_a_square_edge_is_no_bead(z, seen):
+    bead = measure(X[seen], noisy(z)[seen])
+    assert bead.has_square_edge and not bead.valid and not bead.bare
+    assert measure(X[seen], noisy(z)[seen], joint="wall").valid
+
+
+def test_a_ripple_of_a_rough_plate_is_no_bead():
+    assert measure(X, 4 * noisy(0 * X) + dome(0, 8, 0.35)).bare
 
 
 def test_a_tall_arc_is_not_taken_for_an_ellipse():
@@ -209,3 +258,18 @@ def test_any_profile_gives_a_bead_or_a_reason(seed, joint):
         assert bead.height_mm < 2 * math.hypot(np.ptp(x), np.ptp(z))
         assert 0 <= bead.quality <= 1
         assert not any(math.isinf(v) for v in asdict(bead).values() if isinstance(v, float))
+
+
+def test_the_steps_as_python_stay_within_their_arrays_and_agree():
+    agreed = 0
+    for seed in range(300):
+        arguments = *garbled(seed), (seed % 3 == 0, False, 1.5, 0.2, math.nan)
+        with np.errstate(all="ignore"):
+            as_python = measure_section(*arguments)
+        agreed += np.allclose(as_python, compiled_measure()(*arguments), atol=0.01, equal_nan=True)
+    assert agreed > 290  # rounding breaks a few ties the other way
+
+
+def test_points_that_do_not_pair_up_never_reach_the_machine_code():
+    with pytest.raises(ValueError, match="800 values of x, but 799"):
+        measure(X, X[1:])

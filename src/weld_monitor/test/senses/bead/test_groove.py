@@ -33,6 +33,30 @@ def test_an_open_square_butt_has_no_depth_without_a_thickness():
     assert math.isnan(found.depth_mm) and math.isnan(found.area_mm2)
 
 
+def with_feet_in_reflections(covered_mm):
+    x, z, _ = Groove(30, 6, 2).scan(np.random.default_rng(0))
+    ghost = np.abs(x) < 1 + covered_mm
+    return x, np.where(ghost, np.random.default_rng(1).normal(-9, 0.3, len(x)), z)
+
+
+def test_the_thickness_tells_feet_that_reflections_cover():
+    assert measure(*with_feet_in_reflections(0.6), 6).gap_mm == pytest.approx(2, abs=0.03)
+
+
+@pytest.mark.parametrize("thickness_mm", [None, 7.5])
+def test_covered_feet_are_otherwise_bounded_by_the_dark_gap(thickness_mm):
+    assert measure(*with_feet_in_reflections(0.1), thickness_mm).gap_mm == pytest.approx(
+        2, abs=0.15
+    )
+    assert math.isnan(measure(*with_feet_in_reflections(0.6), thickness_mm).gap_mm)
+
+
+@pytest.mark.parametrize("thickness_mm", [5.7, 6.3, 8])
+def test_feet_in_plain_view_count_before_the_thickness(thickness_mm):
+    x, z, _ = Groove(30, 6, 2).scan(np.random.default_rng(0))
+    assert measure(x, z, thickness_mm).gap_mm == pytest.approx(2, abs=0.05)
+
+
 def test_a_root_face_over_a_backing():
     x = np.arange(1000) * 0.03 - 15
     z = np.where(np.abs(x) < 1, -6.0, np.minimum(np.abs(x) - 5, 0))

@@ -2,6 +2,7 @@
 
 from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
+from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.settings import BeadSettings
 
@@ -19,7 +20,9 @@ class DirectionVote:
 
     def add(self, profile: Profile) -> None:
         for z_down, gauge in self._gauges.items():
-            self._beads[z_down] += gauge.measure(profile).valid
+            seen = gauge.measure(profile)
+            is_block = isinstance(seen, BeadGeometry) and seen.has_square_edge
+            self._beads[z_down] += seen.valid or is_block
 
     @property
     def z_down(self) -> bool | None:

@@ -8,6 +8,7 @@ from weld_monitor.samples import Header
 NO_BEAD = "no bead"
 NO_PLATE = "no plate in view"
 WRONG_UNIT = "the unit is wrong"
+SQUARE_EDGE = "a square edge"
 POINT_FIELDS = tuple(
     (f"{point}_x_mm", f"{point}_z_mm") for point in ("left_toe", "right_toe", "crown", "root")
 )
@@ -68,14 +69,11 @@ class BeadGeometry:
         return self.reason.startswith(WRONG_UNIT)
 
     @property
+    def has_square_edge(self) -> bool:
+        """Something stands on the plate, but it is a block or a step."""
+        return self.reason.startswith(SQUARE_EDGE)
+
+    @property
     def bare(self) -> bool:
         """The plate was seen well, and there is no bead on it."""
         return self.reason.startswith(NO_BEAD) and not self.sunk
-
-
-class Unmeasurable(Exception):
-    """Why a profile gives no bead, with whatever was measured all the same."""
-
-    def __init__(self, reason: str, **measured: float) -> None:
-        super().__init__(reason)
-        self.measured = measured

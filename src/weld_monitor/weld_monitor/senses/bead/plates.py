@@ -6,20 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from weld_monitor.senses.bead.compiled import step
+from weld_monitor.senses.bead.numerics import value_at
 from weld_monitor.senses.bead.trace import Trace
 
 MIN_PLATE_MM = 0.8
 _SAMPLES = 32
-_SHARES = np.linspace(0, 1, _SAMPLES)
-_ONES = np.ones(_SAMPLES)
-_ALONG = np.array((_SHARES, _ONES))
-# Turns even samples into the rise and the start of the line through each of these pairs of them.
-_THROUGH_PAIRS = np.concatenate(
-    [
-        np.linalg.solve(_ALONG.T[list(pair)], np.eye(_SAMPLES)[list(pair)])
-        for pair in combinations((0, 2, 6, 11, 16, 20, 25, 29, 31), 2)
-    ]
-)
+# A line is tried through each of these pairs of even samples.
+_PAIRS = np.array(list(combinations((0, 2, 6, 11, 16, 20, 25, 29, 31), 2)))
 # Metal lies on a plate, seldom under it, so points below a line count more against it.
 _BELOW_WEIGHT = 1.7
 # Undercut and the tail of a flat toe lie this close to the bead, and must not tilt the plate.
@@ -32,12 +26,21 @@ class Line(NamedTuple):
     slope: float
     level: float
 
+    @step
     def at(self, x: float) -> float:
         return self.slope * x + self.level
 
 
+# Compiled steps cannot call a method.
+line_at = Line.at
+
+
 class Plate(NamedTuple):
-    """The mean and scatter of the points on a stretch of plate."""
+    """The mean and scatter of the points on a stretch of plate. It has no points if none was found.
+
+    `foot` is the first point from the bead outwards that is down on the plate, and `share` is that
+    of the points beyond it which lie on the plate.
+    """
 
     points: float
     x: float
@@ -45,100 +48,110 @@ class Plate(NamedTuple):
     xx: float
     xz: float
     zz: float
-
-    def line(self, slope: float | None = None) -> Line:
-        slope = self.xz / self.xx if slope is None else slope
-        return Line(slope, self.z - slope * self.x)
-
-    def agrees_with(self, guess: Line, x: float, tolerance: float) -> bool:
-        """Whether the guess that chose these points also finds the foot well, near `x`."""
-        return abs(self.z + self.xz / self.xx * (x - self.x) - guess.at(x)) < 0.4 * tolerance
-
-    def misfit(self, slope: float) -> float:
-        return self.zz - 2 * slope * self.xz + slope * slope * self.xx
-
-    @property
-    def roughness(self) -> float:
-        """Square to the plate."""
-        slope = self.xz / self.xx
-        return math.sqrt(max(self.misfit(slope), 0.0) / (self.points - 2) / (1 + slope * slope))
+    foot: int
+    share: float
 
 
+NOT_FOUND = Plate(0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0, 0.0)
+
+
+@step
+def _line_with_slope(plate: Plate, slope: float) -> Line:
+    return Line(slope, plate.z - slope * plate.x)
+
+
+@step
+def best_line(plate: Plate) -> Line:
+    return _line_with_slope(plate, plate.xz / plate.xx)
+
+
+@step
+def confirms(plate: Plate, guess: Line, x: float, tolerance: float) -> bool:
+    """Whether the guess that chose the plate's points also finds the foot well, near `x`."""
+    return abs(line_at(best_line(plate), x) - line_at(guess, x)) < 0.4 * tolerance
+
+
+@step
+def _misfit(plate: Plate, slope: float) -> float:
+    return plate.zz - 2 * slope * plate.xz + slope * slope * plate.xx
+
+
+@step
+def _roughness(plate: Plate) -> float:
+    """Square to the plate."""
+    slope = plate.xz / plate.xx
+    return math.sqrt(max(_misfit(plate, slope), 0.0) / (plate.points - 2) / (1 + slope * slope))
+
+
+@step
 def likeliest_line(
-    trace: Trace, start: int, stop: int, tolerance: float, near_slope: float | None = None
+    trace: Trace, one_end: int, other_end: int, tolerance: float, near_slope: float
 ) -> tuple[Line, float]:
-    """Of lines through pairs of points, the one that most points rest on, and their share."""
-    left = trace.x.item(start)
-    span = max(trace.x.item(stop - 1) - left, trace.spacing)
-    z = np.interp(span * _SHARES + left, trace.x, trace.smooth)
-    lines = _THROUGH_PAIRS.dot(z).reshape(-1, 2)
-    below = lines.dot(_ALONG)
-    below -= z
-    np.maximum(below, -tolerance, out=below)
-    np.minimum(below, _BELOW_WEIGHT * tolerance, out=below)
-    costs = np.abs(below, out=below).dot(_ONES)
-    if near_slope is not None:
-        # A flank is straight too, but steep.
-        costs[np.abs(lines[:, 0] / span - near_slope) > 0.15 * (1 + near_slope**2)] = math.inf
-    best = costs.argmin()
-    resting = (below[best] < tolerance).tobytes().count(1) if costs.item(best) < math.inf else 0
-    rise, level = lines[best].tolist()
-    return Line(rise / span, level - rise / span * left), resting / _SAMPLES
+    """Of lines through pairs of points, the one that most points rest on, and their share.
+
+    A flank is straight too, but steep, so the slope must be about `near_slope`, unless it is NaN.
+    """
+    left, right = trace.x[min(one_end, other_end)], trace.x[max(one_end, other_end)]
+    pitch = max(right - left, trace.spacing) / (_SAMPLES - 1)
+    z = np.empty(_SAMPLES)
+    for i in range(_SAMPLES):
+        z[i] = value_at(trace.x, trace.smooth, left + i * pitch)
+    best, least_cost, share = Line(0.0, 0.0), math.inf, 0.0
+    for pair in range(len(_PAIRS)):
+        a, b = _PAIRS[pair, 0], _PAIRS[pair, 1]
+        rise = (z[b] - z[a]) / (b - a)
+        start, slope = z[a] - rise * a, rise / pitch
+        if abs(slope - near_slope) > 0.15 * (1 + near_slope**2):
+            continue
+        cost, resting = 0.0, 0
+        for i in range(_SAMPLES):
+            below = start + rise * i - z[i]
+            cost += abs(min(max(below, -tolerance), _BELOW_WEIGHT * tolerance))
+            resting += abs(below) < tolerance
+        if cost < least_cost:
+            best, least_cost, share = Line(slope, start - slope * left), cost, resting / _SAMPLES
+    return best, share
 
 
-def tolerance_mm(trace: Trace, slope: float = 0.0) -> float:
+@step
+def tolerance_mm(trace: Trace, slope: float) -> float:
     """How far in z a point of the plate may lie from a first guess at its line."""
-    return 3.5 * trace.noise + 0.015 * math.hypot(1, slope)
+    return 3.5 * trace.noise + 0.015 * math.hypot(1.0, slope)
 
 
-class PlateFitter:
-    """Fits stretches of plate among the points from `start` to `stop` that lie near a line."""
-
-    def __init__(self, trace: Trace, guess: Line, start: int, stop: int) -> None:
-        self._guess, self._start = guess, start
-        self._margin = int(_TOE_MARGIN_MM / trace.spacing)
-        x, tolerance = trace.x[start:stop], tolerance_mm(trace, guess.slope)
-        expected = guess.slope * x + guess.level
-        self._down = (trace.smooth[start:stop] - expected < 0.7 * tolerance).tobytes()
-        above = trace.z[start:stop] - expected
-        near = (np.abs(above) < tolerance).astype(float)
-        self._rows = near, x * near, above * near
-
-    def fit(self, edge: int, end: int, least_share: float = 0.0) -> tuple[Plate, int] | None:
-        """The plate that runs from `edge`, on the bead, outwards to `end`, and its foot.
-
-        The foot is the first point outwards that is down on the plate. Gives None unless
-        `least_share` of the points beyond it are near the line.
-        """
-        edge, end = edge - self._start, end - self._start
-        foot = self._down.find(1, edge, end) if end > edge else self._down.rfind(1, end, edge + 1)
-        if foot < 0:
-            return None
-        margin = min(self._margin, abs(end - foot) // 3)
-        part = slice(foot + margin, end + 1) if end > edge else slice(end, foot - margin + 1)
-        near, x, above = self._rows
-        near, x, above = near[part], x[part], above[part]
-        count = float(near.dot(near))
-        if count < 5 or count < least_share * len(near):
-            return None
-        sum_x, sum_above = float(near.dot(x)), float(near.dot(above))
-        xx, xa, aa = float(x.dot(x)), float(x.dot(above)), float(above.dot(above))
-        mean_x, mean_above, slope = sum_x / count, sum_above / count, self._guess.slope
-        xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
-        if 12 * xx / count < MIN_PLATE_MM**2:
-            return None
-        xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
-        plate = Plate(count, mean_x, self._guess.at(mean_x) + mean_above, xx, xz, zz)
-        return plate, foot + self._start
+@step
+def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> Plate:
+    """Of the points near the guess, from `edge`, on the bead, outwards to `end`."""
+    tolerance, outwards = tolerance_mm(trace, guess.slope), 1 if end > edge else -1
+    foot = edge
+    while trace.smooth[foot] - line_at(guess, trace.x[foot]) >= 0.7 * tolerance:
+        if foot == end:
+            return NOT_FOUND
+        foot += outwards
+    inner = foot + outwards * min(int(_TOE_MARGIN_MM / trace.spacing), abs(end - foot) // 3)
+    start, stop = min(inner, end), max(inner, end) + 1
+    x, z, slope = trace.x[start:stop], trace.z[start:stop], guess.slope
+    count = sum_x = sum_above = xx = xa = aa = 0.0
+    for i in range(len(x)):
+        above = z[i] - (slope * x[i] + guess.level)
+        if abs(above) < tolerance:
+            count, sum_x, sum_above = count + 1, sum_x + x[i], sum_above + above
+            xx, xa, aa = xx + x[i] * x[i], xa + x[i] * above, aa + above * above
+    if count < 5:
+        return NOT_FOUND
+    mean_x, mean_above = sum_x / count, sum_above / count
+    xx, xa, aa = xx - sum_x * mean_x, xa - sum_x * mean_above, aa - sum_above * mean_above
+    if 12 * xx / count < MIN_PLATE_MM**2:
+        return NOT_FOUND
+    xz, zz = xa + slope * xx, aa + 2 * slope * xa + slope * slope * xx
+    mean_z = line_at(guess, mean_x) + mean_above
+    return Plate(count, mean_x, mean_z, xx, xz, zz, foot, count / len(x))
 
 
-def fit_plate(trace: Trace, guess: Line, edge: int, end: int) -> tuple[Plate, int] | None:
-    return PlateFitter(trace, guess, min(edge, end), max(edge, end) + 1).fit(edge, end)
-
-
+@step
 def simplest_lines(left: Plate, right: Plate) -> tuple[Line, Line]:
     """One line, two parallel lines or two free ones: the simpler, the better the precision."""
-    free = left.misfit(left.xz / left.xx) + right.misfit(right.xz / right.xx)
+    free = _misfit(left, left.xz / left.xx) + _misfit(right, right.xz / right.xx)
     count = left.points + right.points
     allowed = free * (1 + _DIFFERENT / (count - 4))
     weight, dx, dz = left.points * right.points / count, right.x - left.x, right.z - left.z
@@ -149,16 +162,19 @@ def simplest_lines(left: Plate, right: Plate) -> tuple[Line, Line]:
         left.xx + right.xx + weight * dx * dx,
         left.xz + right.xz + weight * dx * dz,
         left.zz + right.zz + weight * dz * dz,
+        left.foot,
+        left.share,
     )
-    line = both.line()
-    if both.misfit(line.slope) <= allowed:
+    line = best_line(both)
+    if _misfit(both, line.slope) <= allowed:
         return line, line
     slope = (left.xz + right.xz) / (left.xx + right.xx)
-    if left.misfit(slope) + right.misfit(slope) <= allowed:
-        return left.line(slope), right.line(slope)
-    return left.line(), right.line()
+    if _misfit(left, slope) + _misfit(right, slope) <= allowed:
+        return _line_with_slope(left, slope), _line_with_slope(right, slope)
+    return best_line(left), best_line(right)
 
 
+@step
 def detection_floor_mm(left: Plate, right: Plate) -> float:
     """The shallowest hollow that stands out from these plates' own roughness."""
-    return max(0.05, 3 * left.roughness, 3 * right.roughness)
+    return max(0.05, 3 * _roughness(left), 3 * _roughness(right))

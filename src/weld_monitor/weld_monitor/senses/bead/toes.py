@@ -1,65 +1,60 @@
 """Where a flank meets its plate, to a fraction of the point spacing, and the groove beside it."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.face import SCATTERED, least_squares, vertex
-from weld_monitor.senses.bead.geometry import Unmeasurable
-from weld_monitor.senses.bead.outlines import WholeBead
+from weld_monitor.senses.bead.compiled import step
+from weld_monitor.senses.bead.flanks import fit_flank, toe_angle
+from weld_monitor.senses.bead.numerics import (
+    blend,
+    every,
+    first_above,
+    first_below,
+    highest,
+    polynomial,
+    value_at,
+)
+from weld_monitor.senses.bead.reading import Reading, Refusal, refuse
 
 GROOVE_REACH_MM = 4.0
+# On a rough plate a tangential toe cannot be told from the plate's own waves, and would wander.
+ROUGH_FLOOR_MM = 0.1
 # A wider hollow is an unfilled joint, not a groove cut by the arc.
 _MAX_UNDERCUT_WIDTH_MM = 2.5
 _MIN_HIDDEN_MM, _MAX_HIDDEN_MM = 0.45, 3.0
-_ANGLE_REACH_MM = 0.3
 _STEEP, _STEEP_REACH_MM = 1.4, 0.16
-_POWERS = np.arange(3.0)
-
-# A flank is a sum of powers of one rise from toe to crown: straight, parabolic or a sine. The first
-# power says how it meets the plate: 1 at an angle, 2 tangentially, 0.5 upright. All are tried at
-# every toe in one product. One with more terms must fit better, by the chi-square that is given.
-_FLANKS: dict[tuple[Any, ...], float] = {
-    ("sine", 2): 0,
-    ("sine", 1, 2, 3): 10,
-    ("parabola", 1, 2): 15,
-    ("parabola", 1, 2, 3): 19,
-    ("parabola", 0.5, 1): 23,
-    ("line", 1, 2, 3): 20,
-    ("line", 1, 2, 3, 4): 27,
-}
 _SHOULDER = 0.85
 _MAX_SHOULDERS = 2.0
-_CELLS, _POINTS_PER_CELL = 42, 3
-# In lengths of the flank, from its foot.
-_GRID = np.linspace(-0.4, 1, _CELLS * _POINTS_PER_CELL)
-_TOES, _TOE_STEP = np.linspace(-0.28, 0.056, 25), 0.014
-_CELL_MEAN = np.full(_POINTS_PER_CELL, 1 / _POINTS_PER_CELL)
-_CELL_CENTRES = _GRID.reshape(_CELLS, -1).dot(_CELL_MEAN)
+_MAX_MISFIT = 2.5
+# No flank follows its curve more closely than this, however quiet the sensor is.
+_SHAPE_ERROR_MM = 0.015
 
-
-def _orthonormal_flanks(kind: str, *powers: float) -> np.ndarray:
-    """Shaped (term, toe, cell)."""
-    way = np.maximum(_GRID - _TOES[:, None], 0) / (1 - _TOES[:, None])
-    rise = {"line": way, "parabola": way * (2 - way), "sine": np.sin(math.pi / 2 * way)}[kind]
-    terms = rise[:, :, None] ** np.array(powers)
-    cells = terms.reshape(len(_TOES), _CELLS, _POINTS_PER_CELL, -1).mean(axis=2)
-    return np.linalg.qr(cells)[0].transpose(2, 0, 1)
-
-
-_BASES = np.ascontiguousarray(np.concatenate([_orthonormal_flanks(*p) for p in _FLANKS]))
-_FLAT_BASES = _BASES.reshape(-1, _CELLS)
-_PENALTIES = np.repeat(list(_FLANKS.values()), len(_TOES)).astype(float)
-# On a rough plate a tangential toe cannot be told from the plate's own waves, and would wander.
-ROUGH_FLOOR_MM = 0.1
-_ROUGH_PENALTIES = np.where(_PENALTIES == 0, 1e9, _PENALTIES)
-_TERM_STARTS = np.cumsum([0, *(len(flank) - 1 for flank in _FLANKS)]).tolist()
-_MEMBERSHIP = np.repeat(np.eye(len(_FLANKS)), np.diff(_TERM_STARTS), axis=1)
-
-_GROOVE_GRID = np.linspace(-GROOVE_REACH_MM, 0, 81)
+_GROOVE_POINTS = 81
 # A parabola through nine points, which keeps the depth of a narrow groove.
 _GROOVE_SMOOTHING = np.array([-21, 14, 39, 54, 59, 54, 39, 14, -21]) / 231
+
+
+class Sight(NamedTuple):
+    """How well the profile is seen, in mm. `floor` is the detection floor."""
+
+    noise: float
+    spacing: float
+    floor: float
+
+
+class Side(NamedTuple):
+    """`u` runs along the plate towards the bead, and `y` rises from the plate.
+
+    `foot` is the last point that is still on the plate, and the crown is at `crown_u`, `top`.
+    """
+
+    u: np.ndarray
+    y: np.ndarray
+    foot: int
+    crown_u: float
+    top: float
 
 
 class Toe(NamedTuple):
@@ -67,121 +62,132 @@ class Toe(NamedTuple):
     angle_deg: float
     undercut: float
     underfill: float
-    hidden_mm: float = 0.0
+    hidden_mm: float
 
 
-def _toe_angle(rise: float, run: float) -> float:
-    return 180 - math.degrees(math.atan2(rise, run))
+UNKNOWN = math.nan, math.nan
 
 
-def _hollow(u: np.ndarray, y: np.ndarray, foot: int, floor: float) -> tuple[float, float]:
+@step
+def _hollow(side: Side, floor: float) -> tuple[float, float]:
     """The depths of undercut and of underfill."""
-    pairs = y[:foot] + y[1 : foot + 1]
-    if not foot or pairs.item(pairs.argmin()) > -2 * floor:
+    u, y, lowest_pair = side.u[: side.foot + 1], side.y[: side.foot + 1], 0.0
+    for i in range(side.foot):
+        lowest_pair = min(lowest_pair, y[i] + y[i + 1])
+    if lowest_pair > -2 * floor:
         return 0.0, 0.0
-    beside = np.interp(_GROOVE_GRID + u[foot], u[: foot + 1], y[: foot + 1], left=0.0)
-    beside = np.correlate(np.minimum(beside, floor), _GROOVE_SMOOTHING, "same")
-    depth = -beside.item(beside.argmin())
+    taps = len(_GROOVE_SMOOTHING)
+    padded = np.zeros(_GROOVE_POINTS + taps - 1)
+    for i in range(_GROOVE_POINTS):
+        place = u[-1] - GROOVE_REACH_MM * i / (_GROOVE_POINTS - 1)
+        depth = max(-value_at(u, y, place), -floor) if place >= u[0] else 0.0
+        for tap in range(taps):
+            padded[i + tap] += depth * _GROOVE_SMOOTHING[tap]
+    depths = padded[taps // 2 : taps // 2 + _GROOVE_POINTS]
+    depth, width = depths[highest(depths)], 0.0
     if depth < floor:
         return 0.0, 0.0
-    width = np.count_nonzero(beside < -depth / 3) * GROOVE_REACH_MM / len(beside)
+    for i in range(_GROOVE_POINTS):
+        if depths[i] > depth / 3:
+            width += GROOVE_REACH_MM / _GROOVE_POINTS
     return (depth, 0.0) if width <= _MAX_UNDERCUT_WIDTH_MM else (0.0, depth)
 
 
-def _fitted_toe(
-    u: np.ndarray, y: np.ndarray, foot: float, length: float, penalties: np.ndarray
-) -> tuple[float, float]:
-    cells = np.interp(_GRID * length + foot, u, y, 0.0).reshape(_CELLS, -1).dot(_CELL_MEAN)
-    weights = _FLAT_BASES.dot(cells).reshape(-1, len(_TOES))
-    scores = _MEMBERSHIP.dot(weights * weights).ravel() - penalties
-    winner = int(scores.argmax())
-    flank, place = divmod(winner, len(_TOES))
-    toe = _TOES.item(place)
-    if 0 < place < len(_TOES) - 1:
-        toe += _TOE_STEP * vertex(*scores[winner - 1 : winner + 2].tolist())
-    terms = slice(_TERM_STARTS[flank], _TERM_STARTS[flank + 1])
-    cell = int(_CELL_CENTRES.searchsorted(toe + min(_ANGLE_REACH_MM / length, 0.5)))
-    rise, run = (
-        weights[terms, place].dot(_BASES[terms, place, cell]),
-        _CELL_CENTRES.item(cell) - toe,
-    )
-    return foot + toe * length, _toe_angle(rise, run * length)
-
-
-def _parabola(along: np.ndarray, values: np.ndarray) -> list[float]:
-    return least_squares(along[:, None] ** _POWERS, values).tolist()
-
-
+@step
 def _steep_toe(u: np.ndarray, y: np.ndarray, outer: float) -> float:
     """The place along the plate is a smooth function of height, even on an upright flank."""
-    return min(max(_parabola(y, u)[0], outer), u.item(0))
+    return min(max(polynomial(y, u, 3)[0], outer), u[0])
 
 
+@step
 def _extended_flank(u: np.ndarray, y: np.ndarray, gap: float) -> float:
     """How far a gentle flank runs on, unseen, before it reaches the plate."""
-    level, slope, bend = _parabola(u - u[0], y)
+    fitted = polynomial(blend(1.0, u, 0.0, y, -u[0]), y, 3)
+    level, slope, bend = fitted[0], fitted[1], fitted[2]
     reach = slope + math.sqrt(max(slope * slope - 4 * level * bend, 0.0))
     return min(max(2 * level / reach, 0.0), gap) if reach > 0 else gap / 2
 
 
-def find_toe(
-    u: np.ndarray,
-    y: np.ndarray,
-    foot: int,
-    crown: tuple[float, float],
-    noise: float,
-    spacing: float,
-    floor: float,
-    whole: WholeBead | None = None,
-) -> Toe:
-    """`u` runs along the plate towards the bead, and `y` rises from the plate; `crown` is a (u, y).
+@step
+def _tangent_toe(side: Side, shoulder: int, floor: float) -> tuple[float, float]:
+    """Where a line through the lower half of the flank, clear of the floor, meets the plate."""
+    u, y, top = side.u, side.y, side.top
+    low = min(max(floor, 0.1 * top), 0.3 * top)
+    high = min(max(0.5 * top, low + 4 * floor), _SHOULDER * top)
+    first = first_below(y, low, shoulder, side.foot)
+    stop = max(first_above(y, high, first, shoulder), first + 4) + 1
+    u, y = u[first:stop], y[first:stop]
+    line = polynomial(blend(1.0, u, 0.0, y, -u[0]), y, 2)
+    if line[1] <= 0:
+        return UNKNOWN
+    return u[0] - line[0] / line[1], toe_angle(line[1], 1.0)
 
-    `foot` is the last point that is still on the plate. `whole` places the toe, if it is given.
-    """
-    if foot + 1 >= len(y):
-        raise Unmeasurable(SCATTERED)
-    crown_u, top = crown
-    shoulder = foot + 1 + int((y[foot + 1 :] > _SHOULDER * top).argmax())
-    outer, inner, rise = u.item(foot), u.item(foot + 1), y.item(foot + 1)
-    gap, length = inner - outer, u.item(shoulder) - outer
+
+@step
+def _fitted_toe(side: Side, shoulder: int, sight: Sight, has_hollow: bool) -> tuple[float, float]:
+    u, y, outer = side.u, side.y, side.u[side.foot]
+    if has_hollow:
+        y = every(y, 1)
+        for i in range(len(y)):
+            y[i] = 0.0 if i < side.foot else max(y[i], 0.0)
+    short, is_smooth = u[shoulder] - outer, sight.floor <= ROUGH_FLOOR_MM
+    length = min(max(side.crown_u - outer, short), _MAX_SHOULDERS * short)
+    flank = fit_flank(u, y, outer, length, sight.noise, sight.spacing, is_smooth)
+    if flank.misfit > _MAX_MISFIT * max(_SHAPE_ERROR_MM / sight.noise, 1.0) ** 2:
+        # No curve follows a corner at the shoulder, so the fit stops short of it.
+        flank = fit_flank(u, y, outer, short, sight.noise, sight.spacing, is_smooth)
+    if not is_smooth and side.top > 3 * sight.floor:
+        # A thin tail beyond the flank's own line may as well be a wave of the plate.
+        tangent = _tangent_toe(side, shoulder, sight.floor)
+        if flank.toe < tangent[0] < u[shoulder]:
+            return tangent
+    return flank.toe, flank.angle_deg
+
+
+@step
+def find_toe(side: Side, sight: Sight, known: tuple[float, float], reading: Reading) -> Toe:
+    """`known` is the toe's u and angle from the bead's whole outline, or UNKNOWN."""
+    u, y, foot, crown_u, top = side
+    noise, spacing, floor = sight
+    if not 0 <= foot < len(y) - 1:
+        refuse(reading, Refusal.SCATTERED_BEAD)
+        return Toe(0.0, 0.0, 0.0, 0.0, 0.0)
+    shoulder = first_above(y, _SHOULDER * top, foot + 1, len(y))
+    if shoulder == len(y):
+        shoulder = foot + 1
+    outer, inner, rise = u[foot], u[foot + 1], y[foot + 1]
+    gap, length = inner - outer, u[shoulder] - outer
     hidden = gap if gap > max(3.5 * spacing, _MIN_HIDDEN_MM) else 0.0
-    cliff = rise > 0.55 * top or shoulder - foot < 5 or length - gap < 2 * spacing
+    cliff = rise > 0.55 * top or shoulder - foot < 5 or min(length, length - gap) < 2 * spacing
     if cliff and hidden and rise < 0.95 * top and top < crown_u - inner:
         # Too low for a wall and too round for a block: a bead that has lost most of its flank.
-        cliff, shoulder = False, max(int(u.searchsorted(crown_u)) - 1, shoulder)
-    if gap > max(_MAX_HIDDEN_MM, top if cliff else 0):
-        raise Unmeasurable(f"a toe is hidden in a gap of {gap:.1f} mm")
-    if foot >= 4 and outer - u.item(foot - 4) > max(_MAX_HIDDEN_MM, 12 * spacing):
-        raise Unmeasurable("a toe is hidden: only stray points lie beside it")
-    undercut, underfill = _hollow(u, y, foot, floor)
+        cliff, shoulder = False, max(first_above(u, crown_u, foot, len(u)) - 1, shoulder)
+    if gap > max(_MAX_HIDDEN_MM, top if cliff else 0.0):
+        refuse(reading, Refusal.HIDDEN_TOE, gap)
+    if foot >= 4 and outer - u[foot - 4] > max(_MAX_HIDDEN_MM, 12 * spacing):
+        refuse(reading, Refusal.STRAY_TOE)
+    undercut, underfill = _hollow(side, floor)
     if hidden and not undercut:
         undercut = math.nan
     near = min(foot + 3 + int((_STEEP_REACH_MM + abs(gap)) / spacing), shoulder)
-    near_u, near_y = u.item(near), y.item(near)
-    steep = near_y - rise > max(_STEEP * (near_u - inner), 10 * noise)
-    if whole:
-        toe = whole.centre - whole.half_width
-        angle = _toe_angle(whole.rise_at(_ANGLE_REACH_MM), _ANGLE_REACH_MM)
+    steep = y[near] - rise > max(_STEEP * (u[near] - inner), 10 * noise)
+    if not math.isnan(known[0]):
+        toe, angle = known
     elif cliff:
         toe = inner - min(gap, spacing) / 2
-        angle = _toe_angle(y.item(shoulder), u.item(shoulder) - toe)
+        angle = toe_angle(y[shoulder], u[shoulder] - toe)
     elif steep or rise > max(2 * _STEEP * gap, 15 * noise):
         toe = _steep_toe(u[foot + 1 : near + 1], y[foot + 1 : near + 1], outer - 2 * noise)
-        angle = _toe_angle(near_y, near_u - toe)
+        angle = toe_angle(y[near], u[near] - toe)
     elif hidden:
-        flank = slice(foot + 1, shoulder + 1)
-        toe, angle = inner - _extended_flank(u[flank], y[flank], gap), math.nan
+        reach = _extended_flank(u[foot + 1 : shoulder + 1], y[foot + 1 : shoulder + 1], gap)
+        toe, angle = inner - reach, math.nan
     else:
-        if undercut or underfill:
-            y = np.maximum(y, 0)
-            y[:foot] = 0
-        length = min(max(crown_u - outer, length), _MAX_SHOULDERS * length)
-        variance = noise * noise * _CELLS * spacing / (1.4 * length)
-        penalties = _ROUGH_PENALTIES if floor > ROUGH_FLOOR_MM else _PENALTIES
-        toe, angle = _fitted_toe(u, y, outer, length, variance * penalties)
+        toe, angle = _fitted_toe(side, shoulder, sight, undercut + underfill > 0)
     return Toe(toe, math.nan if hidden else angle, undercut, underfill, hidden)
 
 
+@step
 def deeper(left: float, right: float) -> float:
     """A groove that was seen counts, even if the other toe is hidden; a clean toe does not."""
     if math.isnan(left) or math.isnan(right):
@@ -189,6 +195,7 @@ def deeper(left: float, right: float) -> float:
     return max(left, right)
 
 
+@step
 def quality(seen: float, left: Toe, right: Toe, width: float, floor_share: float) -> float:
     """The share of the section that was seen, times the share of its height clear of noise."""
     return max(seen - (left.hidden_mm + right.hidden_mm) / width, 0.0) * max(1 - floor_share, 0.0)

@@ -1,16 +1,12 @@
-"""Puts a laser line in order and takes out its stray points.
+"""Puts a laser line in order and takes out its stray points."""
 
-A call into NumPy costs more than its arithmetic at this size, so the measuring modules use
-array methods, slices and plain floats, and keep the number of calls low.
-"""
+from typing import NamedTuple
 
-from dataclasses import dataclass
-from itertools import pairwise
-
-import cv2
 import numpy as np
 
-from weld_monitor.senses.bead.geometry import NO_PLATE, WRONG_UNIT, Unmeasurable
+from weld_monitor.senses.bead.compiled import step
+from weld_monitor.senses.bead.numerics import every, median_of_five, quantile
+from weld_monitor.senses.bead.reading import Reading, Refusal, refuse
 
 MIN_POINTS = 24
 MIN_SPAN_MM = 4.0
@@ -23,14 +19,14 @@ _OUT_OF_RANGE_MM = 1e7
 _MAX_OVERHANG_MM = 3.0
 # The 70th percentile of |second difference| of unit white noise.
 _BEND_QUANTILE = 1.04 * 6**0.5
+_MOST_BENDS = 400
 _MAX_LUMP_MM = 1.2
 _LUMP_EDGE_MM = 0.2
 # A pit may be undercut, unless it is so narrow or deep that it can only be a reflection.
 _MIN_PIT_WIDTH_MM, _MAX_PIT_DEPTH_MM = 0.3, 3.0
 
 
-@dataclass(slots=True)
-class Trace:
+class Trace(NamedTuple):
     """Points from left to right with z up. `smooth` is the running median of z."""
 
     x: np.ndarray
@@ -40,79 +36,72 @@ class Trace:
     spacing: float
 
 
-def median_of_five(values: np.ndarray) -> np.ndarray:
-    return cv2.medianBlur(values.astype(np.float32)[None], 5)[0].astype(float)
+@step
+def _seen_points(all_x: np.ndarray, all_z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some sensors mark a lost point with a huge number, and others put it at the origin."""
+    x, z, count = np.empty(len(all_x)), np.empty(len(all_x)), 0
+    for i in range(len(all_x)):
+        if 0 < abs(all_x[i]) + abs(all_z[i]) < _OUT_OF_RANGE_MM:
+            x[count], z[count] = all_x[i], all_z[i]
+            count += 1
+    return x[:count], z[:count]
 
 
-def blend(a: float, x: np.ndarray, b: float, z: np.ndarray, c: float = 0.0) -> np.ndarray:
-    """a x + b z + c, in one call."""
-    return cv2.addWeighted(x, a, z, b, c).ravel()
-
-
-def quantile(values: np.ndarray, share: float) -> float:
-    """Reorders `values`."""
-    rank = int(share * len(values))
-    values.partition(rank)
-    return values.item(rank)
-
-
-def _left_to_right(x: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    if len(x) < MIN_POINTS:
-        raise Unmeasurable(f"{NO_PLATE}: only {len(x)} points")
-    if x.item(0) > x.item(-1):
-        x, z = x[::-1], z[::-1]
-    steps = x[_STRIDE::_STRIDE] - x[:-_STRIDE:_STRIDE]
-    steps.sort()
-    if steps.item(0) < -_MAX_OVERHANG_MM:
-        order = x.argsort(kind="stable")
-        return _left_to_right(x[order], z[order])
-    return x, z, steps.item(len(steps) // 2) / _STRIDE
-
-
-def _lumps(smooth: np.ndarray, noise: float, spacing: float) -> list[slice]:
-    """Short stretches that jump off the surface and back, too long for the median to remove."""
-    steps = smooth[1:] - smooth[:-1]
-    jumps = (np.abs(steps) > _LUMP_EDGE_MM + 3 * noise).nonzero()[0].tolist()
-    return [
-        slice(off + 1, back + 1)
-        for off, back in pairwise(jumps)
-        if (back - off) * spacing < _MAX_LUMP_MM
-        and steps[off] * steps[back] < 0
-        and not (-_MAX_PIT_DEPTH_MM < steps[off] < 0 and (back - off) * spacing > _MIN_PIT_WIDTH_MM)
-    ]
-
-
-def check_unit(length_mm: float) -> None:
-    if length_mm > MAX_SPAN_MM:
-        raise Unmeasurable(
-            f"{WRONG_UNIT}, as the line is {length_mm / 1000:.0f} m long: for a cloud in "
-            "millimetres, set cloud_unit to mm in the recipe, or give --unit mm"
-        )
-
-
-def clean(x: np.ndarray, z: np.ndarray) -> Trace:
-    # Some sensors mark a lost point with a huge number.
-    if len(x) and not cv2.norm(x, cv2.NORM_L1) + cv2.norm(z, cv2.NORM_L1) < _OUT_OF_RANGE_MM:
-        in_range = (np.abs(x) < _OUT_OF_RANGE_MM) & (np.abs(z) < _OUT_OF_RANGE_MM)
-        x, z = x[in_range], z[in_range]
-    if not z.all():  # and others put it at the origin
-        seen = (x != 0) | (z != 0)
-        x, z = x[seen], z[seen]
-    x, z, spacing = _left_to_right(x, z)
-    span = x.item(-1) - x.item(0)
+@step
+def _spacing(x: np.ndarray, reading: Reading) -> float:
+    strides = np.empty((len(x) - 1) // _STRIDE)
+    for i in range(len(strides)):
+        strides[i] = x[(i + 1) * _STRIDE] - x[i * _STRIDE]
+        if strides[i] < -_MAX_OVERHANG_MM:
+            refuse(reading, Refusal.OUT_OF_ORDER)
+    spacing, span = quantile(strides, 0.5) / _STRIDE, x[-1] - x[0]
     if span < MIN_SPAN_MM or spacing < 1e-4:
-        raise Unmeasurable(f"{NO_PLATE}: the points span only {span:.2f} mm; check their unit")
-    check_unit(spacing * len(x))
-    # Neighbouring points of a real sensor share their noise, so bends span five points.
-    stride = len(z) // 400 + 1
-    middle = z[2:-2:stride]
-    bends = (z[4::stride] - middle) - (middle - z[:-4:stride])
-    noise = max(quantile(np.abs(bends), 0.7) / _BEND_QUANTILE, MIN_NOISE_MM)
-    smooth = median_of_five(z)
-    kept = np.abs(z - smooth) < 4 * noise + 0.01
-    for lump in _lumps(smooth, noise, spacing):
-        kept[lump] = False
-    x = x[kept]
+        refuse(reading, Refusal.SHORT_LINE, span)
+    if spacing * len(x) > MAX_SPAN_MM:
+        refuse(reading, Refusal.LONG_LINE, spacing * len(x) / 1000)
+    return spacing
+
+
+@step
+def _noise(z: np.ndarray) -> float:
+    """Neighbouring points of a real sensor share their noise, so bends span five points."""
+    stride = len(z) // _MOST_BENDS + 1
+    bends = np.empty((len(z) - 5) // stride + 1)
+    for i in range(len(bends)):
+        bends[i] = abs(z[i * stride] - 2 * z[i * stride + 2] + z[i * stride + 4])
+    return max(quantile(bends, 0.7) / _BEND_QUANTILE, MIN_NOISE_MM)
+
+
+@step
+def _mark_lumps(z: np.ndarray, smooth: np.ndarray, noise: float, spacing: float) -> None:
+    """Sets z to NaN where it jumps off the surface and back, for longer than the median removes."""
+    off, jump_off = 0, 0.0
+    for back in range(len(z) - 1):
+        jump = smooth[back + 1] - smooth[back]
+        if abs(jump) > _LUMP_EDGE_MM + 3 * noise:
+            width = (back - off) * spacing
+            may_be_undercut = -_MAX_PIT_DEPTH_MM < jump_off < 0 and width > _MIN_PIT_WIDTH_MM
+            if width < _MAX_LUMP_MM and jump_off * jump < 0 and not may_be_undercut:
+                for i in range(off + 1, back + 1):
+                    z[i] = np.nan
+            off, jump_off = back, jump
+
+
+@step
+def clean(all_x: np.ndarray, all_z: np.ndarray, reading: Reading) -> Trace:
+    x, z = _seen_points(all_x, all_z)
     if len(x) < MIN_POINTS:
-        raise Unmeasurable(f"{NO_PLATE}: the points are scattered")
-    return Trace(x, z[kept], smooth[kept], noise, spacing)
+        refuse(reading, Refusal.FEW_POINTS, float(len(x)))
+        return Trace(x, z, z, 0.0, 0.0)
+    if x[0] > x[-1]:
+        x, z = every(x, -1), every(z, -1)
+    spacing, noise, smooth = _spacing(x, reading), _noise(z), median_of_five(z)
+    _mark_lumps(z, smooth, noise, spacing)
+    kept = 0
+    for i in range(len(x)):
+        if abs(z[i] - smooth[i]) < 4 * noise + 0.01:
+            x[kept], z[kept], smooth[kept] = x[i], z[i], smooth[i]
+            kept += 1
+    if kept < MIN_POINTS:
+        refuse(reading, Refusal.SCATTERED_LINE)
+    return Trace(x[:kept], z[:kept], smooth[:kept], noise, spacing)

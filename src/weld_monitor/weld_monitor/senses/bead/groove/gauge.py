@@ -6,17 +6,18 @@ import math
 import numpy as np
 
 from weld_monitor.samples import Profile
-from weld_monitor.senses.bead.gauge import BeadGauge
-from weld_monitor.senses.bead.geometry import NO_PLATE, Unmeasurable
 from weld_monitor.senses.bead.groove.bottom import Bottom, find_bottom
-from weld_monitor.senses.bead.groove.geometry import NO_GROOVE, GrooveGeometry
+from weld_monitor.senses.bead.groove.geometry import NO_GROOVE, GrooveGeometry, Unmeasurable
 from weld_monitor.senses.bead.groove.plates import find_plates
 from weld_monitor.senses.bead.groove.walls import Flank, fit_flank
 from weld_monitor.senses.bead.plates import Line
+from weld_monitor.senses.bead.reading import Refusal, reason
+from weld_monitor.senses.bead.scaling import Scaling
 from weld_monitor.senses.bead.settings import BeadSettings
-from weld_monitor.senses.bead.trace import MIN_POINTS, check_unit
+from weld_monitor.senses.bead.trace import MAX_SPAN_MM, MIN_POINTS
 
 _HIDDEN_COSINE = 0.03
+_WALL_POINTS = 5
 _SHORT_SHARE, _ALIKE_RAD = 0.4, 0.15
 
 
@@ -24,16 +25,17 @@ class GrooveGauge:
     """Holds no state. The plate's thickness gives a depth to a root that shows no floor."""
 
     def __init__(self, settings: BeadSettings, thickness_mm: float | None = None) -> None:
-        self._sensor, self._thickness_mm = BeadGauge(settings), thickness_mm
+        self._sensor, self._thickness_mm = Scaling(settings), thickness_mm
 
     def measure(self, profile: Profile) -> GrooveGeometry:
         x, z = self._sensor.upright(profile)
         x, first = np.unique(x, return_index=True)
         try:
             if len(x) < MIN_POINTS:
-                raise Unmeasurable(f"{NO_PLATE}: only {len(x)} points")
+                raise Unmeasurable(reason(Refusal.FEW_POINTS, len(x)))
             spacing = float(np.median(np.diff(x)))
-            check_unit(spacing * len(x))
+            if spacing * len(x) > MAX_SPAN_MM:
+                raise Unmeasurable(reason(Refusal.LONG_LINE, spacing * len(x) / 1000))
             measured = _dimensions(x, z[first], spacing, self._thickness_mm)
         except Unmeasurable as failure:
             return GrooveGeometry(profile.header, False, str(failure))
@@ -47,6 +49,14 @@ def _turned(line: Line, turn: complex) -> Line:
     a, b = complex(0, line.level) / turn, complex(1, line.at(1)) / turn
     slope = (b - a).imag / (b - a).real
     return Line(slope, a.imag - slope * a.real)
+
+
+def _square_edge(points: np.ndarray, plate: Line, tolerance: float, step: float) -> float:
+    """It lies within a step of the plate's last point, and one point on its wall tells where."""
+    last, inside = points[0].real, points[1:-1][:_WALL_POINTS]
+    is_on_wall = np.abs(inside.real - last - step / 2) < 0.6 * step
+    is_on_wall &= inside.imag < plate.at(last) - tolerance
+    return float(np.median(inside.real[is_on_wall])) if is_on_wall.any() else last + step / 2
 
 
 def _flanks(
@@ -65,7 +75,7 @@ def _flanks(
                 flank = flank._replace(direction=mean / abs(mean))
         # A wall that shows no points is square, or like the other if the tilt would hide that.
         is_hidden = other and (other.direction * own_turn).real < _HIDDEN_COSINE
-        along = own[0].real + spacing / turn.real / 2
+        along = _square_edge(own, plate, tolerance, spacing / turn.real)
         direction = other.direction if other and is_hidden else -1j
         flanks.append(flank or Flank(complex(along, plate.at(along)), direction))
     return flanks[0], flanks[1].mirrored()
@@ -86,7 +96,7 @@ def _dimensions(
     )
     if right.top.real <= left.top.real:
         raise Unmeasurable(NO_GROOVE)
-    bottom, kind = find_bottom(inside, left, right, tolerance, spacing, tilt)
+    bottom, kind = find_bottom(inside, left, right, tolerance, spacing, turn, thickness)
     middle, gap = (left.top + right.top) / 2, max((bottom[-1] - bottom[0]).real, 0.0)
     root = (bottom[0] + bottom[-1]) / 2
     outline = np.array([left.top, *bottom, right.top]) - middle

@@ -25,3 +25,7 @@ class GrooveGeometry:
     area_mm2: float = nan
     standoff_mm: float = nan
     tilt_deg: float = nan
+
+
+class Unmeasurable(Exception):
+    """Why a profile gives no groove."""

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from weld_monitor.senses.bead.geometry import NO_PLATE, Unmeasurable
-from weld_monitor.senses.bead.groove.geometry import NO_GROOVE
+from weld_monitor.senses.bead.geometry import NO_PLATE
+from weld_monitor.senses.bead.groove.geometry import NO_GROOVE, Unmeasurable
 from weld_monitor.senses.bead.plates import Line
-from weld_monitor.senses.bead.trace import median_of_five
 
 # Each plate must fill this share of the view.
 _OUTER_SHARE = 0.08
@@ -85,7 +85,8 @@ def _hollow(
     x: np.ndarray, z: np.ndarray, plates: list[GroovePlate], spacing: float
 ) -> tuple[int, int]:
     """The indices between which the line lies under both plates, or is missing."""
-    smooth, tolerance = median_of_five(z), max(plate.tolerance for plate in plates)
+    smooth = cv2.medianBlur(z.astype(np.float32)[None], 5)[0]
+    tolerance = max(plate.tolerance for plate in plates)
     left, right = (smooth - plate.line.slope * x - plate.line.level for plate in plates)
     is_low = np.maximum(left, right) < -3 * tolerance
     is_high = np.minimum(left, right) > 3 * tolerance

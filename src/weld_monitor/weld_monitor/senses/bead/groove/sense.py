@@ -8,11 +8,11 @@ from weld_monitor.core.evidence import Evidence, Status, exceedance
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.specs import Context
 from weld_monitor.samples import Moment, Profile
-from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.groove.geometry import GrooveGeometry
 from weld_monitor.senses.bead.picture import draw_section
+from weld_monitor.senses.bead.scaling import Scaling
 from weld_monitor.senses.bead.sense import FROZEN, FROZEN_REPEATS, SENSE, check_cloud_size
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.bead.surfaces import merged_evidence
@@ -72,5 +72,5 @@ class GrooveSense:
             return None
         line, groove = self._latest
         caption = groove.reason or f"gap {groove.gap_mm:.2f} mm   area {groove.area_mm2:.1f} mm2"
-        shown = BeadGauge(self._settings).windowed(line)
+        shown = Scaling(self._settings).windowed(line)
         return draw_section(shown, BeadGeometry(reason=caption), self._settings.z_is_distance)

@@ -32,6 +32,10 @@ class Flank(NamedTuple):
     direction: complex
     length: float = 0.0
 
+    @property
+    def depth(self) -> float:
+        return -self.length * self.direction.imag
+
     def at(self, distance: float) -> complex:
         return self.top + distance * self.direction
 
