@@ -116,6 +116,10 @@ class Bus:
         """Whether another process subscribes."""
         return False
 
+    def is_published(self, topic: Topic) -> bool:
+        """Whether another process has a publisher for it."""
+        return False
+
     def rival(self, now_s: float) -> str:
         """Who else has lately sent commands to this cell, or nothing."""
         return ""

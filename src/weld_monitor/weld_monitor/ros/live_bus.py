@@ -127,6 +127,10 @@ class LiveBus(Bus):
     def is_watched(self, topic: Topic) -> bool:
         return bool(self._publishers[topic.name].get_subscription_count())
 
+    def is_published(self, topic: Topic) -> bool:
+        name = self._node.resolve_topic_name(self.ros_name(topic))
+        return bool(self._node.count_publishers(name))
+
     def call(self, service: str, caller: Caller | None = None) -> Future[Answer]:
         return self._clients[service].call(caller)
 
