@@ -9,17 +9,15 @@ def test_a_bad_scan_stops_the_wall_and_each_layer_has_one_record(live, graph, tm
     controller = graph.observe()
     graph.run(sim=True, scenarios="wall_low_layer", recipe=recipe)
     assert controller.until(phase=Phase.SCAN).permit
-    assert controller.until(latched=True).cause == "layer_height"
+    stop = controller.until(latched=True)
+    # On a stalling machine the third scan may be in doubt, and the fourth then finds the wall low.
+    assert stop.cause == "layer_height" and stop.weld >= 3
 
-    def finished():
-        found = (read_record(each.parent) for each in sorted(weld_home.rglob("record.json")))
-        found = [each for each in found if each.finished and each.scans]
-        return len(found) >= 3 and found
+    def records():
+        found = [read_record(each.parent) for each in sorted(weld_home.rglob("record.json"))]
+        return found and found[-1].result == "not_ok" and found
 
-    records = live.wait_for(finished, "the records")
-    assert [(each.weld, each.result == "not_ok") for each in records] == [
-        (1, False),
-        (2, False),
-        (3, True),
-    ]
-    assert all(each.measures["wall_height_mm"] for each in records)
+    *earlier, last = live.wait_for(records, "the records")
+    assert [each.weld for each in (*earlier, last)] == list(range(1, stop.weld + 1))
+    assert all(each.finished and each.result != "not_ok" for each in earlier)
+    assert last.scans and last.measures["layer_height_mm"] < 1.3

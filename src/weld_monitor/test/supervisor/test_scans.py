@@ -162,6 +162,11 @@ def test_a_layer_on_an_unmeasured_wall_is_doubt():
     assert Cell(WALL).layers(2.5).weld().layers(5.5).results == ["ok", "not_decidable", "ok"]
 
 
+def test_a_glimpse_of_a_wall_gives_it_no_height():
+    cell = Cell(WALL).layers(2.5).weld().scan((-10, 22), height_mm=3.2).layers(5.5)
+    assert cell.results == ["ok", "not_decidable", "ok"]
+
+
 def test_walls_are_told_apart_by_their_names_and_by_a_new_first_layer():
     in_turn, numbered = Cell(WALL), Cell(WALL)
     for number, height_mm in enumerate((2.5, 4.0) * 2):

@@ -23,6 +23,8 @@ from weld_monitor.supervisor.welded import Series, Welded
 
 # A long scan is judged over several decisions, so that the heartbeat goes on.
 _SAMPLES_A_DECISION = 200
+# A wavy wall's median over less of its length would be another than over all of it.
+_LEAST_WALL_SHARE = 0.6
 
 
 class Epilogue:
@@ -132,10 +134,12 @@ class Epilogue:
             wall = name, self._ledger.cell.part, self._ledger.cell.seam
             heights_mm = self._heights[name].medians(PIECE_MM, self._welded, sense.traits.ramp_mm)
             was_cut = math.isfinite(self._watched.stop_s) and not self._watched.shadow
-            if was_cut or not heights_mm:
+            between_ramps_mm = self._welded.inner_length_mm(sense.traits.ramp_mm)
+            is_measured = PIECE_MM * len(heights_mm) > _LEAST_WALL_SHARE * between_ramps_mm
+            if was_cut or not is_measured:
                 walls.add_unmeasured(wall, was_cut)
                 if not was_cut and (nominal.layer_mm or nominal.max_waviness_mm):
-                    self._doubt(name, f"{name} did not measure the wall's height")
+                    self._doubt(name, f"{name} measured too little of the wall's height")
                 continue
             layer = walls.add(wall, heights_mm, nominal)
             self._note(layer.alarms)

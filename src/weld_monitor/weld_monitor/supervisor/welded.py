@@ -25,6 +25,9 @@ class Welded:
         self.end_mm = self._spans_mm[-1][1] if self._spans_mm else 0.0
         self.length_mm = self.end_mm - self.start_mm
 
+    def inner_length_mm(self, margin_mm: float) -> float:
+        return sum(max(end - start - 2 * margin_mm, 0.0) for start, end in self._spans_mm)
+
     def holds(self, places_mm: np.ndarray, margin_mm: float) -> np.ndarray:
         """Which of the places are welded, and this far from any ignition or crater."""
         inside = np.zeros(len(places_mm), bool)

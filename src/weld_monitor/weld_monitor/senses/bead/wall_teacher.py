@@ -52,8 +52,10 @@ def height_sensitivities(layers: Sequence[Layer], taught: BeadSettings) -> list[
     over_mm = max(float(np.percentile(one.heights_mm - one.height_mm, 90)) for one in layers)
     needed_mm = {"a dip in the top": (taught.max_waviness_mm or math.inf) + over_mm}
     if taught.layer_height_mm:
-        highest_mm = max(_steps_mm(layers)[0], default=taught.layer_height_mm)
-        needed_mm["a low layer"] = taught.layer_tolerance_mm + highest_mm - taught.layer_height_mm
+        room_mm = taught.layer_tolerance_mm
+        excesses_mm = (step_mm - taught.layer_height_mm for step_mm in _steps_mm(layers)[0])
+        passing_mm = [mm for mm in excesses_mm if abs(mm) <= room_mm]
+        needed_mm["a low layer"] = room_mm + max(passing_mm, default=0.0)
     return [
         Sensitivity(
             fault,
