@@ -5,3 +5,5 @@ string sense
 string caption
 bool suspect            # it shows a defect
 uint8[] jpeg
+uint8[] clean_jpeg      # of a defect: the same pixels with nothing drawn on them; or empty
+uint8[] heat_jpeg       # of a defect: what speaks for it, as a heat map; or empty

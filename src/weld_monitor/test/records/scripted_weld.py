@@ -45,6 +45,7 @@ class Cell:
         self.recorder, self.ticks, self.welds = recorder, 0, 0
         self.pixels = np.full(frame_shape, 90, np.uint8)
         self.jpeg = jpeg(self.pixels)
+        self.explained = ()  # the clean frame and the heat map of a suspect picture
         self.command = WeldCommand(action=Action.CONTINUE, permit=True)
 
     @property
@@ -68,8 +69,9 @@ class Cell:
             self.ticks / 50,
         )
         caption = "burn_through in this frame" if suspicion > 0.5 else ""
+        explained = self.explained if caption else ()
         self.tell(
-            EvidencePicture(self.header, "vision", caption, bool(caption), self.jpeg),
+            EvidencePicture(self.header, "vision", caption, bool(caption), self.jpeg, *explained),
             Evidence(self.header, "vision", Status.OK, defects={"burn_through": suspicion}),
             Evidence(self.header, "bead", Status.OK, measures={"width_mm": 8.0, "a": math.nan}),
             Evidence(self.header, "sound", Status.OK, measures={"level_db": -20.0}),

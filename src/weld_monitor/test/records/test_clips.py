@@ -44,7 +44,7 @@ def test_a_stop_has_a_clip_of_the_seconds_around_it_and_a_good_weld_none(tmp_pat
         sound = np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
     assert (len(sound) / 48_000, sound.std()) == pytest.approx((3.0, 0.35), abs=0.1)
     report = render_weld(recorder.written[0], read_record(recorder.written[0]))
-    assert "where this camera suspected nothing" in report
+    assert "Earlier in this weld" in report
 
 
 @pytest.mark.parametrize("delete_oldest", [False, True])

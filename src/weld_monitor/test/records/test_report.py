@@ -1,12 +1,15 @@
+import base64
 import csv
 import gzip
 import re
 
+import cv2
 import numpy as np
 import pytest
 from records.scripted_weld import Cell, make_recorder, recipe
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.pixels import jpeg
 from weld_monitor.records.charts import thinned
 from weld_monitor.records.record import read_steps
 from weld_monitor.records.report import write_reports
@@ -38,12 +41,57 @@ def test_the_command_writes_reports_an_index_and_tables(weld, cell):
     assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
 
 
+def exhibited(folder):
+    """The grey level of each picture in the report's evidence, and the text of that section."""
+    write_reports(folder)
+    section = re.search(r'class="exhibit".*?</div>', (folder / "report.html").read_text(), re.S)[0]
+    files = map(base64.b64decode, re.findall(r'base64,([^"]+)', section))
+    return [cv2.imdecode(np.frombuffer(each, np.uint8), 0).mean() for each in files], section
+
+
+def test_a_heat_map_and_its_legend_stand_beside_the_clean_frame_and_a_good_one(cell):
+    cell.explained = [jpeg(np.full((8, 8), level, np.uint8)) for level in (10, 200)]
+    cell.weld(4, stop_s=3.0)
+    [folder] = cell.recorder.written
+    levels, section = exhibited(folder)
+    assert levels == [90, 10, 200]
+    assert "most suspect" in section and "Earlier in this weld" in section
+    (heat,) = folder.glob("*-heat.jpg")
+    heat.unlink()
+    (folder / "report.html").unlink()
+    assert exhibited(folder)[0] == [90, 10]
+
+
+def test_a_weld_that_is_faulty_from_its_start_is_set_beside_the_last_good_weld(cell):
+    cell.weld(stop_s=0.2)
+    for level, stop_s in (50, None), (150, 1.5), (220, 0.2):
+        cell.jpeg = jpeg(np.full((8, 8), level, np.uint8))
+        cell.weld(stop_s=stop_s)
+    first, *_, last = cell.recorder.written
+    assert exhibited(first)[0] == [90]
+    levels, section = exhibited(last)
+    assert levels == [50, 220]
+    assert "last OK weld" in section and "Heat map" not in section
+
+
 def test_the_seam_map_shows_where_a_sense_saw_the_defect(cell):
     cell.weld(4, stop_s=3.0)
     write_reports(cell.recorder.folder)
     page = (cell.recorder.written[0] / "report.html").read_text()
-    [left] = re.findall(r'<rect class="suspect" x="(\d+)"', page)
-    assert (int(left) - 90) / 910 * 40 == pytest.approx(28, abs=1)
+    [left] = re.findall(r'<rect class="suspect" x="([\d.]+)%"', page)
+    assert float(left) / 100 * 40 == pytest.approx(28, abs=1)
+
+
+def test_a_sense_s_lane_shows_its_finding_even_if_no_step_holds_it(cell):
+    cell.weld(4, stop_s=3.0)
+    [folder] = cell.recorder.written
+    early = "".join(step.model_dump_json() + "\n" for step in list(read_steps(folder))[:20])
+    (folder / "traces.jsonl.gz").write_bytes(gzip.compress(early.encode()))
+    write_reports(folder)
+    marks = re.findall(
+        r'<rect class="suspect" x="(.*?)%".*? width="(.*?)%"', (folder / "report.html").read_text()
+    )
+    assert marks == [("70.0", "5.0")]
 
 
 @pytest.mark.parametrize(

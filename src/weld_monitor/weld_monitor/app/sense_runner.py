@@ -14,7 +14,7 @@ from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.evidence import Evidence, EvidencePicture, Status
 from weld_monitor.core.jobs import JobTable
-from weld_monitor.core.specs import Draws
+from weld_monitor.core.specs import Draws, Explains
 from weld_monitor.core.topics import Topic
 from weld_monitor.samples import Frame
 
@@ -81,8 +81,9 @@ class SenseRunner(StageRunner):
             if suspect:
                 likely = f"{suspect} is {evidence.defects[suspect]:.0%} likely"
                 caption = f"in this frame, {evidence.reasons.get(suspect, likely)}"
+            explained = self._explain(topic) if suspect else ()
             picture = EvidencePicture(
-                evidence.header, self.name, caption, bool(suspect), jpeg(pixels)
+                evidence.header, self.name, caption, bool(suspect), *map(jpeg, (pixels, *explained))
             )
             self.bus.publish(topic, picture, now_s)
 
@@ -92,6 +93,13 @@ class SenseRunner(StageRunner):
         except Exception as error:  # a picture is never worth the watch over the weld
             self.drop(topic, error)
             return None
+
+    def _explain(self, topic: Topic) -> tuple[np.ndarray, ...]:
+        try:
+            return self.stage.explanation() if isinstance(self.stage, Explains) else ()
+        except Exception as error:
+            self.drop(topic, error)
+            return ()
 
     def tick(self, now_s: float) -> None:
         self._now_s = now_s

@@ -62,6 +62,8 @@ class EvidencePicture:
     caption: str
     suspect: bool
     jpeg: np.ndarray
+    clean_jpeg: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
+    heat_jpeg: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
 
 
 def exceedance(value: float, limit: float, softness: float) -> float:

@@ -14,6 +14,8 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from weld_monitor.core.text import sentence, with_spoken
+
 _SHARED_TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -61,5 +63,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, percent=_percent)
+    environment.filters.update(
+        number=_number, percent=_percent, with_spoken=with_spoken, sentence=sentence
+    )
     return environment

@@ -49,6 +49,12 @@ class Draws(Protocol):
 
 
 @runtime_checkable
+class Explains(Protocol):
+    def explanation(self) -> tuple[np.ndarray, ...]:
+        """The newest sample untouched and then, if it has one, under its heat map."""
+
+
+@runtime_checkable
 class Describes(Protocol):
     def describe(self) -> dict[str, str]:
         """Facts for /diagnostics."""

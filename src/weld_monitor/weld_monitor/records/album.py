@@ -1,13 +1,30 @@
 """Chooses a weld's evidence frames."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from weld_monitor.records.record import Picture
+from weld_monitor.core.decisions import WeldSummary
+from weld_monitor.core.evidence import EvidencePicture
+from weld_monitor.records.record import Companion, Picture
 
 _FIRST_ROUTINE_INTERVAL_S = 0.8
 _SUSPICION_INTERVAL_S = 1.0
+_UNTOUCHED_S = 0.5
+_REMEMBERED_SEAMS = 100
+
+
+def good_frame_before(pictures: Iterable[Picture], sense: str, time_s: float) -> Picture | None:
+    """The last routine frame that is early enough to show the weld without a finding."""
+    earlier = [
+        picture
+        for picture in pictures
+        if (picture.sense, picture.occasion) == (sense, "routine")
+        and picture.caption in ("", sense)  # it has nothing to remark
+        and picture.time_s < time_s - _UNTOUCHED_S
+    ]
+    return earlier[-1] if earlier else None
 
 
 class Occasion(Enum):
@@ -40,7 +57,13 @@ class Album:
         return time_s - self._suspicion_s >= _SUSPICION_INTERVAL_S
 
     def add(
-        self, occasion: Occasion, time_s: float, position_mm: float, caption: str, sense: str = ""
+        self,
+        occasion: Occasion,
+        time_s: float,
+        position_mm: float,
+        caption: str,
+        sense: str = "",
+        companions: tuple[Companion, ...] = (),
     ) -> Picture | None:
         if occasion is Occasion.ROUTINE:
             self._routine_s = time_s
@@ -61,6 +84,7 @@ class Album:
             caption=caption,
             sense=sense,
             occasion=occasion.name.lower(),
+            companions=companions,
         )
         self._kept.append((occasion, picture))
         return picture
@@ -72,3 +96,33 @@ class Album:
             self._routine_interval_s *= 2
             for kept in routine[1::2]:
                 self._kept.remove(kept)
+
+
+def cover_of(pictures: Sequence[Picture]) -> str:
+    """The file that stands for the weld in a list: of the best occasion, the last."""
+    worth = {occasion.name.lower(): occasion.value for occasion in Occasion}
+    best = max(reversed(pictures), key=lambda each: worth.get(each.occasion, 0), default=None)
+    return best.file if best else ""
+
+
+class GoodFrames:
+    """Frames of the last `ok` weld of each seam, for a weld that is faulty from its start."""
+
+    def __init__(self) -> None:
+        self._of_this_weld: dict[str, EvidencePicture] = {}
+        self._kept: dict[tuple[int, str], dict[str, EvidencePicture]] = {}
+
+    def offer(self, picture: EvidencePicture) -> None:
+        if not (picture.suspect or picture.caption):
+            self._of_this_weld.setdefault(picture.sense, picture)
+
+    def end(self, weld: WeldSummary) -> None:
+        pictures, self._of_this_weld = self._of_this_weld, {}
+        if weld.finished and weld.result == "ok" and pictures:
+            self._kept.pop((weld.job, weld.seam), None)
+            self._kept[weld.job, weld.seam] = pictures
+            if len(self._kept) > _REMEMBERED_SEAMS:
+                del self._kept[next(iter(self._kept))]
+
+    def of(self, weld: WeldSummary, sense: str) -> EvidencePicture | None:
+        return self._kept.get((weld.job, weld.seam), {}).get(sense)

@@ -23,6 +23,7 @@ _UNITS = {
     "px": "px",
     "a": "A",
     "v": "V",
+    "w": "W",
 }
 
 
@@ -38,6 +39,9 @@ class Axis:
     def __call__(self, value: float) -> float:
         share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
         return round(self.start + share * (self.end - self.start), 1)
+
+    def percent(self, pixel: float) -> float:
+        return round(100 * (pixel - self.start) / (self.end - self.start), 2)
 
     def ticks(self, spacing_px: float, least_step: float = 0) -> list[tuple[float, str]]:
         """Positions and labels, at multiples of 1, 2 or 5 about `spacing_px` apart."""

@@ -53,6 +53,14 @@ class Attempt(BaseModel):
     by: str = ""
 
 
+# The same frame untouched, its heat map, and a frame of an earlier weld that was `ok`.
+Companion = Literal["clean", "heat", "good"]
+
+
+def companion_file(file: str, companion: Companion | None) -> str:
+    return file.replace(".", f"-{companion}.") if companion else file
+
+
 class Picture(BaseModel):
     file: str = Field(pattern=r"^frame-\d+\.jpg$")
     time_s: float
@@ -60,6 +68,11 @@ class Picture(BaseModel):
     caption: str
     sense: str = ""
     occasion: str = ""  # routine, suspicion, finding or stop
+    companions: tuple[Companion, ...] = ()
+
+    @property
+    def files(self) -> list[str]:
+        return [companion_file(self.file, each) for each in (None, *self.companions)]
 
 
 class Record(BaseModel):

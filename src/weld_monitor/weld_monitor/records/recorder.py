@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from weld_monitor.core.decisions import (
     Acknowledgement,
     PartSummary,
@@ -17,12 +19,12 @@ from weld_monitor.core.decisions import (
 from weld_monitor.core.evidence import Evidence, EvidencePicture
 from weld_monitor.core.topics import Topic
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.records.album import Occasion
+from weld_monitor.records.album import GoodFrames, Occasion, good_frame_before
 from weld_monitor.records.clips import Clips
 from weld_monitor.records.journal import Journal
 from weld_monitor.records.parts import PartStore
 from weld_monitor.records.plan import RecordPlan, Trace
-from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name, utc
+from weld_monitor.records.record import BAGS_FOLDER, STEP_S, Companion, folder_name, utc
 from weld_monitor.records.recording import Recording
 from weld_monitor.records.resuming import find_begun
 from weld_monitor.records.settings import RecordSettings
@@ -88,6 +90,7 @@ class Recorder:
         self._command = WeldCommand()
         self._evidence: list[Evidence] = []
         self._pictures: dict[str, tuple[float, EvidencePicture]] = {}  # each sense's newest
+        self._good_frames = GoodFrames()
         self._traced: dict[str, tuple[Trace, Any]] = {}  # by sense, for the next step
         self._trace_s: dict[str, float] = {}  # when next due
         self._arc_s = self._listening_until_s = -math.inf
@@ -176,6 +179,7 @@ class Recorder:
         self._pictures[picture.sense] = now_s, picture
         journal = self._journal
         if self._welding and journal and self._command.phase == Phase.MAIN:
+            self._good_frames.offer(picture)
             occasion = Occasion.SUSPICION if picture.suspect else Occasion.ROUTINE
             if journal.album.is_due(occasion, now_s - journal.started_s):
                 if not picture.suspect:  # the cameras take turns
@@ -267,9 +271,27 @@ class Recorder:
             caption = ": ".join(filter(None, (picture.sense, caption)))
         position_mm = round(self._command.position_mm, 2)
         time_s = journal.time_s(now_s)
-        if kept := journal.album.add(occasion, time_s, position_mm, caption, picture.sense):
-            job = partial(self._store.add_frame, journal.folder, kept.file, picture.jpeg.tobytes())
-            journal.lost += not self._worker.submit(job, picture.jpeg.nbytes)
+        companions = {}
+        if occasion in (Occasion.FINDING, Occasion.STOP):
+            companions = self._companions(journal, picture, time_s)
+        album = journal.album
+        if kept := album.add(occasion, time_s, position_mm, caption, picture.sense, (*companions,)):
+            for companion, jpeg in [(None, picture.jpeg), *companions.items()]:
+                add = self._store.add_frame
+                job = partial(add, journal.folder, kept.file, companion, jpeg.tobytes())
+                journal.lost += not self._worker.submit(job, jpeg.nbytes)
+
+    def _companions(
+        self, journal: Journal, picture: EvidencePicture, time_s: float
+    ) -> dict[Companion, np.ndarray]:
+        jpegs: dict[Companion, np.ndarray] = {
+            "clean": picture.clean_jpeg,
+            "heat": picture.heat_jpeg,
+        }
+        good = self._good_frames.of(journal.summary, picture.sense)
+        if good and not good_frame_before(journal.album.pictures, picture.sense, time_s):
+            jpegs["good"] = good.jpeg
+        return {companion: jpeg for companion, jpeg in jpegs.items() if jpeg.size}
 
     def _step(self, journal: Journal, now_s: float) -> None:
         if now_s - journal.alive_s > _SUPERVISOR_SILENCE_S:
@@ -298,6 +320,7 @@ class Recorder:
 
     def _end(self, journal: Journal, now_s: float) -> None:
         self._welding, journal.is_over = False, True
+        self._good_frames.end(journal.summary)
         was_stopped = math.isfinite(journal.summary.stop_s)
         self._listening_until_s = now_s + _RECORD_AFTER_VERDICT_S if was_stopped else -math.inf
         if self._recording:

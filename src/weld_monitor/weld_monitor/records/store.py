@@ -18,7 +18,7 @@ from weld_monitor.records import record as layout
 from weld_monitor.records import resuming
 from weld_monitor.records.plan import RecordPlan
 from weld_monitor.records.provenance import Provenance, provenance
-from weld_monitor.records.record import Attempt, Command, Picture, Record, Step
+from weld_monitor.records.record import Attempt, Command, Companion, Picture, Record, Step
 from weld_monitor.records.recording import Take
 from weld_monitor.records.traces import short
 from weld_monitor.records.worker import Warnings
@@ -120,9 +120,11 @@ class Store:
                     total[0] += value
                     total[1] += 1
 
-    def add_frame(self, weld: WeldFolder, name: str, content: bytes) -> None:
+    def add_frame(
+        self, weld: WeldFolder, name: str, companion: Companion | None, content: bytes
+    ) -> None:
         self._resume(weld)
-        name = weld.frame_file(name)
+        name = layout.companion_file(weld.frame_file(name), companion)
         # A recorder that was killed may have left a frame that its record does not list.
         if self._add_detail(weld, name, content, "wb"):
             weld.frames.add(name)
@@ -191,7 +193,7 @@ class Store:
             self.written.append(folder)
             if self._live:
                 del self.written[:-1000]
-        for name in weld.frames - {picture.file for picture in record.frames}:
+        for name in weld.frames - {file for picture in record.frames for file in picture.files}:
             weld.frames.remove(name)
             (folder / name).unlink(missing_ok=True)
         recipe = self._root / layout.RECIPES_FOLDER / f"{record.recipe.sha256}.json"

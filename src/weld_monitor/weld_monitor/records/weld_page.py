@@ -1,6 +1,5 @@
 """The report of one weld."""
 
-import base64
 import itertools
 import math
 from array import array
@@ -13,7 +12,8 @@ import numpy as np
 
 from weld_monitor.core import pages
 from weld_monitor.core.along import band_at
-from weld_monitor.records.charts import LEFT, Axis, Chart, Point, chart, span_of, thinned, title_of
+from weld_monitor.records.charts import Axis, Chart, Point, chart, span_of, thinned, title_of
+from weld_monitor.records.exhibits import exhibits, frames_of
 from weld_monitor.records.record import STEP_S, Record, SenseStep, Step, read_steps
 from weld_monitor.records.scan_steps import along_seam
 
@@ -22,11 +22,10 @@ _LEADING = ("width_mm", "height_mm", "area_mm2")
 _TRIMS = "trims"
 # Among the measures of a sense: which of its spectra belongs to the step.
 _SPECTRUM = " spectrum"
-_MAP_LEFT, _MAP_RIGHT = 90, 1000
-_CHARACTER_PX = 8
+_MAP_PX = 1000
+_CHARACTER_PX = 12
+_LEAST_MARK_PX = 6
 _SECTIONS = 4
-# A frame this long before a finding is taken to show the weld as it was without it.
-_UNTOUCHED_S = 0.5
 # In rising order of what must stay visible where a long seam is drawn small.
 _STATES = ("none", "blanked", "measured", "clear", "unjudged", "suspect", "unwelded")
 # A sense with ten results a second may miss a step. That is no gap.
@@ -95,8 +94,9 @@ class _Page:
         self.along_seam = record.length_mm > 0
         self.x_label = "mm along the seam" if self.along_seam else "s"
         self._span = 0.0, record.length_mm or max(record.duration_s, STEP_S)
-        self.map_axis = Axis(*self._span, _MAP_LEFT, _MAP_RIGHT)
+        self.map_axis = Axis(*self._span, 0, _MAP_PX)
         self._senses = sorted({sense for sense, _ in traces.series} - {_TRIMS})
+        self.lane_name_em = 1 + 0.55 * max(map(len, ["findings", *self._senses]))
 
     def _x(self, sense: str) -> np.ndarray:
         if not self.along_seam:
@@ -121,7 +121,8 @@ class _Page:
             states = np.where(counts | np.isnan(states), states, _STATES.index("blanked"))
             pixels = np.nan_to_num(self._at_each_pixel(sense, states, self.map_axis)).astype(int)
             self._lay_map_over(sense, pixels)
-            lanes[sense], left = [], _MAP_LEFT
+            self._lay_findings_over(sense, pixels)
+            lanes[sense], left = [], 0
             for state, run in itertools.groupby(pixels.tolist()):
                 width = len(list(run))
                 lanes[sense].append((left, width, _STATES[state]))
@@ -136,12 +137,21 @@ class _Page:
                 if self.along_seam
                 else (stretch.start_s, stretch.end_s)
             )
-            left, right = (round(self.map_axis(edge)) - _MAP_LEFT for edge in span)
+            left, right = (round(self.map_axis(edge)) for edge in span)
             shown = pixels[left:right]
             if stretch.zone == "unwelded":
                 shown[:] = _STATES.index("unwelded")
             elif stretch.zone == "main" and sense not in stretch.judged_by:
                 shown[shown != _STATES.index("suspect")] = _STATES.index("unjudged")
+
+    def _lay_findings_over(self, sense: str, pixels: np.ndarray) -> None:
+        """A stop can follow its cause so soon that no step of the main phase holds it."""
+        for finding in self._record.findings if self.along_seam else ():
+            if sense in finding.senses and not finding.sensor_fault:
+                left, right = sorted(
+                    round(self.map_axis(mm)) for mm in (finding.start_mm, finding.end_mm)
+                )
+                pixels[max(min(left, right - _LEAST_MARK_PX), 0) : right] = _STATES.index("suspect")
 
     def finding_numbers(self) -> dict[float, str]:
         """By their place on the seam map. Those that would overlap are listed together."""
@@ -209,7 +219,7 @@ class _Page:
             z = (points[:, 1] - plate_mm) * (-1 if self._record.z_down else 1)
             lines[f"{mm:.0f} mm"] = thinned(points[:, 0], z)
         y_span = span_of(z for line in lines.values() for _, z in line)
-        return chart("sections, mm", "mm across the seam", lines, None, y_span, (1000 - LEFT, 140))
+        return chart("sections, mm", "mm across the seam", lines, None, y_span)
 
 
 def _scan_page(record: Record, steps: list[Step]) -> _Page:
@@ -219,34 +229,6 @@ def _scan_page(record: Record, steps: list[Step]) -> _Page:
             traces.add(step)
     # The map has the scan's coverage only by whole stretches.
     return _Page(record.model_copy(update={"seam_map": ()}), traces)
-
-
-def _frames(folder: Path, record: Record) -> list[dict[str, Any]]:
-    return [
-        {
-            **picture.model_dump(),
-            "uri": f"data:image/jpeg;base64,{base64.b64encode(path.read_bytes()).decode()}",
-        }
-        for picture in record.frames
-        if (path := folder / picture.file).is_file()
-    ]
-
-
-def _comparisons(frames: list[dict[str, Any]]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """For each camera: the frame of the stop or else of a finding, and a routine one before it."""
-    pairs = {}
-    for occasion in ("finding", "stop"):
-        for found in reversed([frame for frame in frames if frame["occasion"] == occasion]):
-            earlier = [
-                frame
-                for frame in frames
-                if (frame["sense"], frame["occasion"]) == (found["sense"], "routine")
-                and frame["caption"] in ("", frame["sense"])  # it has nothing to remark
-                and frame["time_s"] < found["time_s"] - _UNTOUCHED_S
-            ]
-            if earlier:
-                pairs[found["sense"]] = found, earlier[-1]
-    return list(pairs.values())
 
 
 def _decisions(record: Record) -> list[tuple[float, float | None, str, str]]:
@@ -277,7 +259,7 @@ def render_weld(folder: Path, record: Record, layout: Any = "base.html", **value
             traces.add(step)
         elif not scanners.isdisjoint(step.senses):
             later.append(step)
-    page, frames = _Page(record, traces), _frames(folder, record)
+    page, frames = _Page(record, traces), frames_of(folder, record)
     lanes, charts = page.lanes() if record.duration_s else {}, page.charts()
     sections = {sense: page.sections(sense) for sense in charts}
     for scan in record.scans if page.along_seam else ():
@@ -293,7 +275,7 @@ def render_weld(folder: Path, record: Record, layout: Any = "base.html", **value
         charts=charts,
         sections=sections,
         frames=frames,
-        comparisons=_comparisons(frames),
+        exhibits=exhibits(folder, frames),
         decisions=_decisions(record),
         title_of=title_of,
         layout=layout,

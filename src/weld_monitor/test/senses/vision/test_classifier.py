@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from made_frames import weld_frames
@@ -37,6 +38,19 @@ def test_a_defect_is_named_and_a_good_weld_is_not():
     assert "good" not in bad.defects
     received = decode(*encode(result), type(result))
     assert (received.label, received.region, received.width) == ("burn_through", "frame", 320)
+
+
+def test_a_defect_is_explained_by_its_clean_frame_and_a_heat_map_that_peaks_on_it():
+    judge, classifier = stage(model="sim-vision")
+    judge(weld_frames("good", 5001)[0])
+    assert len(classifier.explanation()) == 1
+    judge(frame := weld_frames("burn_through", 5002)[0])
+    clean, heat = classifier.explanation()
+    assert np.array_equal(clean[..., 0], cv2.resize(frame, clean.shape[1::-1]))
+    is_hot = heat[..., 2].astype(int) - heat[..., 0] > 100
+    assert 0 < is_hot.mean() < 0.15
+    assert clean[is_hot].mean() > 1.5 * clean.mean()  # it is on the pool
+    assert heat[is_hot].std(axis=0).min() > 15  # the hole shows through
 
 
 def test_another_process_is_unknown_to_the_default_model():

@@ -12,7 +12,7 @@ from weld_monitor.inference.image_model import ImageModel, Judgement
 from weld_monitor.samples import REPEATED, Arc, Header, Moment, Region, Regions
 from weld_monitor.senses.vision.arc_light import ArcLight, ArcWatch
 from weld_monitor.senses.vision.look import UNUSUAL_FROM
-from weld_monitor.senses.vision.overlay import draw_judged
+from weld_monitor.senses.vision.overlay import draw_judged, explained
 from weld_monitor.senses.vision.panel import Panel
 from weld_monitor.senses.vision.regions import widest_view
 from weld_monitor.senses.vision.results import DefectClassification
@@ -106,6 +106,17 @@ class DefectClassifier:
 
     def picture(self) -> np.ndarray | None:
         return draw_judged(*self._newest) if self._newest else None
+
+    def explanation(self) -> tuple[np.ndarray, ...]:
+        if self._newest is None:
+            return ()
+        sample, judged, _ = self._newest
+        suspected = [
+            (region, judgement)
+            for region, judgement in judged
+            if max(self._defects(judgement).values(), default=0) >= 0.5
+        ]
+        return explained(sample, suspected)
 
     def describe(self) -> dict[str, str]:
         models = dict.fromkeys(self._panel.models.values())
