@@ -36,9 +36,15 @@ NOTE_STOPS = """window.stops = []; new MutationObserver(() => {
 
 
 def history(home, args):
+    """The index is on the disk. The records are in memory: a disk takes minutes to delete them."""
+    with tempfile.TemporaryDirectory(dir=args.records_in) as root:
+        yield from _pages_over(Path(root), args)
+
+
+def _pages_over(root, args):
     from made_records import FIRST, write_record
 
-    root, rng = home / "records", random.Random(0)
+    rng = random.Random(0)
     for number in range(args.records):
         cause = rng.choice(["porosity", "burn_through"]) if rng.random() < 0.05 else ""
         started = FIRST + timedelta(minutes=number)
@@ -52,6 +58,7 @@ def history(home, args):
         "history/part?serial=P-000042",
         "trends",
         "trends?from=2027-01-01",
+        "trends?from=2027-01-01&job=7&shift=22:00%E2%80%9306:00",
         "review",
         "teach",
     )
@@ -164,6 +171,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--records-in", default="/dev/shm", help="100,000 take 400 MB there")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     import live
