@@ -33,7 +33,7 @@ def test_another_site_can_neither_act_nor_read(serve, tmp_path, stopped):
     assert client.ask("/live/states", Upgrade="websocket", Origin="http://a.test").status == 403
     assert client.ask("/history", Host="example.test").status == 403
     assert client.ask("/history", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="image").status == 403
-    assert not read_reviews(folder)
+    assert not read_reviews(folder).readable
     followed = client.ask("/history", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document")
     assert followed.status == 200
     assert "frame-ancestors 'none'" in followed.headers["Content-Security-Policy"]
@@ -57,7 +57,7 @@ def test_each_role_may_do_only_its_own(serve, tmp_path, stopped):
         assert client.ask("/history").status == 200
         acknowledged = client.ask("/live/acknowledge", {})
         assert (acknowledged.status, client.ask(review, REVIEW).status) == statuses
-    assert [each.by for each in read_reviews(folder)] == ["engineer"]
+    assert [each.by for each in read_reviews(folder).readable] == ["engineer"]
 
 
 def test_a_session_ends_with_its_logout_or_its_password(serve, tmp_path):

@@ -1,7 +1,9 @@
 """History, trends and review, in a browser."""
 
 import csv
+from datetime import datetime, timedelta
 
+import pytest
 from made_records import write_record
 
 from weld_monitor.console import accounts
@@ -28,7 +30,7 @@ def test_a_part_is_found_opened_and_exported_and_its_name_stays_text(page, serve
     page.get_by_role("link", name=MARKUP).click()
     page.wait_for_url("**/history/part?*")
     assert page.inner_text("h1") == f"Part {MARKUP}"
-    page.click("tbody a")
+    page.click(".cards a")
     assert MARKUP in page.inner_text(".verdict")
     assert page.locator("main img").count() == 0
 
@@ -43,7 +45,7 @@ def test_empty_and_damaged_records_are_told_apart(page, serve, tmp_path):
     (write_record(tmp_path, 2) / "traces.jsonl.gz").write_text("cut")
     page.goto(client.url)
     page.click("text=cannot be read")
-    assert folder.name in page.inner_text("details")
+    assert folder.name in page.inner_text(".notice")
     page.click("tbody a")
     assert page.inner_text(".verdict").strip() == "OK"
     assert client.ask(f"/history/weld?record={folder.relative_to(tmp_path)}").status == 400
@@ -78,7 +80,7 @@ def test_an_engineer_logs_in_and_reviews_by_keyboard(page, serve, tmp_path):
     page.keyboard.press("Tab")
     page.keyboard.type("Lack of fusion\n")
     page.wait_for_selector("text=Nothing to review")
-    (review,) = read_reviews(folder)
+    (review,) = read_reviews(folder).readable
     assert (review.by, review.label, review.start_mm) == ("eva", "lack_of_fusion", 28)
     assert (folder / "record.json").read_bytes() == before
 
@@ -91,7 +93,7 @@ def test_a_wrong_review_is_refused_and_a_later_one_stands(serve, tmp_path):
         assert client.ask(path, sound | wrong).status == 400
     for form in sound, sound | {"verdict": "good"}:
         assert client.ask(path, form).status == 303
-    assert [review.label for review in read_reviews(folder)] == ["porosity", "good"]
+    assert [review.label for review in read_reviews(folder).readable] == ["porosity", "good"]
     assert "False stop" in client.ask("/review?done=1").text
 
 
@@ -117,3 +119,62 @@ def test_trends_and_a_part_s_page_say_that_damaged_records_are_left_out(serve, t
     client = serve(tmp_path)
     for path in "/trends", "/history/part?serial=A":
         assert "cannot be read" in client.ask(path).text
+
+
+def test_a_weld_with_a_damaged_review_stays_listed_and_is_queued_again(serve, tmp_path):
+    folder, client = write_record(tmp_path, 1), serve(tmp_path)
+    name = folder.relative_to(tmp_path)
+    client.ask(f"/review?record={name}", {"verdict": "defect", "defect": "porosity", "by": "Eva"})
+    (file,) = folder.glob("review-*")
+    whole = file.read_bytes()
+    file.write_bytes(whole[:30])
+    assert file.name in client.ask(f"/history/weld?record={name}").text
+    for path in "/history", "/review", "/history/part?serial=P-000001":
+        assert "Damaged review" in client.ask(path).text
+    assert "100.0%" in client.ask("/trends").text
+    assert "(damaged)" in client.ask("/history/welds.csv").text
+    file.write_bytes(whole)
+    client.ask(f"/history/weld?record={name}")
+    assert "Defect: porosity" in client.ask("/review?done=1").text
+    file.write_bytes(b"")
+    client.ask(f"/review?record={name}", {"verdict": "good", "by": "Eva"})
+    assert "Nothing to review" in client.ask("/review").text
+
+
+def test_trends_keep_a_night_shift_on_one_day_and_list_the_same_welds(page, serve, tmp_path):
+    evening = datetime(2027, 1, 15, 22, 30).astimezone()
+    for number, hours in enumerate((-18, 0, 7, 8), 1):  # 04:30, 22:30, 05:30 and 06:30
+        cause = "porosity" if number == 3 else ""
+        write_record(tmp_path, number, evening + timedelta(hours=hours), cause)
+    url = serve(tmp_path).url
+    page.goto(url + "trends")
+    assert page.locator(".dot").all_text_contents() == [
+        *("2027-01-14: 1 of 1", "2027-01-15: 1 of 2", "2027-01-16: 1 of 1")
+    ]
+    page.goto(url + "trends?from=2027-01-15&to=2027-01-15")
+    assert "50.0%" in page.inner_text(".figures")
+    page.click("text=List the welds")
+    assert page.locator("[data-name=Part]").all_inner_texts() == ["P-000003", "P-000002"]
+
+
+CONTROLS = "a[href], button, input, select, textarea, summary, video"
+UNREACHED = f"""() => [...document.querySelectorAll("{CONTROLS}")]
+    .filter((each) => each.checkVisibility() && !each.dataset.reached)
+    .filter((each) => !document.querySelector(`[name="${{each.name}}"][type=radio][data-reached]`))
+    .map((each) => each.outerHTML)"""
+
+
+@pytest.mark.parametrize("width", [390, 1024])
+def test_the_keyboard_reaches_every_control_and_no_page_is_too_wide(page, serve, tmp_path, width):
+    folder = write_record(tmp_path, 1, cause="lack_of_shielding_gas", part="X" * 60)
+    weld = f"history/weld?record={folder.relative_to(tmp_path)}"
+    url = serve(tmp_path).url
+    page.set_viewport_size({"width": width, "height": 600})
+    part = f"history/part?serial={'X' * 60}"
+    for path in "history?job=7", "trends", "review", weld, part, "teach":
+        page.goto(url + path)
+        page.evaluate("addEventListener('focusin', (event) => event.target.dataset.reached = 1)")
+        for _ in range(page.locator(CONTROLS).count() + 16):  # a date or a time takes several
+            page.keyboard.press("Tab")
+        assert (path, page.evaluate(UNREACHED)) == (path, [])
+        assert (path, page.evaluate("document.documentElement.scrollWidth")) == (path, width)

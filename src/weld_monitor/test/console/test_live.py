@@ -57,6 +57,7 @@ def test_a_stop_is_shown_explained_and_cleared_and_a_lost_link_is_never_green(
         page.wait_for_selector("[data-state=stopped] >> text=Check the gap")
         page.wait_for_selector("[data-sense=vision] img[src*='frame-']")
         page.wait_for_selector("[data-sense=bead][data-health=good]")
+        page.wait_for_selector("[data-sense=vision] >> text=Found the defect")
         assert "196 to 224" in page.inner_text("[data-sense=electrical]")
         assert page.evaluate("document.documentElement.scrollHeight") == 600
         code, status = command("status", "--timeout", "60")

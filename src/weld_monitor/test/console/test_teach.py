@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timezone
+from pathlib import Path
 
 import pytest
 from made_records import write_record
@@ -13,6 +14,7 @@ from weld_monitor.app.recipe_choice import Choice, Choices, ChoiceWatcher
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.console.lesson import Lesson, Order
 from weld_monitor.console.lesson_process import run
+from weld_monitor.console.trials import begin_trial, trials_on
 from weld_monitor.core import paths, topics
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.decisions import PartSummary, Phase, WeldCommand
@@ -140,28 +142,84 @@ def test_a_choice_replaces_one_job_and_ends_when_the_launched_recipe_changes(cho
     assert not choose(cell).made
 
 
-def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home):
-    recipe = live.write_recipe(tmp_path, **{sense: {"timeout_s": 8} for sense in SENSES})
-    lesson = Lesson("second")
-    paths.write_atomically(lesson.recipe, (tmp_path / "recipe.yaml").read_bytes())
+def finish_lesson(name, recipe):
+    lesson = Lesson(name)
+    paths.write_atomically(lesson.recipe, Path(recipe).read_bytes())
     order = Order(by="Eva", job=1, good=[], reviewed=[])
     (lesson.folder / "order.json").write_text(order.model_dump_json())
     lesson.note({"account": {"sensitivities": {}, "good": [], "notes": []}, "compared": {}})
+
+
+def test_a_recipe_on_trial_stops_nothing_while_the_current_one_guards(page, live, tmp_path):
+    patient = {sense: {"timeout_s": 8} for sense in SENSES}
+    (tmp_path / "new").mkdir()
+    strict = patient | {"electrical": {"timeout_s": 8, "max_current_a": 197}}
+    strict["supervisor"] = {"reactions": {"current": "stop"}}
+    finish_lesson("strict", live.write_recipe(tmp_path / "new", **strict))
+    recipe = live.write_recipe(tmp_path, records={"bags": True}, **patient)
+    scenarios = "burn_through,good,burn_through"
+    options = Options(recipe, sim=True, scenarios=scenarios, console=True, console_port="0")
+    log = tmp_path / "log"
+    with live.Graph() as graph, log.open("wb") as file, Runner(processes(options), log=file):
+        observer = graph.observe()
+        url = live.wait_for(lambda: re.search(r"console is at (\S+)", log.read_text()), "it")[1]
+        observer.until(latched=True, phase=Phase.IDLE)
+        page.goto(f"{url}teach/lesson?name=strict")
+        page.get_by_label("Your name").fill("Eva")
+        page.keyboard.press("Enter")
+        page.wait_for_selector("text=keeps guarding the cell")
+        live.wait_for(lambda: observer.call("weld/acknowledge").success, "the senses")
+        page.wait_for_selector(".figures >> text=2 of 2", timeout=400_000)
+        assert re.search(r"1\s+Only the new stops", page.inner_text(".figures"))
+        assert "above its limit of 197 A" in page.inner_text("tr:has-text('sim-1001')")
+        assert (observer.commands[-1].weld, observer.commands[-1].latched) == (3, True)
+        assert len({(command.sender, command.shadow) for command in observer.commands}) == 1
+        page.get_by_label("Your name").fill("Otto")
+        page.keyboard.press("Enter")
+        page.wait_for_selector("text=Ended by Otto")
+
+
+def test_a_trial_outlasts_its_console_and_says_what_it_could_not_try(serve, tmp_path):
+    finish_lesson("second", paths.RECIPES / "sim.yaml")
+    begin_trial(Lesson("second"), tmp_path, "Eva")
+    write_record(tmp_path, 1, datetime.now(timezone.utc), job=1)
+    write_record(tmp_path, 2, datetime.now(timezone.utc), job=2)
+    client = serve(tmp_path)
+    text = client.ask("/teach/trial?number=1").text
+    assert "0 of 1" in text and "1 of these welds had no recording" in text
+    assert client.ask("/teach/use?name=second", {"mode": "trial", "by": "Otto"}).status == 303
+    assert [each.ended_by for each in trials_on(tmp_path)] == ["", "Otto"]
+    assert client.ask("/teach/use?name=second", {"mode": "live", "by": "Otto"}).status == 400
+
+
+def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home):
+    recipe = live.write_recipe(tmp_path, **{sense: {"timeout_s": 8} for sense in SENSES})
+    finish_lesson("second", recipe)
     options = Options(recipe, sim=True, scenarios="good", console=True, console_port="0")
     log = tmp_path / "log"
     with live.Graph() as graph, log.open("wb") as file, Runner(processes(options), log=file):
         observer = graph.observe()
         url = live.wait_for(lambda: re.search(r"console is at (\S+)", log.read_text()), "it")[1]
         page.goto(f"{url}teach/lesson?name=second")
-        page.get_by_label("In shadow").check()
+        page.get_by_label("Alone, in shadow").check()
+        assert page.is_visible("text=No recipe will guard this cell")
         page.get_by_label("Your name").fill("Eva")
-        page.click("text=Use from the next part")
+        page.get_by_role("button", name="Start").click()
+        assert "nothing stops this cell" in page.inner_text("[role=alert]")
+        assert not page.is_visible("#shadow")
+        page.go_back()
+        page.get_by_label("Alone, in shadow").check()
+        page.get_by_label("I accept that").check()
+        page.get_by_label("Your name").fill("Eva")
+        page.get_by_role("button", name="Start").click()
         page.wait_for_selector("#in-use >> text=second, in shadow")
+        assert "nothing stops this cell" in page.inner_text("#shadow")
         observer.until(shadow=True, phase=Phase.MAIN)
         page.get_by_label("Your name").fill("Otto")
         page.click("text=Go back")
         page.wait_for_selector("#in-use >> text=The launched recipe, live")
         observer.until(shadow=False, permit=True)
+        assert not page.is_visible("#shadow")
         assert re.search(r"Otto.*Eva", page.inner_text("[aria-label='In use']"), re.S)
     records = [path.read_text() for path in weld_home.glob("rehearsals/*/*/record.json")]
     assert any('"name": "second"' in text and '"shadow": true' in text for text in records)

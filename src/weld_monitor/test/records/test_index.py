@@ -60,6 +60,10 @@ def test_filters_take_text_as_text(index, tmp_path):
     assert found(index, finding="porosity") == found(index, result="not_ok") == [2]
     with pytest.raises(InputError, match="no date"):
         found(index, to="15.1.")
+    with pytest.raises(InputError, match="no time of day"):
+        found(index, to="2027-01-15", to_time="25:00")
+    with pytest.raises(InputError, match="has no date"):
+        found(index, from_time="14:00")
 
 
 def test_a_night_shift_belongs_to_the_local_day_on_which_it_begins(index, tmp_path, monkeypatch):
@@ -70,8 +74,9 @@ def test_a_night_shift_belongs_to_the_local_day_on_which_it_begins(index, tmp_pa
             write_record(tmp_path, number, datetime(2027, 1, 15, hour, tzinfo=timezone.utc))
         day = {"from": "2027-01-15", "to": "2027-01-15"}
         answers = found(index, **day), found(index, **day, shift="22:00–06:00")
+        answers += (found(index, **day, from_time="21:01", to_time="23:01"),)
     time.tzset()
-    assert answers == ([2, 1], [3, 2])
+    assert answers == ([2, 1], [3, 2], [2])
 
 
 def test_a_control_chart_warns_of_a_drift_and_seldom_of_noise():

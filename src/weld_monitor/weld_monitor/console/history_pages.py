@@ -2,7 +2,7 @@
 
 import json
 import os
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from weld_monitor.records import search
 from weld_monitor.records.clips import clips_of
 from weld_monitor.records.parts import PART_SUFFIX, PARTS_FOLDER, PartRecord, read_part
 from weld_monitor.records.record import file_label, read_record
-from weld_monitor.records.reviews import bag_of, has_own_labels, read_reviews
+from weld_monitor.records.reviews import UNREADABLE, bag_of, has_own_labels, read_reviews
 from weld_monitor.records.search import Selection
 from weld_monitor.records.weld_page import render_weld
 
@@ -57,9 +57,9 @@ def record_folder(visit: Visit) -> Path:
     return index.root / name
 
 
-def _chosen(visit: Visit) -> Selection:
+def _chosen(visit: Visit, day_starts: time = time()) -> Selection:
     visit.site.index.refresh()
-    return search.select(visit.query, visit.site.shifts)
+    return search.select(visit.query, visit.site.shifts, day_starts)
 
 
 def _choices(visit: Visit) -> dict[str, Any]:
@@ -72,7 +72,8 @@ def _welds(visit: Visit) -> web.Response:
 
 
 def _trends(visit: Visit) -> web.Response:
-    found = trends(visit.site.index, _chosen(visit), bool(visit.query.get("from")))
+    chosen = _chosen(visit, day_starts=visit.site.shifts[0].start)
+    found = trends(visit.site.index, chosen, bool(visit.query.get("from")))
     return visit.page("trends.html", trends=found, damaged=_damaged(visit), **_choices(visit))
 
 
@@ -82,6 +83,7 @@ def _exported(row: Any) -> dict[str, Any]:
     return {
         "started": started,
         **{column: row[column] for column in _EXPORTED},
+        **({"review": "(damaged)"} if row["review"] == UNREADABLE else {}),
         **{f"{sense}.{name}": x for sense, measures in means for name, x in measures.items()},
     }
 
@@ -104,6 +106,10 @@ def _export(visit: Visit) -> web.Response:
 def _weld(visit: Visit) -> web.Response:
     folder = record_folder(visit)
     record = read_record(folder)
+    index, name, reviews = visit.site.index, visit.query["record"], read_reviews(folder)
+    # A review that was damaged or mended in place leaves the folder's time as it was.
+    if not search.has_review(index, name, reviews.label):
+        index.update([name], even_if_unchanged=True)
     bag = bag_of(folder, record)
     defects = [finding for finding in record.findings if not finding.sensor_fault]
     return html(
@@ -114,9 +120,9 @@ def _weld(visit: Visit) -> web.Response:
             **visit.values(),
             local_start=local_time(record.started),
             clips=clips_of(folder, record),
-            reviews=read_reviews(folder),
+            reviews=reviews,
             suspected=next((f for f in defects if f.reaction == "stop"), next(iter(defects), None)),
-            known_defects=search.all_causes(visit.site.index),
+            known_defects=search.all_causes(index),
             has_bag=bag is not None,
             has_own_labels=bag is not None and has_own_labels(bag),
         )

@@ -37,6 +37,7 @@ class Order(BaseModel):
     job: int
     good: list[Path]
     reviewed: list[Compared]
+    keep_all: bool = False
 
 
 def _home() -> Path:

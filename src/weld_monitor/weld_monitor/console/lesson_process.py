@@ -3,7 +3,7 @@
 import os
 import sys
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from weld_monitor.console.lesson import Lesson, Order
 from weld_monitor.core.errors import InputError
@@ -11,7 +11,18 @@ from weld_monitor.core.libraries import limit_libraries
 from weld_monitor.core.plain import plain
 from weld_monitor.core.progress import OnProgress, reported
 
+if TYPE_CHECKING:
+    from weld_monitor.app.replay.task import Outcome
+
 _NICENESS = 14
+
+
+def verdict_of(outcome: "Outcome") -> dict[str, Any]:
+    """Of the one weld in a record's bag."""
+    if not outcome.welds:
+        return {"result": "not_decidable", "reason": outcome.error or "no weld was found"}
+    weld = outcome.welds[0]
+    return {"result": weld.summary.result, "stopped": weld.stopped, "reason": weld.summary.reason}
 
 
 def _compare(lesson: Lesson, order: Order, on_progress: OnProgress) -> dict[str, Any]:
@@ -31,11 +42,7 @@ def _compare(lesson: Lesson, order: Order, on_progress: OnProgress) -> dict[str,
             outcome = replay(Task(weld.bag, book))
             if weld.bag not in order.good and not outcome.error:
                 score.add(outcome.welds, spans.get(weld.bag.resolve(), []))
-            said = {"result": "not_decidable", "reason": outcome.error or "no weld was found"}
-            if outcome.welds:
-                summary = outcome.welds[0].summary
-                said = {"result": summary.result, "reason": summary.reason}
-            results.append(said)
+            results.append(verdict_of(outcome))
         compared[name] = {"score": score.row(), "welds": results}
     return compared
 
@@ -50,7 +57,10 @@ def run(lesson: Lesson) -> None:
 
     order = lesson.order()
     try:
-        account = teach(Request(order.good, lesson.recipe, lesson.start, workers=1), on_progress)
+        request = Request(
+            order.good, lesson.recipe, lesson.start, keep_all=order.keep_all, workers=1
+        )
+        account = teach(request, on_progress)
         compared = _compare(lesson, order, on_progress)
     except (InputError, OSError) as error:
         lesson.note({"error": str(error)})

@@ -13,7 +13,7 @@ from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_choice import Choices
 from weld_monitor.console.panels import Panel
-from weld_monitor.console.wording import banner, spoken
+from weld_monitor.console.wording import banner
 from weld_monitor.core import topics
 from weld_monitor.core.bus import PERIOD_S, Bus
 from weld_monitor.core.decisions import Action, PartSummary, Phase, WeldCommand, WeldSummary
@@ -21,6 +21,7 @@ from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.plain import plain
 from weld_monitor.core.seams import seam_label
 from weld_monitor.core.session import ControllerSession
+from weld_monitor.core.text import spoken
 from weld_monitor.core.topics import Topic
 from weld_monitor.samples import Profile
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
@@ -133,6 +134,7 @@ class LiveCell(ControllerSession):
             "banner": asdict(banner(shown, would_stop=command.shadow and is_cut)),
             "latched": command.latched,
             "shows_stop": _shows_stop(command),
+            "accusers": _accusers(weld) if weld and (_shows_stop(command) or is_cut) else [],
             "shadow": command.shadow,
             "rehearsal": command.rehearsal,
             "recipe": self.book.of(self._job).name,
@@ -193,6 +195,12 @@ def _with_passed_defect(command: WeldCommand, weld: WeldSummary | None) -> WeldC
     if not defects:
         return command
     return replace(command, cause=defects[-1].cause, reason=describe(defects[-1]))
+
+
+def _accusers(weld: WeldSummary) -> list[str]:
+    """The senses whose findings stopped the weld."""
+    stops = (each for each in weld.findings if each.reaction == "stop" and not each.sensor_fault)
+    return [sense for finding in stops for sense in finding.senses]
 
 
 def _shows_stop(command: WeldCommand) -> bool:

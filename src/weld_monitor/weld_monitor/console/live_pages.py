@@ -41,7 +41,10 @@ async def _states(visit: Visit) -> web.StreamResponse:
                     break
                 await asyncio.sleep(_LOOK_S)
             gist = live.gist()
-            await socket.send_json(live.state())
+            await asyncio.wait_for(socket.send_json(live.state()), _STALLED_S)
+    # Closing would wait for a stalled browser to take what is still unsent.
+    if (link := visit.request.transport) and link.get_write_buffer_size():
+        link.abort()
     return socket
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.console.wording import spoken
 from weld_monitor.core.along import band_at
 from weld_monitor.core.decisions import Phase, WeldCommand
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.core.settings import SenseSection
 from weld_monitor.core.specs import Limits
+from weld_monitor.core.text import spoken
 from weld_monitor.core.topics import Topic
 from weld_monitor.records.charts import name_and_unit
 from weld_monitor.records.plan import RecordPlan
@@ -88,9 +88,9 @@ class Panel:
 
     def _health(self, phase: Phase, now_s: float) -> tuple[str, str]:
         newest = self._newest
-        if newest is None and now_s - self._opened_s < _SUBSCRIBING_S:
-            return "waiting", "Listening"
         silence_s = max(self._settings.timeout_s, _LEAST_SILENCE_S)
+        if newest is None and now_s - self._opened_s < max(_SUBSCRIBING_S, silence_s):
+            return "waiting", "Listening"
         if newest is None or now_s - self._heard_s > silence_s:
             is_resting = self._plan.scans(self.name)  # it may send only while it scans
             return ("waiting", "No scan now") if is_resting else ("fault", "Silent")

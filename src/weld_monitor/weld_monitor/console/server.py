@@ -5,18 +5,27 @@ import inspect
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from aiohttp import web
 
-from weld_monitor.console import history_pages, live_pages, login_pages, review_pages, teach_pages
+from weld_monitor.console import (
+    history_pages,
+    live_pages,
+    login_pages,
+    review_pages,
+    teach_pages,
+    use_pages,
+)
 from weld_monitor.console.access import HEADERS, Gate
 from weld_monitor.console.accounts import console_home
 from weld_monitor.console.address import Address
 from weld_monitor.console.site import Route, Site, Visit
+from weld_monitor.console.trials import TrialRunner
 from weld_monitor.core.errors import InputError
 from weld_monitor.records.index import RecordIndex
-from weld_monitor.records.search import parse_shifts
+from weld_monitor.records.search import minute_of, parse_shifts
 
 _STATIC = Path(__file__).with_name("static")
 _MAX_REQUEST_BYTES = 2**18
@@ -27,6 +36,7 @@ ROUTES = (
     *history_pages.ROUTES,
     *review_pages.ROUTES,
     *teach_pages.ROUTES,
+    *use_pages.ROUTES,
 )
 
 
@@ -73,7 +83,9 @@ class Console:
     def __init__(self, records: Path, address: Address, shifts: str, recipe: str = "") -> None:
         self.address, self._tls = address, address.tls()
         starts = parse_shifts(shifts)
-        self._index = RecordIndex(records, console_home() / "indexes")
+        day_start = timedelta(minutes=minute_of(starts[0].start))
+        self._index = RecordIndex(records, console_home() / "indexes", day_start)
+        self._trials = TrialRunner(self._index)
         self.site = Site(self._index, starts, Gate(address.is_public), recipe)
         self._runner = web.AppRunner(
             _application(self.site), access_log=None, shutdown_timeout=_FAREWELL_S
@@ -100,9 +112,11 @@ class Console:
         except BaseException:
             self.__exit__()
             raise
+        self._trials.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._trials.close()
         self._index.close()
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)

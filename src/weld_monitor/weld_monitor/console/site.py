@@ -11,12 +11,15 @@ from aiohttp import web
 
 from weld_monitor.console.access import Gate, User
 from weld_monitor.console.accounts import Role
-from weld_monitor.console.wording import spoken
 from weld_monitor.core import pages
+from weld_monitor.core.errors import InputError
+from weld_monitor.core.text import spoken
 from weld_monitor.records.index import RecordIndex
+from weld_monitor.records.reviews import UNREADABLE
 from weld_monitor.records.search import Shift
 
 if TYPE_CHECKING:
+    from weld_monitor.app.recipe_choice import Choices
     from weld_monitor.console.live import LiveCell
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -31,6 +34,11 @@ class Site:
     gate: Gate
     recipe: str
     live: "LiveCell | None" = None
+
+    @property
+    def choices(self) -> "Choices | None":
+        """Of a cell whose recipe can be changed here."""
+        return self.live.choices if self.live and self.live.choices.folder else None
 
 
 @dataclass(frozen=True)
@@ -51,13 +59,20 @@ class Visit:
         """Who acts: the account or, where there are none, the name that they typed."""
         return (self.user.name if self.user else "") or self.form.get("by", "").strip()
 
+    def signature(self) -> str:
+        if not 0 < len(self.name) <= 100:
+            raise InputError("Give your name, in up to 100 characters: the log says who did this.")
+        return self.name
+
     def values(self) -> dict[str, Any]:
         return {
             "user": self.user,
             "is_live": self.site.live is not None,
+            "is_in_shadow": self.site.live is not None and self.site.live.choices.shadow,
             "section": self.request.path.split("/")[1],
             "query": self.query,
             "is_indexing": self.site.index.is_scanning,
+            "UNREADABLE": UNREADABLE,
             "spoken": spoken,
             "local": local_time,
             "weld_url": weld_url,

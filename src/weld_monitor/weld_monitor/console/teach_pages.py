@@ -1,4 +1,4 @@
-"""Teach: choose welds, draw regions, teach, compare, and put the recipe into use."""
+"""Teach: choose welds, draw regions, teach, and compare."""
 
 import json
 from datetime import datetime
@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.recipe_choice import Choice, Choices
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.app.teaching.recipe_writer import recipe_text
 from weld_monitor.console.lesson import Compared, Lesson, Order
 from weld_monitor.console.site import Route, Visit, redirect
+from weld_monitor.console.trials import trials_on
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.records import search
@@ -39,18 +39,14 @@ def _with_bags(visit: Visit, chosen: Selection, limit: int) -> list[tuple[Any, P
     return [(row, bag) for row in rows if (bag := _bag(visit, row["folder"]))]
 
 
-def _choices(visit: Visit) -> Choices | None:
-    live = visit.site.live
-    return live.choices if live and live.choices.folder else None
-
-
 def _overview(visit: Visit) -> web.Response:
     index = visit.site.index
     index.refresh()
     jobs = search.jobs(index, _RECORDED)
     job = visit.query.get("job") or (str(jobs[0]) if jobs else "")
     rows = [row for row, _ in _with_bags(visit, _GOOD.where("job = ?", job), MAX_WELDS)]
-    sure = [row["folder"] for row in rows if row["result"] == "ok" or row["review"]]
+    whole = (row for row in rows if not row["stopped"])  # a false stop is good, but cut short
+    sure = [row["folder"] for row in whole if row["result"] == "ok" or row["review"]]
     return visit.page(
         "teach.html",
         jobs=jobs,
@@ -58,7 +54,8 @@ def _overview(visit: Visit) -> web.Response:
         rows=rows,
         ticked=sure[:_TICKED],
         lessons=[(each.name, each.state()) for each in Lesson.all()[:_LISTED_LESSONS]],
-        choices=_choices(visit),
+        choices=visit.site.choices,
+        trials=trials_on(index.root)[:_LISTED_LESSONS],
         stem=lambda path: Path(path).stem,
     )
 
@@ -147,28 +144,23 @@ def _starting_text(visit: Visit, recipe: Recipe) -> str:
         raise InputError("The regions could not be read. Go back and draw them again.") from None
 
 
-def _named(visit: Visit) -> str:
-    if not 0 < len(visit.name) <= 100:
-        raise InputError("Give your name, in up to 100 characters: the log says who did this.")
-    return visit.name
-
-
 def _teach(visit: Visit) -> web.Response:
     lesson, book = Lesson(visit.form.get("name", "").strip()), _book(visit)
     job, bags = _chosen_welds(visit)
     recipe = _recipe_of(book, job)
-    of_job = _RECORDED.where("review != '' AND job = ?", job)
+    of_job = search.REVIEWED.where("has_bag AND finished AND job = ?", job)
     reviewed = [
         Compared(record=row["folder"], started=row["started"], bag=bag, label=row["review"])
         for row, bag in _with_bags(visit, of_job, _COMPARED_WELDS)
     ]
     current = recipe_text(recipe.model_dump(mode="json", exclude_unset=True), {})
-    order = Order(by=_named(visit), job=job, good=bags, reviewed=reviewed)
+    keep_all = "keep_all" in visit.form
+    order = Order(by=visit.signature(), job=job, good=bags, reviewed=reviewed, keep_all=keep_all)
     lesson.begin(order, _starting_text(visit, recipe), None if book.untaught else current)
     return redirect(f"/teach/lesson?name={lesson.name}")
 
 
-def _lesson(visit: Visit) -> Lesson:
+def asked_lesson(visit: Visit) -> Lesson:
     lesson = Lesson(visit.query.get("name", ""))
     if not lesson.exists():
         raise web.HTTPNotFound(text="Nothing of that name was taught here.")
@@ -176,54 +168,25 @@ def _lesson(visit: Visit) -> Lesson:
 
 
 def _account(visit: Visit) -> web.Response:
-    lesson = _lesson(visit)
+    lesson = asked_lesson(visit)
     return visit.page(
         "teach_lesson.html",
         lesson=lesson,
         order=lesson.order(),
         state=lesson.state(),
-        choices=_choices(visit),
+        choices=visit.site.choices,
     )
 
 
 def _progress(visit: Visit) -> web.Response:
-    state = _lesson(visit).state()
+    state = asked_lesson(visit).state()
     return web.json_response(state if "step" in state else {})
 
 
 def _cancel(visit: Visit) -> web.Response:
-    lesson = _lesson(visit)
+    lesson = asked_lesson(visit)
     lesson.cancel_mark.touch()
     return redirect(f"/teach/lesson?name={lesson.name}")
-
-
-def _use(visit: Visit) -> web.Response:
-    """A lesson's recipe, or the state after an earlier change. Change 0 is the launch."""
-    if (choices := _choices(visit)) is None:
-        raise InputError("Only a monitor that was launched with a recipe can change it here.")
-    if "withdraw" in visit.form:
-        choices.withdraw()
-        return redirect("/teach")
-    if "back_to" in visit.form:
-        earlier = {str(n): choice for n, choice in enumerate([Choice(), *choices.made])}
-        if (choice := earlier.get(visit.form["back_to"])) is None:
-            raise InputError("There was no such change. Load the page again.")
-        taught, shadow = choice.taught, choice.shadow
-    else:
-        lesson, book = _lesson(visit), _book(visit)
-        job = lesson.order().job
-        if "account" not in lesson.state() or not book.knows(job):
-            raise InputError(f"{lesson.name} is not finished, or not for one of this cell's jobs.")
-        taught = choices.current.taught | {book.key(job): str(lesson.recipe)}
-        shadow = visit.form.get("mode") == "shadow"
-    choices.ask(Choice(taught=taught, shadow=shadow, by=_named(visit)))
-    return redirect("/teach")
-
-
-def _is_waiting(visit: Visit) -> web.Response:
-    choices = _choices(visit)
-    is_waiting = choices is not None and (choices.wanted() or choices.has_changed())
-    return web.json_response({"step": "waiting"} if is_waiting else {})
 
 
 ROUTES = (
@@ -233,6 +196,4 @@ ROUTES = (
     Route("GET", "/teach/lesson", "viewer", _account),
     Route("GET", "/teach/progress", "viewer", _progress),
     Route("POST", "/teach/cancel", "engineer", _cancel),
-    Route("POST", "/teach/use", "engineer", _use),
-    Route("GET", "/teach/waiting", "viewer", _is_waiting),
 )

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from weld_monitor.records import search
@@ -14,8 +14,9 @@ from weld_monitor.records.search import Selection
 
 DAYS = 31
 _CHARTED_WELDS = 200
+_PLOTTED_DAYS = 366
 _CAUSES = 8
-_COUNTS = ("welds", "ok", "not_ok", "stops", "false_stops", "first", "first_ok")
+_COUNTS = ("welds", "stops", "false_stops", "first", "first_ok")
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,18 @@ def trends(index: RecordIndex, chosen: Selection, has_start: bool) -> dict[str, 
     if not (newest := search.welds(index, chosen, 1)):
         return None
     if not has_start:
-        first_day = datetime.fromtimestamp(newest[0]["started"]).date() - timedelta(DAYS - 1)
-        chosen = chosen.where("started >= ?", datetime.combine(first_day, time()).timestamp())
+        first_day = date.fromisoformat(newest[0]["day"]) - timedelta(DAYS - 1)
+        chosen = chosen.where("day >= ?", first_day.isoformat())
     days = search.by_day(index, chosen)
     # One job's or seam's bead is no guide to another's.
     job, seam, recipe = (newest[0][key] for key in ("job", "seam", "recipe"))
     alike = chosen.where("job = ? AND seam = ? AND finished AND NOT stopped", job, seam)
     rows = [row for row in search.welds(index, alike, _CHARTED_WELDS) if row["recipe"] == recipe]
     return {
-        "first_day": days[0]["day"],
-        "days": days[-DAYS:],
-        "total": {key: int(sum(day[key] for day in days)) for key in _COUNTS},
+        "first_day": days[0].day,
+        "day_after": date.fromisoformat(days[-1].day) + timedelta(1),
+        "days": days[-_PLOTTED_DAYS:],
+        "total": {key: sum(getattr(day, key) for day in days) for key in _COUNTS},
         "causes": search.commonest_causes(index, chosen, _CAUSES),
         "newest": newest[0],
         "charts": _control_charts(rows[::-1]) if rows else [],
@@ -62,6 +64,7 @@ def _control_charts(rows: list[Any]) -> list[_Drawn]:
                     {measure: list(enumerate(control.values, 1))},
                     (0.5, len(control.values) + 0.5),
                     span_of([*control.values, control.low, control.high, *_set(own, measure)]),
+                    size=(270, 130),
                     limits=_set(own, measure),
                 )
                 charts.append(_Drawn(drawn, control))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from weld_monitor.core.decisions import Action, Phase, WeldCommand
+from weld_monitor.core.text import sentence, spoken, with_spoken
 
 _GAS = "Check the gas supply, the hose and the nozzle, and shield the weld from draughts."
 _FIT_UP = "Check the fit-up, the clamps and the torch's path."
@@ -72,10 +73,6 @@ class Banner:
     check: str
 
 
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
-
-
 def _state(command: WeldCommand) -> str:
     if command.latched:
         return "stopped"
@@ -98,6 +95,6 @@ def banner(command: WeldCommand, would_stop: bool = False) -> Banner:
         return Banner(state, _WORDS[state], headline, "", "")
     unlisted = spoken(command.cause).capitalize(), "Inspect the seam at this place."
     headline, check = _CAUSES.get(command.cause, unlisted)
-    reason = command.reason.replace(command.cause, spoken(command.cause))
+    reason = with_spoken(command.reason, [command.cause])
     reason = reason.removeprefix(f"{spoken(command.cause)} ")
-    return Banner(state, _WORDS[state], headline, reason[:1].upper() + reason[1:], check)
+    return Banner(state, _WORDS[state], headline, sentence(reason), check)

@@ -9,10 +9,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.records.album import cover_of
 from weld_monitor.records.parts import PARTS_FOLDER
 from weld_monitor.records.record import (
     BAGS_FOLDER,
@@ -24,22 +26,25 @@ from weld_monitor.records.record import (
 )
 from weld_monitor.records.reviews import read_reviews
 
-_SCHEMA = """
+# Most welds are none of these, so they need only be counted, which is quick.
+UNUSUAL = "result != 'ok' OR stopped OR repairs"
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS welds (
     id INTEGER PRIMARY KEY, started REAL, day TEXT, minute INTEGER, weld INTEGER, job INTEGER,
     part TEXT, seam TEXT, result TEXT, stopped INTEGER, repairs INTEGER, finished INTEGER,
     review TEXT, has_bag INTEGER);
 CREATE INDEX IF NOT EXISTS welds_by_time ON welds (started);
+CREATE INDEX IF NOT EXISTS welds_by_day ON welds (day, started, minute);
+CREATE INDEX IF NOT EXISTS unusual_welds ON welds (started) WHERE {UNUSUAL};
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, folder TEXT UNIQUE, parent TEXT, stamp TEXT, fault TEXT);
 CREATE INDEX IF NOT EXISTS files_by_parent ON files (parent);
 CREATE INDEX IF NOT EXISTS damaged_files ON files (id) WHERE fault != '';
 CREATE TABLE IF NOT EXISTS details (
     id INTEGER PRIMARY KEY, sender TEXT, recipe TEXT, recipe_sha256 TEXT, reason TEXT,
-    length_mm REAL, shadow INTEGER, means TEXT, limits TEXT);
+    length_mm REAL, shadow INTEGER, means TEXT, limits TEXT, picture TEXT);
 CREATE TABLE IF NOT EXISTS causes (id INTEGER, cause TEXT, PRIMARY KEY (id, cause)) WITHOUT ROWID;
 """
-_VERSION = 1
 _TABLES = ("files", "welds", "details", "causes")
 _NO_RECORDS_IN = (BAGS_FOLDER, CLIPS_FOLDER, PARTS_FOLDER, RECIPES_FOLDER)
 _FULL_SCAN_EVERY_S = 300.0
@@ -52,12 +57,15 @@ _BATCH = 200
 
 
 class RecordIndex:
-    """It does nothing until it is asked. Any thread may use it."""
+    """It does nothing until it is asked. Any thread may use it.
 
-    def __init__(self, root: Path, home: Path) -> None:
-        self.root = root.absolute()
+    A weld's `day` is its working day, which begins `day_start` after midnight.
+    """
+
+    def __init__(self, root: Path, home: Path, day_start: timedelta = timedelta()) -> None:
+        self.root, self.day_start = root.absolute(), day_start
         # Days and shifts are stored in local time.
-        key = repr((_VERSION, self.root.resolve(), time.tzname, time.timezone))
+        key = repr((_SCHEMA, self.root.resolve(), time.tzname, time.timezone, day_start))
         self.file = home / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.sqlite"
         self._writing, self._starting = threading.Lock(), threading.Lock()
         self._closed = False
@@ -217,8 +225,8 @@ class RecordIndex:
         file = [folder, parent, stamp]
         number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, '')", file).lastrowid
         try:
-            record, reviews = read_record(self.root / folder), read_reviews(self.root / folder)
-            weld = _weld_row(record, reviews[-1].label if reviews else "")
+            record = read_record(self.root / folder)
+            weld = _weld_row(record, read_reviews(self.root / folder).label, self.day_start)
             database.execute(f"INSERT INTO welds VALUES (?{', ?' * len(weld)})", [number, *weld])
         except (InputError, OSError, OverflowError, ValueError) as error:
             database.execute("UPDATE files SET fault = ? WHERE id = ?", [str(error), number])
@@ -231,10 +239,10 @@ class RecordIndex:
         database.executemany("INSERT INTO causes VALUES (?, ?)", causes)
 
 
-def _weld_row(record: Record, review: str) -> list[Any]:
+def _weld_row(record: Record, review: str, day_start: timedelta) -> list[Any]:
     local = record.started.astimezone()
     return [
-        *(local.timestamp(), f"{local:%Y-%m-%d}", 60 * local.hour + local.minute),
+        *(local.timestamp(), f"{local - day_start:%Y-%m-%d}", 60 * local.hour + local.minute),
         *(record.weld, record.job, record.part, record.seam, record.result),
         *(record.stop_s is not None, record.repairs, record.finished, review, bool(record.bag)),
     ]
@@ -244,4 +252,5 @@ def _details_row(record: Record) -> list[Any]:
     return [
         *(record.sender, record.recipe.name, record.recipe.sha256, record.reason),
         *(record.length_mm, record.shadow, json.dumps(record.means), json.dumps(record.limits)),
+        cover_of(record.frames),
     ]

@@ -1,6 +1,7 @@
 """What people have made of a weld: each review is a file beside the unchanged record."""
 
 import secrets
+from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal
@@ -9,10 +10,12 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from weld_monitor.core import paths
-from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.core.errors import first_fault
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.records.record import Record, read_steps
 
+# In place of a label, if the last review is damaged. It may have overturned any earlier one.
+UNREADABLE = "?"
 _FILES = "review-*.json"
 # The column by which a label file is known to come from a review, and not from a user's hand.
 _MARK = "reviewed_by"
@@ -31,17 +34,24 @@ class Review(BaseModel):
     note: str = Field("", max_length=2000)
 
 
-def read_reviews(folder: Path) -> list[Review]:
-    """Oldest first. The last one stands."""
-    reviews = []
+@dataclass(frozen=True)
+class Reviews:
+    readable: list[Review]  # oldest first
+    faults: list[str]  # of the files that cannot be read
+    label: str  # of the last one, which stands; UNREADABLE; or empty
+
+
+def read_reviews(folder: Path) -> Reviews:
+    readable, faults, label = [], [], ""
     for path in sorted(folder.glob(_FILES)):
         try:
-            reviews.append(Review.model_validate_json(path.read_bytes()))
-        except ValidationError as error:
-            raise InputError(
-                f"{path}: {first_fault(error)}; restore the file or move it away"
-            ) from None
-    return reviews
+            readable.append(Review.model_validate_json(path.read_bytes()))
+            label = readable[-1].label
+        except (ValidationError, OSError) as error:
+            fault = first_fault(error) if isinstance(error, ValidationError) else error.strerror
+            faults.append(f"{path}: {fault}; restore the file or move it away")
+            label = UNREADABLE
+    return Reviews(readable, faults, label)
 
 
 def bag_of(folder: Path, record: Record) -> Path | None:

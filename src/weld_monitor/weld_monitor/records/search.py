@@ -7,13 +7,14 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.records.index import RecordIndex
+from weld_monitor.records.index import UNUSUAL, RecordIndex
+from weld_monitor.records.reviews import UNREADABLE
 
 _LONGEST_TEXT = 200
 _WHOLE = "welds JOIN files USING (id) JOIN details USING (id)"
 # An unfinished record was cut short, unless it is the newest: that weld may be under way.
 _IS_OVER = "finished OR stopped OR started < (SELECT max(started) FROM welds)"
-_NEEDS_REVIEW = f"review = '' AND (stopped OR result != 'ok') AND ({_IS_OVER})"
+_IS_DOUBTFUL = f"review = '' AND (stopped OR result != 'ok') AND ({_IS_OVER})"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Shift:
     @property
     def name(self) -> str:
         return f"{self.start:%H:%M}–{self.end:%H:%M}"
+
+
+def minute_of(at: time) -> int:
+    return 60 * at.hour + at.minute
 
 
 def parse_shifts(starts: str) -> tuple[Shift, ...]:
@@ -45,8 +50,8 @@ class Selection:
         return Selection(f"{self.condition} AND ({condition})", (*self.values, *values))
 
 
-TO_REVIEW = Selection().where(_NEEDS_REVIEW)
-REVIEWED = Selection().where("review != ''")
+TO_REVIEW = Selection().where(f"{_IS_DOUBTFUL} OR review = ?", UNREADABLE)
+REVIEWED = Selection().where("review NOT IN ('', ?)", UNREADABLE)
 
 
 def _stamp_s(text: str, days_later: int, at: time) -> float:
@@ -57,29 +62,44 @@ def _stamp_s(text: str, days_later: int, at: time) -> float:
         raise InputError(f"'{text}' is no date: give one like 2027-01-15") from None
 
 
-def select(filters: Mapping[str, str], shifts: Sequence[Shift]) -> Selection:
+def _bound_s(given: Mapping[str, str], end: str, day_starts: time) -> float:
+    """`from` or `to`. With no time of day, `to` takes in all of its day."""
+    if not (text := given.get(f"{end}_time")):
+        return _stamp_s(given[end], 1 if end == "to" else 0, day_starts)
+    try:
+        return _stamp_s(given[end], 0, datetime.strptime(text, "%H:%M").time())
+    except ValueError:
+        raise InputError(f"'{text}' is no time of day: give one like 14:30") from None
+
+
+def select(
+    filters: Mapping[str, str], shifts: Sequence[Shift], day_starts: time = time()
+) -> Selection:
     """By `part`, `from`, `to`, `shift`, `job`, `seam`, `result` and `finding`, where not empty.
 
-    A night shift belongs to the day on which it begins.
+    `from_time` and `to_time` narrow the dates. A night shift belongs to the day on which it begins.
     """
     given = {key: text.strip() for key, text in filters.items() if text.strip()}
     if any(len(text) > _LONGEST_TEXT for text in given.values()):
         raise InputError(f"a filter has over {_LONGEST_TEXT} characters: shorten it")
-    chosen, day_starts = Selection(), time()
+    for bound in ("from", "to"):
+        if (at := given.get(f"{bound}_time")) and bound not in given:
+            raise InputError(f"the time {at} has no date: give that too")
+    chosen = Selection()
     if "shift" in given:
         shift = next((each for each in shifts if each.name == given["shift"]), None)
         if shift is None:
             raise InputError(f"there is no shift '{given['shift']}': choose one from the list")
-        start, end = (60 * at.hour + at.minute for at in (shift.start, shift.end))
+        start, end = minute_of(shift.start), minute_of(shift.end)
         joint = "AND" if start < end else "OR"
         chosen, day_starts = (
             chosen.where(f"minute >= ? {joint} minute < ?", start, end),
             shift.start,
         )
     if "from" in given:
-        chosen = chosen.where("started >= ?", _stamp_s(given["from"], 0, day_starts))
+        chosen = chosen.where("started >= ?", _bound_s(given, "from", day_starts))
     if "to" in given:
-        chosen = chosen.where("started < ?", _stamp_s(given["to"], 1, day_starts))
+        chosen = chosen.where("started < ?", _bound_s(given, "to", day_starts))
     if "part" in given:
         literal = given["part"].replace("!", "!!").replace("%", "!%").replace("_", "!_")
         chosen = chosen.where("part LIKE ? ESCAPE '!'", f"%{literal}%")
@@ -102,21 +122,46 @@ def welds(index: RecordIndex, chosen: Selection, limit: int, skip: int = 0) -> l
     )
 
 
-_TALLY = (
-    "count(*) AS welds, total(result = 'ok') AS ok, total(result = 'not_ok') AS not_ok, "
-    "total(stopped) AS stops, total(stopped AND review = 'good') AS false_stops, "
-    "total(repairs = 0) AS first, total(repairs = 0 AND result = 'ok') AS first_ok"
-)
-
-
 def count(index: RecordIndex, chosen: Selection) -> int:
     return index.rows(f"SELECT count(*) FROM welds WHERE {chosen.condition}", chosen.values)[0][0]
 
 
-def by_day(index: RecordIndex, chosen: Selection) -> list[sqlite3.Row]:
-    """Oldest first. `first` counts the welds that are no rework."""
-    sql = f"SELECT day, {_TALLY} FROM welds WHERE {chosen.condition} GROUP BY day ORDER BY day"
-    return index.rows(sql, chosen.values)
+@dataclass(frozen=True)
+class Tally:
+    """Of one working day."""
+
+    day: str
+    welds: int
+    stops: int = 0
+    false_stops: int = 0
+    rework: int = 0
+    first_not_ok: int = 0  # of those that are no rework
+
+    @property
+    def first(self) -> int:
+        return self.welds - self.rework
+
+    @property
+    def first_ok(self) -> int:
+        return self.first - self.first_not_ok
+
+
+def by_day(index: RecordIndex, chosen: Selection) -> list[Tally]:
+    """Oldest first."""
+    # Left to choose, SQLite takes the index of times and then sorts every weld by day.
+    counts = index.rows(
+        "SELECT day, count(*) FROM welds INDEXED BY welds_by_day "
+        f"WHERE {chosen.condition} GROUP BY day ORDER BY day",
+        chosen.values,
+    )
+    rows = index.rows(
+        "SELECT day, sum(stopped), sum(stopped AND review = 'good'), sum(repairs != 0), "
+        "sum(repairs = 0 AND result != 'ok') FROM welds INDEXED BY unusual_welds "
+        f"WHERE ({UNUSUAL}) AND {chosen.condition} GROUP BY day",
+        chosen.values,
+    )
+    unusual = {day: sums for day, *sums in rows}
+    return [Tally(day, welds, *unusual.get(day, ())) for day, welds in counts]
 
 
 def commonest_causes(index: RecordIndex, chosen: Selection, limit: int) -> list[sqlite3.Row]:
@@ -145,6 +190,11 @@ def damaged(index: RecordIndex, limit: int) -> list[str]:
 
 def is_indexed(index: RecordIndex, folder: str) -> bool:
     return bool(index.rows("SELECT 1 FROM files WHERE folder = ?", [folder]))
+
+
+def has_review(index: RecordIndex, folder: str, label: str) -> bool:
+    sql = "SELECT 1 FROM welds JOIN files USING (id) WHERE folder = ? AND review = ?"
+    return bool(index.rows(sql, [folder, label]))
 
 
 def find_weld(index: RecordIndex, sender: str, number: str) -> str | None:

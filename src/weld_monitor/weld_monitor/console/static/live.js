@@ -1,5 +1,5 @@
 // The live page. It asks for each state once it has drawn the last.
-import { drawPanel, fill, setIcon, setText } from "./panels.js";
+import { drawPanel, fill, roundStep, setIcon, setText } from "./panels.js";
 
 const LINK_LOST_MS = 800, RECONNECT_MS = 1000, DEAD_SOCKET_MS = 5000, RECORD_RETRY_MS = 700;
 const STATE_ICONS = {
@@ -37,12 +37,21 @@ function stretch(kind, [fromMm, toMm], lengthMm) {
   return element;
 }
 
+function drawRuler(lengthMm) {
+  const stepMm = roundStep(lengthMm / 9), marks = [];
+  for (let number = 0; number * stepMm < 0.95 * lengthMm; number += 1) {
+    const mm = number * stepMm;
+    marks.push(Object.assign(stretch("", [mm, mm], lengthMm), { textContent: Number(mm.toPrecision(6)) }));
+  }
+  byId("ruler").replaceChildren(...marks);
+}
+
 function drawSeam(seam, serial) {
   const names = [serial && `Part ${serial}`, seam?.name ? `seam ${seam.name}` : seam && `weld ${seam.weld}`];
   const name = names.filter(Boolean).join(", ") || "no weld yet";
   setText(byId("seam-name"), name[0].toUpperCase() + name.slice(1));
   setText(byId("seam-place"), seam ? `${seam.welded_mm.toFixed(0)} mm` : "");
-  if (!seam) return byId("track").replaceChildren();
+  if (!seam) return [byId("track"), byId("ruler")].forEach((each) => each.replaceChildren());
   // A seam of unknown length grows in steps, so that its bar still fills.
   const isOpenEnded = seam.length_mm <= seam.welded_mm && !seam.result;
   const lengthMm = isOpenEnded ? 100 * 2 ** Math.ceil(Math.log2(Math.max(seam.welded_mm / 100, 1))) : seam.length_mm || 1;
@@ -60,6 +69,8 @@ function drawSeam(seam, serial) {
     pieces.push(label);
   }
   byId("track").replaceChildren(...pieces);
+  byId("track").ariaLabel = ["The seam", ...seam.findings.map((each) => `${each.cause} at ${each.span_mm[0].toFixed(0)} mm`)].join(", ");
+  drawRuler(lengthMm);
 }
 
 function drawChip(element, weld) {
@@ -88,7 +99,7 @@ function draw(state) {
   const modes = [state.rehearsal && "Rehearsal", state.recipe && `Recipe ${state.recipe}`];
   setText(byId("mode"), modes.filter(Boolean).join(" · "));
   const frames = (state.shows_stop && stop.frames) || {};
-  fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name]));
+  fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name], state.accusers.includes(panel.name)));
   drawSeam(state.seam, state.part.serial);
   fill(byId("welds"), "chip", state.part.welds, drawChip);
 }

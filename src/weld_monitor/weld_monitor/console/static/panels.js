@@ -1,5 +1,5 @@
 // Draws one sense's tile. All text is set as text, never as markup.
-const HEALTH_ICONS = { good: "tick", doubt: "warn", fault: "cross", waiting: "due" };
+const HEALTH_ICONS = { good: "tick", doubt: "warn", accusing: "warn", fault: "cross", waiting: "due" };
 const HISTORY = 80;
 
 export const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
@@ -18,6 +18,12 @@ export function fill(parent, template, items, draw) {
   while (parent.children.length > items.length) parent.lastElementChild.remove();
   while (parent.children.length < items.length) parent.append(fromTemplate(template));
   items.forEach((item, number) => draw(parent.children[number], item));
+}
+
+// The next of 1, 2, 5, 10, 20 and so on.
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= least);
 }
 
 const short = (value) => value.toFixed(Math.abs(value) >= 10 ? 1 : 2);
@@ -55,14 +61,18 @@ function drawHistory(svg, values, { low, high }) {
   };
   svg.setAttribute("viewBox", `0 0 ${HISTORY} 100`);
   svg.querySelector(".line").setAttribute("d", values.map(step).join(""));
+  svg.querySelector(".grid").removeAttribute("d");
   svg.querySelector(".limit").setAttribute("d", limits.map((each) => `M0 ${y(each)}H${HISTORY}`).join(""));
   const band = limits.length === 2 ? { width: HISTORY, y: y(high), height: y(low) - y(high) } : { width: 0 };
   for (const [name, value] of Object.entries(band)) svg.querySelector(".band").setAttribute(name, value);
 }
 
-// To scale, unless the section is too tall for the tile.
+// To scale, unless the section is too tall for the tile. Returns the step of its grid.
 function drawProfile(svg, points) {
-  if (points.length < 2 || !svg.clientWidth) return svg.querySelector(".line").removeAttribute("d");
+  if (points.length < 2 || !svg.clientWidth) {
+    svg.querySelectorAll("path").forEach((path) => path.removeAttribute("d"));
+    return 0;
+  }
   const xs = points.map(([x]) => x), zs = points.map(([, z]) => z);
   const left = Math.min(...xs), width = Math.max(...xs) - left || 1;
   const low = Math.min(...zs), high = Math.max(...zs);
@@ -71,6 +81,11 @@ function drawProfile(svg, points) {
   svg.setAttribute("viewBox", `${left + 0.01 * width} 0 ${0.98 * width} ${height}`);
   const line = points.map(([x, z]) => `L${x} ${top - z}`).join("");
   svg.querySelector(".line").setAttribute("d", `M${xs[0]} ${below}${line}V${below}`);
+  const stepMm = roundStep(Math.max(width, height) / 20), rules = [];
+  for (let x = Math.ceil(left / stepMm) * stepMm; x < left + width; x += stepMm) rules.push(`M${x} 0v${height}`);
+  for (let y = top % stepMm; y < height; y += stepMm) rules.push(`M${left} ${y}h${width}`);
+  svg.querySelector(".grid").setAttribute("d", rules.join(""));
+  return stepMm;
 }
 
 // One picture is fetched at a time, so a slow link shows fewer, not older ones.
@@ -80,12 +95,14 @@ function drawPicture(image, address) {
 }
 
 // `stopFrame` is the recorded frame of the stop, which takes the place of a camera's live picture.
-export function drawPanel(element, panel, stopFrame) {
-  Object.assign(element.dataset, { kind: panel.kind, health: panel.health, sense: panel.name });
+export function drawPanel(element, panel, stopFrame, accuses) {
+  // What is wrong with a sense now matters more than what it found before.
+  const { health, words } = accuses && panel.health !== "fault" ? { health: "accusing", words: "Found the defect" } : panel;
+  Object.assign(element.dataset, { kind: panel.kind, health, sense: panel.name });
   setText(element.querySelector("h2"), panel.title);
-  setIcon(element.querySelector(".health"), HEALTH_ICONS[panel.health]);
-  setText(element.querySelector(".health span"), panel.words);
-  element.querySelector(".held").hidden = !(panel.held || stopFrame);
+  setIcon(element.querySelector(".health"), HEALTH_ICONS[health]);
+  setText(element.querySelector(".health span"), words);
+  element.querySelector(".held").hidden = !(panel.held || stopFrame) || health === "accusing";
   setText(element.querySelector(".tag"), panel.detail);
   const svg = element.querySelector(".view svg"), image = element.querySelector("img");
   const hasPicture = panel.picture && ["camera", "spectrogram"].includes(panel.kind);
@@ -93,7 +110,8 @@ export function drawPanel(element, panel, stopFrame) {
   image.alt = `${panel.title}: ${panel.kind}`;
   drawPicture(image, stopFrame ?? live);
   svg.style.display = panel.profile || panel.history ? "" : "none";
-  if (panel.profile) drawProfile(svg, panel.profile);
+  const gridMm = panel.profile && drawProfile(svg, panel.profile);
+  setText(element.querySelector(".key"), gridMm ? `grid ${gridMm} mm` : "");
   if (panel.history) drawHistory(svg, panel.history, panel.gauges[0]);
   fill(element.querySelector(".gauges"), "gauge", panel.gauges, drawGauge);
 }

@@ -4,9 +4,10 @@ const element = document.querySelector("[data-progress]");
 
 async function follow() {
   const state = await fetch(element.dataset.progress).then((answer) => answer.json()).catch(() => null);
-  if (state && !state.step) return location.reload();
+  const isTyping = document.activeElement.matches("input");
+  if (state && !state.step && !isTyping) return location.reload();
   const bar = element.querySelector("progress");
-  if (state && bar) {
+  if (state?.step && bar) {
     Object.assign(bar, { max: state.total, value: state.done });
     const step = state.step[0].toUpperCase() + state.step.slice(1);
     document.getElementById("step").textContent = `${step}: ${state.done} of ${state.total}`;
