@@ -5,6 +5,7 @@ import math
 import socket
 import stat
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from counterparts import NodeOpcUa, wait_for
@@ -14,7 +15,7 @@ from rig import recipe
 
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Bus, Caller
-from weld_monitor.core.decisions import Trims, Verdict
+from weld_monitor.core.decisions import ScanPass, Trims, Verdict
 from weld_monitor.core.errors import InputError
 from weld_monitor.links.opcua import access
 from weld_monitor.links.opcua.link import OpcUaLink
@@ -148,6 +149,34 @@ def test_writing_needs_encryption_and_a_login(client, serve, caplog, weld_home):
     assert PASSWORD not in f"{caplog.text}{cell.link.describe()}"
     (key,) = weld_home.rglob("*.pem")
     assert stat.S_IMODE(key.stat().st_mode) == 0o600
+
+
+def test_the_controller_signals_a_scan_and_an_event_carries_its_result(serve):
+    from asyncua import Client, ua
+
+    cell, events = serve(), []
+    scanned = weld(
+        1, scans=(ScanPass("bead", "forward", 20.5, 3, {}),), measures={"fill_percent": 98}
+    )
+
+    async def scan():
+        async with Client(f"opc.tcp://127.0.0.1:{cell.port}", timeout=60) as plc:
+            index = await plc.get_namespace_index("urn:weld-monitor")
+
+            def node(name):
+                return plc.get_node(ua.NodeId(name, index))
+
+            await node("Cell.Scan").write_value(True)
+            await node("Cell.Heartbeat").write_value(1, ua.VariantType.UInt32)
+            listener = SimpleNamespace(event_notification=events.append)
+            subscription = await plc.create_subscription(10, listener)
+            await subscription.subscribe_events(evtypes=node("WeldResultEventType"))
+            cell.give(scanned)
+            await asyncio.to_thread(wait_for, lambda: events and cell.states, "the event")
+
+    asyncio.run(scan())
+    assert cell.states[0].scan and (events[0].ScannedMm, events[0].FillPercent) == (20.5, 98)
+    assert math.isnan(events[0].LayerHeightMm)
 
 
 def test_a_client_that_ignores_the_endpoints_gets_no_plain_session(serve, caplog):
