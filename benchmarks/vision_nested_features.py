@@ -1,5 +1,6 @@
 """Pooled features of the ss304 frames, for each way of looking at them."""
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -35,6 +36,7 @@ class Front:
 
 def pooled_features(front, recordings, seed):
     """By "LAYER POOLING": (views, frames, depth). View 0 is the frame as it is."""
+    logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the unused classifier
     examples = load_examples(recordings, Plan(size=front.size))
     images = [_on_arc(image) for image in examples.images] if front.on_arc else examples.images
     stem = (_Teacher if front.stem == TEACHER else _Stem)(front, examples.preprocessing)
