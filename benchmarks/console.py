@@ -69,12 +69,17 @@ def _pages_over(root, args):
             time.sleep(0.1)
         yield {"page": "building the index", "median_ms": 1000 * (time.monotonic() - started_s)}
         for path in paths:
-            times_ms = []
+            times_ms, cpu_s = [], time.process_time()
             for _ in range(7):
                 started_s = time.monotonic()
                 urllib.request.urlopen(console.address.url + path).read()
                 times_ms.append(1000 * (time.monotonic() - started_s))
-            yield {"page": path[:40], "median_ms": np.median(times_ms), "most_ms": max(times_ms)}
+            yield {
+                "page": path[:40],
+                "median_ms": np.median(times_ms),
+                "most_ms": max(times_ms),
+                "cpu_ms": 1000 * (time.process_time() - cpu_s) / len(times_ms),
+            }
 
 
 def open_pages(count):
