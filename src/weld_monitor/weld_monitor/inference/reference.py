@@ -2,8 +2,6 @@
 
 import io
 import math
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import numpy as np
 from weld_monitor.core.errors import EngineError, InputError
 from weld_monitor.core.inference_settings import Precision
 from weld_monitor.core.paths import write_atomically
+from weld_monitor.inference.array_files import ARCHIVE_DAMAGE
 from weld_monitor.inference.protocol import Engine, Outputs, run_in_batches
 
 # The largest `deviation` that rounding explains. A wrong engine gives about 1.
@@ -36,7 +35,7 @@ class Reference:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
                 outputs = dict(stored)
             return cls(outputs.pop("input"), outputs)
-        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error):
+        except (OSError, KeyError, ValueError, *ARCHIVE_DAMAGE):
             raise InputError(
                 f"{path} is missing or damaged, so the model cannot be checked: "
                 "copy the model's whole folder again, or train it again"
