@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from paced import paced_clock
 
 from weld_monitor.app.launcher import ros_is_available
 from weld_monitor.cli.main import main
@@ -32,8 +33,18 @@ def real_data():
 
 
 @pytest.fixture
-def live(monkeypatch, weld_home):
-    """The module of helpers for real nodes, with all traffic kept on loopback."""
+def waiting_clock(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clock")
+    monkeypatch.setenv(paced_clock.FOLDER_VARIABLE, str(folder))
+    monkeypatch.setenv("PYTHONPATH", str(Path(paced_clock.__file__).parent), prepend=os.pathsep)
+    with paced_clock.Pacer(folder) as pacer:
+        pacer.clock.install(monkeypatch.setattr)
+        yield
+
+
+@pytest.fixture
+def live(request, monkeypatch, weld_home):
+    """The module of helpers for real nodes, on loopback and on a clock that waits for them."""
     if not ros_is_available():
         pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
     import live
@@ -41,6 +52,8 @@ def live(monkeypatch, weld_home):
     compiled_measure()  # or a node might compile it while a test waits for that node
     for name, value in live.isolated(weld_home).items():
         monkeypatch.setenv(name, value)
+    if "chromium" not in request.fixturenames:  # a page's own watchdog keeps real time
+        request.getfixturevalue("waiting_clock")
     return live
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from ports import own_domain
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
@@ -32,7 +33,7 @@ PATIENCE_S = 90
 
 
 def isolated(home):
-    environment = loopback_environment(1 + os.getpid() % 49)
+    environment = loopback_environment(own_domain())
     profile = str(dds_profile(environment))
     return environment | {
         "FASTRTPS_DEFAULT_PROFILES_FILE": profile,
@@ -177,8 +178,10 @@ class Program:
 
     def exit_code(self):
         """Waits until it, and each child that shares its output, has ended."""
-        self._reader.join(PATIENCE_S)
-        assert not self._reader.is_alive(), self.text
+        try:
+            wait_for(lambda: not self._reader.is_alive(), "its end")
+        except AssertionError as error:
+            raise AssertionError(f"{error}; it said {self.text}") from None
         return self.process.wait()
 
     def close(self):

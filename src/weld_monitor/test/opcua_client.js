@@ -10,7 +10,8 @@ const subscribe = (requestedPublishingInterval) =>
   session.createSubscription2({
     requestedPublishingInterval,
     requestedLifetimeCount: 10000,
-    requestedMaxKeepAliveCount: 100,
+    // The client's patience grows with this, and it cannot follow the node tests' slower clock.
+    requestedMaxKeepAliveCount: Math.floor(40000 / Math.max(requestedPublishingInterval, 20)),
     publishingEnabled: true,
   });
 

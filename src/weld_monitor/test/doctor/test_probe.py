@@ -9,7 +9,6 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from weld_monitor.app.graph import loopback_environment
 from weld_monitor.messages import codec
 from weld_monitor.samples import CellState, Frame, Header
 
@@ -19,12 +18,7 @@ weld_msgs = pytest.importorskip("weld_msgs.msg")
 sensor_msgs = pytest.importorskip("sensor_msgs.msg")
 NAMESPACE = f"probed_{os.getpid()}"
 RECIPE = "vision: {timeout_s: 60}\ncell: {timeout_s: 60}\nsound: {required: false}"
-
-
-@pytest.fixture(autouse=True)
-def loopback(monkeypatch):
-    for name, value in loopback_environment(77).items():
-        monkeypatch.setenv(name, value)
+pytestmark = pytest.mark.usefixtures("live")
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+from ports import own_domain
 
 from weld_monitor.app.graph import loopback_environment
 from weld_monitor.core.topics import Topic
@@ -38,7 +39,7 @@ def run(tmp_path_factory):
         (folder / f"msg/{name}.msg").write_text(fields)
     build = [sys.executable, "-m", "colcon", "build", "--merge-install", "--cmake-args"]
     build += ["-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
-    environment = os.environ | loopback_environment(79)
+    environment = os.environ | loopback_environment(own_domain())
     environment["CMAKE_PREFIX_PATH"] = os.environ["AMENT_PREFIX_PATH"]
     subprocess.run(build, cwd=folder, env=environment, check=True, capture_output=True)
 

@@ -60,7 +60,7 @@ def test_an_opc_ua_client_sees_a_stop_its_event_and_a_frozen_supervisor(live, gr
     recipe = live.write_recipe(tmp_path, opcua={"port": port, "timeout_s": 1.5})
     runner = graph.run(recipe=recipe, sim=True, scenarios="burn_through", opcua=True)
     live.wait_for(lambda: client.connect(port) == "Good", "the server", poll_s=0.5)
-    client.listen(["ResultEvaluation", "IsSimulated", "Causes"])
+    assert client.listen(["ResultEvaluation", "IsSimulated", "Causes"]) is None
 
     def weld_again():
         if client.read("Latched")[0]:
