@@ -1,4 +1,4 @@
-.PHONY: setup demo test bench accuracy check-engine reference
+.PHONY: setup demo test lint pytest bench accuracy check-engine reference
 SHELL := bash
 ENV := . scripts/env.sh &&
 READY := .venv/ready
@@ -14,8 +14,14 @@ $(READY): pyproject.toml $(wildcard scripts/setup.sh scripts/ros-wheels.txt src/
 demo: setup
 	@$(ENV) weld demo
 
-test: setup
-	$(ENV) ruff check . && ruff format --check --quiet . && mypy && lint-imports && pytest -q
+test: lint pytest
+
+lint: setup
+	$(ENV) ruff check . && ruff format --check --quiet . && mypy && lint-imports
+
+# A file's tests stay together, since they share costly fixtures.
+pytest: setup
+	$(ENV) pytest -q --numprocesses 2 --dist loadfile
 
 bench: setup
 	$(ENV) benchmarks/run.sh

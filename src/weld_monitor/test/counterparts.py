@@ -6,6 +6,7 @@ import queue
 import shutil
 import socket
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -16,6 +17,14 @@ from ports import free_port
 HERE = Path(__file__).parent
 NODE_MODULES = HERE.parents[2] / "build" / "node" / "node_modules"
 PATIENCE_S = 90
+_CONVERT_IMAGES = """
+import json, sys, types, cv_bridge
+bridge = cv_bridge.CvBridge()
+print("ready", flush=True)
+for fields, wanted in map(json.loads, sys.stdin):
+    image = types.SimpleNamespace(**fields | {"data": bytes(fields["data"]), "is_bigendian": 0})
+    print(bridge.imgmsg_to_cv2(image, wanted).tolist(), flush=True)
+"""
 
 
 def wait_for(condition, what):
@@ -124,3 +133,27 @@ class NodeOpcUa:
     def close(self):
         self._process.kill()
         self._process.wait()
+
+
+class CvBridge:
+    """That of a sourced ROS, or else Debian's, which loads only in the system's Python."""
+
+    def __init__(self):
+        for python, environment in (sys.executable, None), ("/usr/bin/python3", {}):
+            if not shutil.which(python):
+                continue
+            pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+            command = [python, "-c", _CONVERT_IMAGES]
+            self._process = subprocess.Popen(command, env=environment, text=True, **pipes)
+            if self._process.stdout.readline():
+                return
+            self.close()
+        pytest.skip("cv_bridge is not installed; .ci/run installs it")
+
+    def convert(self, fields, wanted):
+        request = [fields | {"data": list(fields["data"])}, wanted]
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+    def close(self):
+        self._process.communicate()

@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import cv2
 import numpy as np
 import pytest
+from counterparts import CvBridge
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.messages.codec import decode, encode, encode_fields
@@ -34,6 +37,12 @@ def decompressed(form, data):
 def mosaic(pattern):
     tile = np.array([{"r": RED, "g": GREEN, "b": BLUE}[c] for c in pattern], np.uint8)
     return np.tile(tile.reshape(2, 2), (4, 5))
+
+
+@pytest.fixture(scope="module")
+def cv_bridge():
+    with closing(CvBridge()) as bridge:
+        yield bridge
 
 
 def test_padded_rows_give_exact_pixels():
@@ -151,14 +160,10 @@ def test_a_cut_picture_is_refused(suffix, kept):
         *((f"bayer_{pattern}8", 1, "bgr8") for pattern in ("rggb", "bggr", "gbrg", "grbg")),
     ],
 )
-def test_pixels_are_those_of_cv_bridge(encoding, channels, wanted):
-    cv_bridge = pytest.importorskip("cv_bridge", exc_type=ImportError)
-    from sensor_msgs.msg import Image
-
+def test_pixels_are_those_of_cv_bridge(cv_bridge, encoding, channels, wanted):
     dtype = np.uint16 if "16" in encoding else np.uint8
     fields = image(noise(8, 10, channels, dtype=dtype), encoding)
-    expected = cv_bridge.CvBridge().imgmsg_to_cv2(Image(**fields), wanted)
-    np.testing.assert_array_equal(pixels_of(fields), expected)
+    np.testing.assert_array_equal(pixels_of(fields), cv_bridge.convert(fields, wanted))
 
 
 @pytest.mark.parametrize("encoding", ["nv12", "nv21", "nv24"])

@@ -23,10 +23,21 @@ def data(tmp_path_factory):
     return class_folders(tmp_path_factory.mktemp("data"))
 
 
+@pytest.fixture(scope="module")
+def timm():
+    try:
+        pytest.importorskip("torchvision")
+    except RuntimeError:
+        # Its compiled operators do not load beside a CPU build of torch. timm calls none of them.
+        schema = "(Tensor boxes, Tensor scores, float threshold) -> Tensor"
+        for name in ("nms", "qnms"):
+            torch.library.define(f"torchvision::{name}", schema)
+    return pytest.importorskip("timm")
+
+
 @pytest.fixture
-def random_stems(monkeypatch):
+def random_stems(monkeypatch, timm):
     """No download: the same stems, with the weights that they start from."""
-    timm = pytest.importorskip("timm")
     create = timm.create_model
     monkeypatch.setattr(timm, "create_model", lambda n, **k: create(n, **k | {"pretrained": False}))
 
