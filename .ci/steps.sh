@@ -90,6 +90,9 @@ install_copy() {
   git ls-files -z | tar --create --null --ignore-failed-read --files-from - | tar -xC "$folder"
   ln -sfn "$PWD/build/node" "$folder/build/node"
   retry build_copy "$@"
+  # As in `make setup`. Otherwise each of pytest's workers would compile it.
+  "$folder/.venv/bin/python" -c \
+    "from weld_monitor.senses.bead import section; section.compiled_measure()"
 }
 
 # Without ROS its node tests would all skip, and so pass.

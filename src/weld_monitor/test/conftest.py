@@ -10,7 +10,6 @@ from paced import paced_clock
 from weld_monitor.app.launcher import ros_is_available
 from weld_monitor.cli.main import main
 from weld_monitor.core.libraries import limit_libraries
-from weld_monitor.senses.bead.section import compiled_measure
 
 limit_libraries()
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
@@ -48,6 +47,8 @@ def live(request, monkeypatch, weld_home):
     if not ros_is_available():
         pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
     import live
+
+    from weld_monitor.senses.bead.section import compiled_measure
 
     compiled_measure()  # or a node might compile it while a test waits for that node
     for name, value in live.isolated(weld_home).items():
