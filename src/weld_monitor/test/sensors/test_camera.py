@@ -90,3 +90,8 @@ def test_fog_that_comes_later_is_no_black_level():
     fog = RAMP // 4 + 150
     for _ in range(20):
         assert np.array_equal(see(deep(14, fog) + 29_500), fog)
+
+
+@pytest.mark.parametrize(("bits", "black"), [(10, 200), (12, 900), (12, 2000), (14, 5000)])
+def test_a_pedestal_does_not_deepen_the_range(bits, black):
+    assert np.array_equal(camera()(deep(bits) + black), RAMP)

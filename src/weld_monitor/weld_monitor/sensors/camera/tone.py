@@ -72,8 +72,11 @@ class ToneMap:
         is_float = pixels.dtype != np.uint16
         self.black = self._fixed_black
         if self.black < 0:
-            share = darkest / (self._fixed_white or _range_for(brightest, is_float))
-            self.black = darkest if _RAISED_BLACK[0] < share < _RAISED_BLACK[1] else 0.0
+            # A 14-bit picture on a pedestal needs 16 bits, but its own range is still 14.
+            own = self._fixed_white or _range_for(brightest - darkest, is_float)
+            whole = self._fixed_white or _range_for(brightest, is_float)
+            is_raised = _RAISED_BLACK[0] * own < darkest < _RAISED_BLACK[1] * whole
+            self.black = darkest if is_raised else 0.0
         self.white = self._fixed_white or self.black + _range_for(brightest - self.black, is_float)
 
 
