@@ -23,6 +23,7 @@ from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
+from weld_monitor.recordings.file_kinds import is_paperwork
 from weld_monitor.recordings.labels import (
     LABEL_FILE,
     Span,
@@ -31,7 +32,7 @@ from weld_monitor.recordings.labels import (
     spans_about,
     spans_of,
 )
-from weld_monitor.recordings.opening import find_recordings
+from weld_monitor.recordings.opening import find_recordings, versions_of
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "length_mm", "length_assumed", "reason")
 _PART_COLUMNS = ("bag", "part", "result", "welds", "reason")
@@ -102,10 +103,24 @@ def _folder_names(bags: Sequence[Path]) -> list[str]:
 
 def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: RecipeBook) -> Path:
     """The same replay made again takes the place of its records, so no weld counts twice."""
-    changed_ns = bag.stat().st_mtime_ns if bag.exists() else 0
+    data = _data_of(bag, args.output.resolve())
     recipes = [recipe.model_dump_json() for recipe in (book.base, *book.by_job.values())]
-    key = repr((bag.resolve(), changed_ns, args.topic, recipes)).encode()
-    return Path(args.output, f"{name}-{hashlib.sha256(key).hexdigest()[:8]}").absolute()
+    key = repr((bag.resolve(), data, args.topic, recipes)).encode()
+    stem = name.partition(".")[0]  # its number depends on the other bags
+    return Path(args.output, f"{stem}-{hashlib.sha256(key).hexdigest()[:8]}").absolute()
+
+
+def _data_of(bag: Path, output: Path) -> object:
+    """New data under an old name are another weld. A new label or report leaves it the same."""
+    versions = versions_of(bag)
+    if bag.is_file():
+        return versions
+    holds_output = output.is_relative_to(bag.resolve())
+    return [
+        (file, size)
+        for file, size, _ in versions
+        if not (is_paperwork(file) or (holds_output and file.is_relative_to(output)))
+    ]
 
 
 def _spans(

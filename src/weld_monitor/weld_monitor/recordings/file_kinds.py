@@ -29,10 +29,14 @@ class FileKind(Enum):
     UNKNOWN_TABLE = "table"
 
 
+def is_paperwork(path: Path) -> bool:
+    return path.suffix.lower() in _DOCUMENT_SUFFIXES or bool(_PAPERWORK.fullmatch(path.stem))
+
+
 def file_kind(path: Path) -> FileKind | None:
     """None for a file that no sensor wrote. A damaged file is taken for what its name says."""
     suffix = path.suffix.lower()
-    if suffix in _DOCUMENT_SUFFIXES or _PAPERWORK.fullmatch(path.stem):
+    if is_paperwork(path):
         return None
     if suffix in IMAGE_SUFFIXES:
         return FileKind.IMAGES

@@ -17,6 +17,7 @@ _WELD_NUMBER = re.compile(
     r"|\d+(?:[-_]\d+)*",
     re.IGNORECASE,
 )
+_REPORT_TABLES = ("welds.csv", "findings.csv", "parts.csv")
 Members = dict[Path, FileKind]
 
 
@@ -94,6 +95,11 @@ def images_in(folder: Path) -> list[Path]:
 def _visible(folder: Path) -> list[Path]:
     # ~$ marks the lock file of an open spreadsheet.
     paths = (path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__MACOSX")))
+    # Our own reports may lie among the recordings that they are about.
+    if (folder / "index.html").is_file():
+        paths = (path for path in paths if path.name not in _REPORT_TABLES)
+    if (folder / "record.json").is_file():
+        paths = (path for path in paths if not _is_image(path))
     return sorted(paths, key=lambda path: natural_order(path.name))
 
 

@@ -1,6 +1,7 @@
 """Tells what a path holds, and opens it."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from weld_monitor.bags.reader import METADATA_FILE, is_bag
@@ -37,7 +38,17 @@ def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> 
     raise InputError(f"{path} does not exist: give {_KINDS}")
 
 
-def files_of(path: Path) -> list[Path]:
+def versions_of(path: Path) -> list[tuple[Path, int, int]]:
+    """Each file of the recording, with its size and when it last changed."""
+    versions = []
+    with suppress(OSError):  # opening it says what is wrong
+        for file in _files_of(path):
+            status = file.stat()
+            versions.append((file.resolve(), status.st_size, status.st_mtime_ns))
+    return versions
+
+
+def _files_of(path: Path) -> list[Path]:
     """Every file that the recording at `path` may be read from."""
     if path.name.lower() in (*DESCRIPTION_FILES, METADATA_FILE):
         path = path.parent

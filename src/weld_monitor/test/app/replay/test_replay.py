@@ -1,6 +1,8 @@
 import json
+import multiprocessing
 import os
 import shutil
+import time
 import tracemalloc
 from dataclasses import replace
 
@@ -8,11 +10,12 @@ import pytest
 from dying_worker import dies_once
 
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.batch import replay_locally
+from weld_monitor.app.replay.batch import replay_locally, replay_on_cluster
 from weld_monitor.app.replay.task import Task, replay
 from weld_monitor.bags.samples import read_samples
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.main import main
+from weld_monitor.core.errors import InputError
 from weld_monitor.messages.codec import encode
 from weld_monitor.recordings.labels import read_spans
 from weld_monitor.samples import Frame, Header
@@ -198,3 +201,38 @@ def test_labelled_frames_and_sound_are_exported(weld, bags, tmp_path):
         assert len(list(tmp_path.glob(f"frames/{label}/burn_through/*.png"))) >= 5
         assert len(list(tmp_path.glob(f"sound/{label}/burn_through/*.wav"))) == 1
     assert "not an empty folder" in weld("replay", bags / "good", *SIM, "--export", tmp_path).err
+
+
+def test_a_weld_replayed_after_it_is_labelled_counts_once(weld, bags, tmp_path):
+    shutil.copytree(bags / "burn_through", tmp_path / "bag")
+    command = "replay", tmp_path, *SIM, "-o", tmp_path / "reports"
+    rows = weld(*command).rows
+    (tmp_path / "bag" / "notes.txt").write_text("cut open")
+    (tmp_path / "bag" / "labels.csv").write_text("label\nburn_through\n")
+    assert weld(*command).rows == rows
+    assert len(list(tmp_path.rglob("record.json"))) == 1
+
+
+def test_a_lost_scheduler_is_named(bags, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    tasks = [Task(bags / "good", RecipeBook.load("sim"))]
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 0}
+    with distributed.LocalCluster(**options) as cluster:
+        submit = distributed.Client.map
+
+        def submit_and_lose(client, *arguments, **keys):
+            futures = submit(client, *arguments, **keys)
+            client.cancel(futures, reason="scheduler-connection-lost")
+            return futures
+
+        monkeypatch.setattr(distributed.Client, "map", submit_and_lose)
+        with pytest.raises(InputError, match="was lost: start it again"):
+            list(replay_on_cluster(tasks, cluster.scheduler_address))
+
+
+def test_a_batch_that_is_given_up_ends_its_workers():
+    before = set(multiprocessing.active_children())
+    results = replay_locally([0, 3600, 3600], 2, time.sleep)
+    next(results)
+    results.close()
+    assert set(multiprocessing.active_children()) <= before

@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from typing import TypeVar
 
 from weld_monitor.app.replay.task import Outcome, Task, replay
@@ -59,7 +61,20 @@ def _in_processes(
     tasks: Sequence[AnyTask], workers: int, work: Callable[[AnyTask], Outcome]
 ) -> Iterator[Outcome]:
     with worker_pool(min(workers, len(tasks))) as pool:
-        yield from pool.map(work, tasks)
+        others = set(multiprocessing.active_children())
+        try:
+            # Workers inherit the mask, so Ctrl-C does not make each of them print a traceback.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            try:
+                futures = deque(pool.submit(work, task) for task in tasks)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            while futures:
+                yield futures.popleft().result()
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
 
 
 def _crashed(task: Task) -> Outcome:
@@ -81,4 +96,9 @@ def replay_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[Outcome]:
                 yield future.result()
             except KilledWorker:
                 yield _crashed(task)
+            except (CancelledError, OSError):
+                raise InputError(
+                    f"the Dask scheduler at {address} was lost: start it again and repeat the "
+                    "command, which goes on where it was"
+                ) from None
             future.release()

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.task import Outcome, Task
 from weld_monitor.core import paths
-from weld_monitor.recordings.opening import files_of
+from weld_monitor.recordings.opening import versions_of
 from weld_monitor.records.provenance import provenance
 
 Replayer = Callable[[Sequence[Task]], Iterator[Outcome]]
@@ -62,11 +62,7 @@ def _book_key(book: RecipeBook) -> object:
 
 
 def _task_key(task: Task, book_key: object) -> str:
-    files = []
-    with suppress(OSError):  # the replay will say what is wrong
-        for file in files_of(task.path):
-            status = file.stat()
-            files.append((file.absolute(), status.st_size, status.st_mtime_ns))
+    files = versions_of(task.path)
     return _digest((task.path, files, book_key, task.topics, task.records_folder))
 
 
