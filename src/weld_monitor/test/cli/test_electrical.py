@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from made_files import write_table
 from made_power import weld_samples
 
 
@@ -86,3 +88,17 @@ def test_real_sources_that_hold_their_values(weld, real_data, tmp_path, name, we
     (tmp_path / "job.yaml").write_text(limits)
     rows = weld("electrical", tmp_path / "a.csv", "--recipe", tmp_path / "job.yaml", "--json").rows
     assert [(row["result"], row["reason"]) for row in rows] == [("ok", "")] * welds
+
+
+def test_no_arc_says_what_was_read(weld, tmp_path):
+    log = write_table(tmp_path / "probes.csv", time=np.arange(101) / 100, current=2, voltage=2.4)
+    (row,) = weld("electrical", log, "--json").rows
+    assert row["result"] == "no_arc"
+    assert "1 s of readings up to 2 A and 2.4 V" in row["reason"]
+
+
+def test_an_arc_after_a_gap_begins_after_it(weld, tmp_path):
+    rows = np.arange(400)
+    times = rows / 100 + np.where(rows < 200, 0, 30)
+    log = write_table(tmp_path / "gap.csv", time=times, current=200 + rows % 3, voltage=24)
+    assert weld("electrical", log, "--json").rows[1]["start_s"] == pytest.approx(32, abs=0.02)

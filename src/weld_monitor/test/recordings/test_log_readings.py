@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from weld_monitor.core.errors import InputError
@@ -49,3 +50,24 @@ def test_unlikely_readings_are_warned_of(read, caplog, row, warning):
     log = read("I,U,feed,speed", row)
     assert warning in caplog.text if warning else not caplog.text
     assert ("travel_speed_mm_s" in log.readings) == ("speed" not in warning)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("I,V", "200,24"), ("Strom [A],Spannung [V]", "200,24"), ("I,U\namp.,0.1 V", "200,240")],
+)
+def test_other_titles_and_units(tmp_path, header, row):
+    (tmp_path / "log.csv").write_text(f"{header}\n{row}\n")
+    cell = read_log(tmp_path / "log.csv").cell(0)
+    assert (cell.current_a, cell.voltage_v) == (200, 24)
+
+
+def test_a_reading_that_is_left_out_is_named(read, caplog):
+    read("Current avg (A),U", "200,24")
+    assert "'Current avg (A)' is not read" in caplog.text
+
+
+@pytest.mark.parametrize("mark", ["-9999", "65535", "9.91E37"])
+def test_a_loggers_mark_is_no_reading(read, mark):
+    current_a = read("I,U", f"200,24\n{mark},24").readings["current_a"]
+    np.testing.assert_array_equal(current_a[-2:], [200, np.nan])

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from made_files import write_table
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings import table_text
@@ -35,10 +36,19 @@ def stamps(form, start=BEFORE_MIDNIGHT):
         "%d.%m.%Y %H:%M:%S,%f", "%m/%d/%Y %I:%M:%S.%f %p", "%d/%m/%y %H:%M:%S.%f",
         "%d-%b-%Y %H:%M:%S.%f", "%b %d, %Y %H:%M:%S.%f", "%H:%M:%S.%f", "%H:%M:%S:%f",
         "%I:%M:%S.%f %p", "%M:%S.%f", "%Y-%m-%d %H:%M:%S", "%H:%M:%S",
+        "DT#%Y-%m-%d-%H:%M:%S.%f", "TOD#%H:%M:%S.%f", "%a %b %d %H:%M:%S.%f %Y",
+        "%A, %d %B %Y %H:%M:%S.%f CEST", "%H:%M:%S.%f %d/%m/%Y", "%Y%m%dT%H%M%S.%f",
+        "%Y%m%d%H%M%S.%f", "%Y%m%d%H%M%S", "%H%M%S.%f", "%Y-%m-%d_%H-%M-%S.%f",
+        "%d.%m.%Y %H.%M.%S,%f", "%Y年%m月%d日 %H:%M:%S.%f",
     ],
 )  # fmt: skip
 def test_stamps_run_on_across_midnight(read, form, start):
     np.testing.assert_allclose(read(stamps(form, start)), SECONDS, atol=1e-6)
+
+
+def test_digits_with_milliseconds_are_a_date(read):
+    times = [stamp[:-3] for stamp in stamps("%Y%m%d%H%M%S%f")]
+    np.testing.assert_allclose(read(times), SECONDS, atol=1e-6)
 
 
 def test_a_change_of_zone_is_no_step_in_time(read):
@@ -61,6 +71,7 @@ def test_a_coarse_clock_may_start_in_mid_tick(read):
         (1.7e12 + SECONDS * 1000, ""),
         (1.7e18 + SECONDS * 1e9, ""),
         (45293.5 + SECONDS, ""),
+        (1.335e17 + SECONDS * 1e7, ""),
     ],
 )
 def test_the_only_unit_that_fits_is_taken(read, caplog, times, warning):
@@ -130,3 +141,50 @@ def test_real_logs_have_their_true_length(real_data, name, last_s):
     times_s = read_log(real_data / name).times_s
     assert times_s[-1] == pytest.approx(last_s, abs=0.01)
     assert (np.diff(times_s) >= 0).all()
+
+
+@pytest.mark.parametrize("rows", [slice(0, 3), slice(300, 304), slice(599, 600)])
+def test_a_few_rows_may_have_a_clock_that_is_not_set(read, rows):
+    times = 1.7e9 + SECONDS
+    times[rows] = 0
+    np.testing.assert_allclose(read(times), SECONDS, atol=0.041)
+
+
+@pytest.mark.parametrize("start", [0, 1.5e9])
+def test_milliseconds_of_a_slow_source_are_not_taken_for_seconds(tmp_path, start):
+    rows = np.arange(6000)
+    log = write_table(tmp_path / "log.csv", time=start + rows, current=200 + rows // 100 % 3)
+    with pytest.raises(InputError, match=r"not in seconds.*ms"):
+        read_log(log)
+
+
+def test_hundreds_of_arcs_may_be_the_cycles_of_one(tmp_path, caplog):
+    rows = np.arange(6000)
+    current = np.where(rows % 20 < 10, 200 + rows % 3, 0)
+    read_log(write_table(tmp_path / "log.csv", time=rows, current=current))
+    assert "about 300 arcs" in caplog.text
+
+
+def test_a_shift_at_one_row_a_second_is_in_seconds(tmp_path, caplog):
+    rows = np.arange(6000)
+    current = np.where(rows % 60 < 20, 200 + rows % 3, 0)
+    log = read_log(write_table(tmp_path / "log.csv", time=rows, current=current))
+    assert (log.times_s[-1], caplog.text) == (5999, "")
+
+
+@pytest.mark.parametrize(
+    ("times", "other"), [(np.arange(2000) / 10, "ms"), (0.4 + SECONDS / 3 / 86400, "days")]
+)
+def test_seconds_that_give_an_unusual_weld_are_warned_of(read, caplog, times, other):
+    read(times)
+    assert f"'time ({other})'" in caplog.text
+
+
+@pytest.mark.parametrize("title", ["Date", "Relative Time", "Zeit", "X_Value"])
+def test_other_titles_of_the_time(read, title):
+    np.testing.assert_allclose(read(stamps("%Y-%m-%d %H:%M:%S.%f"), f"{title};I"), SECONDS)
+
+
+def test_a_column_that_may_be_the_time_is_named(read, caplog):
+    assert read(["2024-01-31"] * 11, "Date;I")[-1] == 1
+    assert "'Date' is not read" in caplog.text

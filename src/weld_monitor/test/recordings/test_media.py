@@ -1,5 +1,6 @@
 import struct
 
+import av
 import numpy as np
 import pytest
 from made_files import write_sound, write_sound_as, write_video
@@ -7,6 +8,7 @@ from made_files import write_sound, write_sound_as, write_video
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.images import read_frames
 from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.reading import samples_of
 from weld_monitor.recordings.sound import read_sound
 from weld_monitor.samples import Sound
 
@@ -70,3 +72,31 @@ def test_a_playlist_is_not_followed(tmp_path):
     (tmp_path / "a.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
     with pytest.raises(InputError, match="cannot read"):
         heard_s(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize(("riff", "data"), [(36 + 4096, 4096), (70, 0)])
+def test_a_wav_whose_length_was_last_written_early_is_read_to_its_end(tmp_path, riff, data):
+    path = write_sound(tmp_path / "a.wav")
+    content = bytearray(path.read_bytes())
+    content[4:8], content[40:44] = struct.pack("<I", riff), struct.pack("<I", data)
+    path.write_bytes(content)
+    assert (heard_s(path), open_recording(path).holds_whole_weld) == (pytest.approx(2), False)
+
+
+def test_a_tag_after_a_wav_is_no_sound(tmp_path):
+    path = write_sound(tmp_path / "a.wav")
+    path.write_bytes(path.read_bytes() + b"TAG" + b"x" * 4000)
+    assert (heard_s(path), open_recording(path).holds_whole_weld) == (pytest.approx(2), True)
+
+
+def test_a_sound_track_that_begins_late_keeps_its_place(tmp_path):
+    early = write_video(tmp_path / "early.mkv", with_sound=True)
+    with av.open(str(early)) as source, av.open(str(tmp_path / "late.mkv"), "w") as target:
+        streams = [target.add_stream_from_template(stream) for stream in source.streams]
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            if packet.stream.type == "audio":
+                packet.pts = packet.dts = packet.pts + round(0.5 / packet.time_base)
+            packet.stream = streams[packet.stream.index]
+            target.mux(packet)
+    first_s, _ = next(iter(samples_of(open_recording(tmp_path / "late.mkv"), [Sound])))
+    assert first_s == pytest.approx(0.52)

@@ -90,3 +90,39 @@ def test_any_damage_gives_a_log_or_one_line(sound_files, which, where, damage, c
             assert len(read_log(path).times_s) > 0
     except InputError as error:
         assert path.name in str(error) and str(error).isprintable()
+
+
+def test_a_summary_sheet_gives_way_to_the_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, count in ((book.active, 1), (book.create_sheet(), 300)):
+        for row in [["Current", "Voltage"], *[[200, 24]] * count]:
+            sheet.append(row)
+    book.save(tmp_path / "log.xlsx")
+    assert len(read_log(tmp_path / "log.xlsx").times_s) == 300
+
+
+WAVEFORM = {"wf_increment": 500.0, "wf_xunit_string": "ms"}
+
+
+@pytest.mark.parametrize(
+    "channels",
+    [
+        [("A", "Current", 4, WAVEFORM), ("B", "Voltage", 4, WAVEFORM)],
+        [("A", "Time", 4, {}), ("B", "Current", 4, WAVEFORM), ("B", "Voltage", 4, WAVEFORM)],
+        [("Setup", "Current", 1, {}), ("B", "Current", 4, WAVEFORM), ("B", "Voltage", 4, {})],
+    ],
+)
+def test_tdms_channels_may_lie_in_several_groups(tmp_path, channels):
+    with TdmsWriter(tmp_path / "log.tdms") as writer:
+        for group, name, rows, properties in channels:
+            values = 20 + np.arange(rows) / 2
+            writer.write_segment([ChannelObject(group, name, values, properties)])
+    log = read_log(tmp_path / "log.tdms")
+    assert (list(log.times_s), len(log.readings)) == ([0, 0.5, 1, 1.5], 2)
+
+
+def test_a_cut_tdms_file_is_read_as_far_as_it_goes(tmp_path, caplog):
+    path = save_tdms(tmp_path / "log.tdms")
+    path.write_bytes(path.read_bytes()[:-3])
+    assert list(read_log(path).readings["voltage_v"]) == [24, 25]
+    assert "cut short" in caplog.text

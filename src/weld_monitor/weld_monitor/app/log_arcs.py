@@ -13,6 +13,7 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.core.topics import evidence_topic
+from weld_monitor.recordings.log_times import LONGEST_STEP_S
 from weld_monitor.recordings.logs import Log
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.senses.electrical.arc import is_arc_like
@@ -74,6 +75,9 @@ def _rows_of(log: Log, live_rows: np.ndarray, start_s: float, end_s: float) -> t
     """With hindsight, an arc began before it was found, and ended when its values last moved."""
     times_s = (start_s - _FINDING_S, start_s, end_s)
     earliest, first, last = np.maximum(np.searchsorted(log.times_s, times_s, "right") - 1, 0)
+    # The row before a gap in the log belongs to the arc before it.
+    last_before_gap = log.times_s[[earliest, first]] < start_s - LONGEST_STEP_S
+    earliest, first = np.minimum(np.add((earliest, first), last_before_gap), last)
     inside = live_rows[slice(*np.searchsorted(live_rows, (earliest, last + 1)))]
     if not len(inside):
         return int(first), int(last)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from weld_monitor.app.log_arcs import SENSE, LogArc, judge_log
 from weld_monitor.app.mapped_recording import column_choices, with_signals
 from weld_monitor.app.one_sense import alone
@@ -75,6 +77,8 @@ def run(args: argparse.Namespace) -> None:
         (log,) = recording.logs
         arcs = judge_log(with_signals(recipe.cell, recording), log, recipe)
         rows += [{"source": path, **row} for row in _rows(log, arcs)]
+        if not arcs:
+            _log.warning("%s", printable(f"{path}: {_why_no_arc(log)}"))
         untimed |= not log.timed
         if args.plot:
             burning = [Span("arc", *log.times_s[[arc.first, arc.last]]) for arc in arcs]
@@ -114,12 +118,24 @@ def _taught(start: Recipe, args: argparse.Namespace) -> Recipe:
     return Recipe.model_validate(lessons.content)
 
 
+def _why_no_arc(log: Log) -> str:
+    highest = [
+        f"{np.fmax.reduce(np.abs(log.readings[name])):.4g} {unit}"
+        for name, unit in (("current_a", "A"), ("voltage_v", "V"))
+        if name in log.readings
+    ]
+    return (
+        f"no arc in {log.times_s[-1]:.4g} s of readings up to {' and '.join(highest) or 'none'}; "
+        "held values count as none, and --time-unit, --current-unit and --voltage-unit set units"
+    )
+
+
 def _rows(log: Log, arcs: list[LogArc]) -> Iterator[dict[str, Any]]:
     if not arcs:
         yield dict.fromkeys(_COLUMNS[1:] + _JSON_KEYS) | {
             "result": "no_arc",
             "findings": [],
-            "reason": "",
+            "reason": _why_no_arc(log),
         }
     for arc in arcs:
         yield {

@@ -14,6 +14,20 @@ _LEAST_CURRENT_A, _USUAL_MOST_CURRENT_A, _MOST_CURRENT_A = 5.0, 1000.0, 3000.0
 _LEAST_ARC_V, _MOST_ARC_V, _MOST_OPEN_CIRCUIT_V = 5.0, 55.0, 113.0
 _LEAST_SPEED_MM_S, _MOST_SPEED_MM_S = 1.5, 100.0
 _MOST_FEED_M_MIN = 60.0
+# What loggers write for no reading. Instruments write 9.9e37 or more.
+_MARKS, _LEAST_OVERFLOW = (9999, 99_999, 32_767, 32_768, 65_535), 9e37
+
+
+def drop_marks(table: Table, warn: Callable[[str], None]) -> None:
+    """A mark becomes no reading, unless other readings are so large that it may be one."""
+    for name in table.keys() & {"current_a", "voltage_v"}:
+        values = table[name]
+        rows = np.flatnonzero((values > _MOST_CURRENT_A) | (values < -_MOST_CURRENT_A))
+        sizes = np.abs(values[rows])
+        are_marks = np.isin(sizes, _MARKS) | (sizes > _LEAST_OVERFLOW)
+        if len(rows) and are_marks.all():
+            warn(f"{values[rows[0]]:g} in {name} is taken for no reading, in {len(rows)} rows")
+            values[rows] = math.nan
 
 
 def check_readings(table: Table, arc: np.ndarray | None, warn: Callable[[str], None]) -> None:

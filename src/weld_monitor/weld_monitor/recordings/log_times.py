@@ -8,13 +8,17 @@ from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.table_header import MINUTES_AND_SECONDS, TIME_OF_DAY
 
 TIME_UNITS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "days": 86_400}
+TIME_UNITS["100 ns"] = 1e-7
 _PERIODS_S = {TIME_OF_DAY: 86_400, MINUTES_AND_SECONDS: 3600}
-_LONGEST_STEP_S = 2.0
+LONGEST_STEP_S = 2.0
 _SHORTEST_LOG_S, _LONGEST_ARC_S = 0.5, 1000.0  # to tell a unit by; no limits once it is stated
-_MOST_BEHIND_S = 1.0
+_SHORTEST_USUAL_LOG_S, _LONGEST_USUAL_ARC_S = 0.005, 120.0
+_MOST_USUAL_ARCS, _SHORTEST_STEP_MS = 100, 0.0009
+_MOST_BEHIND_S, _MOST_STRAY_ROWS = 1.0, 10
 _CLOCK_S = (1e9, 4.2e9)  # today, as Unix and LabVIEW count it
+_TICKS = ((1.26e17, 1.5e17), (6.3e17, 6.6e17))  # today, as Windows and .NET count it
 _SERIAL_DAYS = (30_000, 800_000)  # today, as Excel and MATLAB count it
-_SAMPLE_ROWS = 1_000_000
+_SAMPLE_ROWS, _FEWEST_UPDATES = 1_000_000, 5
 _OR_RATE = "or give the rows' --rate"
 
 
@@ -30,6 +34,10 @@ def elapsed_s(
         raise InputError(f"the time of row {row} is missing: fill it in, {_OR_RATE}")
     if len(times) == 1:
         return np.zeros(1)
+    if not unit and _are_clock_digits(times):
+        unit = TIME_OF_DAY
+        times = times // 10_000 * 3600 + times // 100 % 100 * 60 + times % 100
+    _mend_unset_start(times)
     if unit in _PERIODS_S:
         times = np.unwrap(times, period=_PERIODS_S[unit])
     backward = np.flatnonzero(times[1:] < times[:-1]) + 1
@@ -43,9 +51,9 @@ def elapsed_s(
     _mend_strays(times, backward)
     step = float(np.median(steps[steps > 0]))
     factor = 1 if unit else TIME_UNITS[_unstated_unit(times, step, level, warn)]
-    if not step * factor <= _LONGEST_STEP_S:
+    if not step * factor <= LONGEST_STEP_S:
         raise InputError(
-            f"the times are {step * factor:g} s apart, and {_LONGEST_STEP_S:g} s is the most: "
+            f"the times are {step * factor:g} s apart, and {LONGEST_STEP_S:g} s is the most: "
             f"check their unit and digits, {_OR_RATE}"
         )
     times -= times[0]
@@ -65,7 +73,27 @@ def _often_repeat(times: np.ndarray) -> bool:
 
 
 def _goes_back(row: int) -> InputError:
-    return InputError(f"the time of row {row + 1} goes back: sort the rows by time, {_OR_RATE}")
+    return InputError(
+        f"the time of row {row + 1} goes back: sort the rows by time if they are out of order; "
+        f"if the clock was set or began again, split the log there, {_OR_RATE}"
+    )
+
+
+def _are_clock_digits(times: np.ndarray) -> bool:
+    """Whether they run as 101559.9, 101600.0. Within one minute, those are seconds as well."""
+    times = times[:_SAMPLE_ROWS]
+    seconds = times % 100
+    if not (0 <= times.min() <= times.max() < 240_000 and seconds.max() < 60):
+        return False
+    return bool(((seconds[:-1] >= 59) & (seconds[1:] < 1)).any())
+
+
+def _mend_unset_start(times: np.ndarray) -> None:
+    """A logger may write a few rows at zero before it has the date."""
+    first = int((times[: _MOST_STRAY_ROWS + 1] != 0).argmax())
+    following = times[first : first + 2]
+    if following[0] > _CLOCK_S[0] and np.ptp(following) < following[0] / 1e6:
+        times[:first] = following[0]
 
 
 def _mend_strays(times: np.ndarray, backward: np.ndarray) -> None:
@@ -80,8 +108,13 @@ def _mend_strays(times: np.ndarray, backward: np.ndarray) -> None:
 def _hold_in_order(times_s: np.ndarray) -> float:
     """Rows keep their order, and time waits for stamps that fall behind. Returns by how much."""
     behind_s = np.maximum.accumulate(times_s) - times_s
-    if behind_s.max() > _MOST_BEHIND_S:
-        raise _goes_back(int((behind_s > _MOST_BEHIND_S).argmax()))
+    strays = np.flatnonzero(behind_s > _MOST_BEHIND_S)
+    lasting = strays[_MOST_STRAY_ROWS:] - strays[:-_MOST_STRAY_ROWS] == _MOST_STRAY_ROWS
+    if lasting.any():
+        raise _goes_back(strays[lasting.argmax()])
+    if len(strays) > len(times_s) / 20:
+        raise _goes_back(strays[0])
+    behind_s[strays] = 0
     np.maximum.accumulate(times_s, out=times_s)
     return float(behind_s.max())
 
@@ -107,14 +140,26 @@ def _unstated_unit(
     if _are_days(times[0], step):
         warn("the times have no unit, and are read as a spreadsheet's days")
         return "days"
-    units = [u for u in ("s", "ms", "us", "ns") if step * TIME_UNITS[u] <= _LONGEST_STEP_S]
-    for unit in units:
-        if _CLOCK_S[0] <= times[0] * TIME_UNITS[unit] <= _CLOCK_S[1]:
-            return unit
-    span = times[-1] - times[0]
-    arc = _longest_arc(times, step, level) if span > _LONGEST_ARC_S else 0
+    if any(low < times[0] < high for low, high in _TICKS):
+        return "100 ns"
+    units = [u for u in ("s", "ms", "us", "ns") if step * TIME_UNITS[u] <= LONGEST_STEP_S]
+    span = times.max() - times[0]
+    arcs = _arc_lengths(times, step, level) if span > _LONGEST_USUAL_ARC_S else []
+    arc = max(arcs, default=0)
     fitting = [unit for unit in units if arc * TIME_UNITS[unit] <= _LONGEST_ARC_S]
+    for unit in units:
+        # A count of ms since power-on also reaches such numbers, but it is whole.
+        may_be_count = unit not in fitting and step >= 1
+        if _CLOCK_S[0] <= times[0] * TIME_UNITS[unit] <= _CLOCK_S[1] and not may_be_count:
+            return unit
     if "s" in fitting:
+        may_be_ms = step >= _SHORTEST_STEP_MS
+        if may_be_ms and arc > _LONGEST_USUAL_ARC_S:
+            warn(_seconds_in_doubt(f"an arc burns for {arc:.0f} s", "ms"))
+        elif may_be_ms and len(arcs) > _MOST_USUAL_ARCS:
+            warn(_seconds_in_doubt(f"there are about {len(arcs)} arcs", "ms"))
+        elif span < _SHORTEST_USUAL_LOG_S:
+            warn(_seconds_in_doubt(f"the log lasts {span:.2g} s", "days"))
         return "s"
     lasting = [unit for unit in fitting if span * TIME_UNITS[unit] >= _SHORTEST_LOG_S]
     if len(lasting) == 1 and "s" not in units:
@@ -128,6 +173,13 @@ def _unstated_unit(
     )
 
 
+def _seconds_in_doubt(sign: str, other: str) -> str:
+    return (
+        f"the times have no unit, and are read as seconds, so {sign}: "
+        f"title them 'time (s)' or 'time ({other})', or give --time-unit"
+    )
+
+
 def _are_days(first: float, step: float) -> bool:
     step_s = step * TIME_UNITS["days"]
     if _SERIAL_DAYS[0] < first < _SERIAL_DAYS[1]:
@@ -137,11 +189,14 @@ def _are_days(first: float, step: float) -> bool:
     return bool(0 <= first < 1 and np.isclose(step_s * rates_hz, 1, atol=0.01).any())
 
 
-def _longest_arc(times: np.ndarray, step: float, level: np.ndarray) -> float:
-    """The longest stretch, in the times' own unit, in which the level is up and keeps moving."""
+def _arc_lengths(times: np.ndarray, step: float, level: np.ndarray) -> list[float]:
+    """Each stretch, in the times' own unit, in which the level is up and keeps moving."""
     times, level = times[:_SAMPLE_ROWS], level[:_SAMPLE_ROWS]
-    live = times[1:][(np.abs(level[1:]) > 10) & (level[1:] != level[:-1])]
-    if not len(live):
-        return 0.0
-    pauses = np.flatnonzero(np.diff(live) > max(5 * step, 2))
-    return float((live[np.r_[pauses, -1]] - live[np.r_[0, pauses + 1]]).max())
+    is_up = np.abs(level) > 10
+    live = times[1:][is_up[1:] & is_up[:-1] & (level[1:] != level[:-1])]
+    if len(live) < 2:
+        return []
+    # A slow source holds each reading for many rows.
+    update = max(step, np.median(np.diff(live)) if len(live) > _FEWEST_UPDATES else 0)
+    pauses = np.flatnonzero(np.diff(live) > max(5 * update, 2))
+    return list(live[np.r_[pauses, -1]] - live[np.r_[0, pauses + 1]])

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,10 @@ import numpy as np
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
-from weld_monitor.recordings.log_readings import check_readings
+from weld_monitor.recordings.log_readings import check_readings, drop_marks
 from weld_monitor.recordings.log_times import TIME_UNITS, elapsed_s
-from weld_monitor.recordings.tables import Column, read_table, table_kind
+from weld_monitor.recordings.table_header import DATED
+from weld_monitor.recordings.tables import Column, Table, read_table, table_kind
 from weld_monitor.samples import Arc, CellState, Moment
 
 ASSUMED_RATE_HZ = 10.0
@@ -24,14 +26,15 @@ LOG_COLUMNS = (
     Column(
         "current_a",
         ("current", "weld current", "welding current", "primary weld current", "amps", "amperage",
-         "arc current", "i"),
+         "arc current", "i", "actual current", "current actual", "strom", "schweißstrom"),
         {"A": 1, "kA": 1000, "dA": 0.1, "0.1 A": 0.1, "mA": 0.001},
         one_of=True,
     ),
     Column(
         "voltage_v",
         ("voltage", "weld voltage", "welding voltage", "secondary weld voltage", "volts",
-         "arc voltage", "u"),
+         "arc voltage", "u", "actual voltage", "voltage actual", "volt", "spannung",
+         "schweißspannung"),
         {"V": 1, "dV": 0.1, "0.1 V": 0.1, "cV": 0.01, "0.01 V": 0.01, "mV": 0.001},
         one_of=True,
     ),
@@ -60,7 +63,9 @@ LOG_COLUMNS = (
     Column("seam", ("seam id", "seam number", "seam no"), required=False, text=True),
     Column(
         "time_s",
-        ("time", "timestamp", "t", "seconds", "elapsed time", "date time", "time of day"),
+        ("time", "timestamp", "t", "seconds", "elapsed time", "date time", "time of day",
+         "relative time", "elapsed", "sample time", "weld time", "time ms", "millis",
+         "x value", "zeit", "zeitstempel"),
         TIME_UNITS,
         stamps=True,
         required=False,
@@ -74,6 +79,11 @@ POSITION_COLUMNS = tuple(
 _ARC_WORDS = {"": Arc.UNKNOWN}
 _ARC_WORDS |= dict.fromkeys(("1", "true", "wahr", "on", "yes"), Arc.ON)
 _ARC_WORDS |= dict.fromkeys(("0", "false", "falsch", "off", "no"), Arc.OFF)
+_LIKELY_TITLES = {
+    "time_s": r"time|date|stamp|\bsec|[\[(]m?s[\])]",
+    "current_a": r"current|\bamp|[\[(]a[\])]",
+    "voltage_v": r"volt|[\[(]v[\])]",
+}
 _ZERO_DECIMALS = re.compile(r"[.,]0+(e\+?0+)?$")
 _CELL_FIELDS = {one.name for one in fields(CellState)}
 _BLOCK_ROWS = 4096
@@ -154,13 +164,15 @@ def read_log(
     `titles` and `units` overrule the header, as in {"current_a": "Channel 2"} or {"time_s": "ms"}.
     """
     columns = [c for c in _columns(titles or {}, units or {}) if not (rate_hz and c.stamps)]
-    table = read_table(path, columns)
+    table = _read_columns(path, columns)
     states = {c.name: table.pop(c.name) for c in columns if c.text and c.name in table}
     stamps = table.pop("time_s", None)
 
     def warn(doubt: str) -> None:
         _log.warning("%s", printable(f"{path}: {doubt}"))
 
+    if not titles:
+        _warn_of_missed_columns(table, columns, warn)
     try:
         if "arc" in states:
             states["arc"] = _translated(states["arc"], lambda word: arc_of(word, on_values))
@@ -175,6 +187,7 @@ def read_log(
             if level is None:  # a robot's log, whose columns the recipe names
                 level = np.zeros(len(next(iter({**table, **states}.values()))))
             else:
+                drop_marks(table, warn)
                 check_readings(table, states.get("arc"), warn)
             if stamps is None:
                 times_s = np.arange(len(level)) / (rate_hz or ASSUMED_RATE_HZ)
@@ -193,6 +206,35 @@ def _columns(titles: Mapping[str, str], units: Mapping[str, str]) -> Iterator[Co
         title, unit = titles.get(column.name, ""), units.get(column.name, "")
         one_of = column.one_of and not titles
         yield replace(column, title=title, unit=unit, required=bool(title), one_of=one_of)
+
+
+def _read_columns(path: Path, columns: list[Column]) -> Table:
+    """Also takes two titles that only the rest of the table makes clear."""
+    table = read_table(path, columns)
+    # With no current beside it, a V is as likely a velocity.
+    if "current_a" in table and "voltage_v" not in table and "V" in table.titles:
+        columns = [replace(c, title="V") if c.name == "voltage_v" else c for c in columns]
+        table = read_table(path, columns)
+    dates = [title for title in table.titles if title.lower() in ("date", "datum")]
+    if dates and "time_s" not in table:
+        with suppress(InputError):  # dates with no time of day
+            dated = read_table(
+                path, [replace(c, title=dates[0]) if c.stamps else c for c in columns]
+            )
+            if dated.units.get("time_s") == DATED:
+                return dated
+    return table
+
+
+def _warn_of_missed_columns(
+    table: Table, columns: Sequence[Column], warn: Callable[[str], None]
+) -> None:
+    for column in columns:
+        if column.name in _LIKELY_TITLES and column.name not in table.units:
+            likely = (t for t in table.titles if re.search(_LIKELY_TITLES[column.name], t.lower()))
+            if title := next(likely, None):
+                name = column.aliases[0]
+                warn(f"the column '{title[:40]}' is not read: if it is the {name}, title it so")
 
 
 def _translated(words: np.ndarray, translate: Callable[[str], Any]) -> np.ndarray:

@@ -16,12 +16,15 @@ _LEAD_ELSEWHERE = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", 
 _STATE_THEIR_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
 _LENGTH_SLACK_S = 0.25
 _WAV_HEADER_BYTES = 44
+_WAV_SLACK_BYTES = 64  # some programs leave the header out of the length
+_WAV_TAGS = (b"ID3", b"id3", b"TAG", b"APETAG", b"LIST", b"iXML", b"bext", b"cue ")
 _WAV_OF_ANY_LENGTH = 0x7FFF0000  # or more, from a recorder that writes to a pipe
 
 
 @dataclass(frozen=True)
 class Extent:
     packets: int
+    start_s: float
     length_s: float
     damage: str  # why the file counts as cut short, if it does
 
@@ -30,6 +33,8 @@ def open_media(path: Path) -> InputContainer:
     """Any container that holds its own data."""
     formats = ",".join(sorted(av.formats_available - _LEAD_ELSEWHERE))
     options = {"protocol_whitelist": "file", "format_whitelist": formats}
+    if _wav_outruns_its_header(path):
+        options["ignore_length"] = "1"
     # The prefix keeps a name with a colon from being taken for a URL.
     return av.open(f"file:{path}", "r", container_options=options, metadata_errors="ignore")
 
@@ -69,8 +74,8 @@ def extent(path: Path, track_type: str) -> Extent:
     reached_s = max((last for _, last in spans.values()), default=length_s)
     if reached_s < stated_s - _LENGTH_SLACK_S:
         damage = f"'{path}' ends after {length_s:.1f} of its {stated_s:.1f} s: copy it again"
-        return Extent(packets, length_s, damage)
-    return Extent(packets, length_s, _wav_damage(path))
+        return Extent(packets, first_s, length_s, damage)
+    return Extent(packets, first_s, length_s, _wav_damage(path))
 
 
 def _scan(container: InputContainer, index: int) -> tuple[int, dict[int, tuple[float, float]]]:
@@ -101,14 +106,32 @@ def _stated_s(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base
 
 
-def _wav_damage(path: Path) -> str:
-    """FFmpeg reads such a file to its end, and says nothing."""
+def _wav_stated_bytes(path: Path) -> int | None:
+    """None for a file that is no WAV."""
     with path.open("rb") as file:
         header = file.read(12)
     if header[:4] != b"RIFF" or header[8:] != b"WAVE":
+        return None
+    return int.from_bytes(header[4:8], "little")
+
+
+def _wav_outruns_its_header(path: Path) -> bool:
+    """Recorders write the length first or now and then, so after a power cut it is too short."""
+    stated = _wav_stated_bytes(path)
+    if stated is None or path.stat().st_size <= stated + _WAV_SLACK_BYTES:
+        return False
+    with path.open("rb") as file:
+        file.seek(8 + stated + stated % 2)
+        return not file.read(8).startswith(_WAV_TAGS)
+
+
+def _wav_damage(path: Path) -> str:
+    """FFmpeg says nothing of it."""
+    stated = _wav_stated_bytes(path)
+    if stated is None:
         return ""
-    stated = int.from_bytes(header[4:8], "little")
-    if stated <= _WAV_HEADER_BYTES or path.stat().st_size < stated < _WAV_OF_ANY_LENGTH:
+    is_cut = path.stat().st_size < stated < _WAV_OF_ANY_LENGTH
+    if is_cut or stated <= _WAV_HEADER_BYTES or _wav_outruns_its_header(path):
         return f"'{path}' was not written to its end, so its last part may be missing"
     return ""
 

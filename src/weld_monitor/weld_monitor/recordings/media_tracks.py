@@ -15,6 +15,7 @@ from weld_monitor.samples import REPEATED, Frame, Header, Sound
 IMAGE_RATE_HZ = 50.0
 SHORTEST_SPREAD_S = 4.0
 _CHUNK_S = 0.02
+_CODEC_DELAY_S = 0.15
 # Stills that come slower than this are repeated, or the camera would count as silent.
 _SLOWEST_CAMERA_HZ = 12.5
 
@@ -73,10 +74,14 @@ def image_track(
     )
 
 
-def sound_track(path: Path, settings: FileSettings) -> Track:
+def sound_track(path: Path, settings: FileSettings, of_video: bool = False) -> Track:
     from weld_monitor.recordings.media import extent
 
     found = extent(path, "audio")
+    offset_s = settings.offset_s
+    if of_video:
+        late_s = found.start_s - extent(path, "video").start_s
+        offset_s += late_s if abs(late_s) > _CODEC_DELAY_S else 0.0
 
     def samples(_: Drop) -> Timed:
         for sound in read_sound(path, _CHUNK_S):
@@ -84,7 +89,7 @@ def sound_track(path: Path, settings: FileSettings) -> Track:
             yield sound.header.stamp_ns / 1e9 + len(sound.samples) / sound.rate_hz, sound
 
     stream = Stream(settings.name or path.stem, "sound", Sound, files=(path,))
-    return Track(stream, samples, lambda: found.length_s, settings.offset_s, found.damage)
+    return Track(stream, samples, lambda: found.length_s, offset_s, found.damage)
 
 
 def _held(frame: Frame, time_s: float, period_s: float) -> Timed:

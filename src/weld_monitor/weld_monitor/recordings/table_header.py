@@ -72,6 +72,7 @@ class Table(dict[str, np.ndarray]):
     """Columns by name. `units` has the unit that the file states for each, or ""."""
 
     def __init__(self, layout: Layout) -> None:
+        self.titles = layout.titles
         self.units = {place.column.name: place.unit for place in layout.places}
 
 
@@ -97,6 +98,10 @@ def find_layout(lines: Sequence[str], columns: Sequence[Column]) -> Layout:
 
 def has_columns(lines: Sequence[str], columns: Sequence[Column]) -> bool:
     return not _missing(columns, _best_header(lines, columns).found)
+
+
+def count_columns(lines: Sequence[str], columns: Sequence[Column]) -> int:
+    return len(_best_header(lines, columns).found)
 
 
 def find_titles(lines: Sequence[str], columns: Sequence[Column]) -> list[str]:
@@ -157,7 +162,7 @@ def _name_key(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _unit_key(unit: str) -> str:
-    unit = unit[:40].casefold().strip("[]() ")
+    unit = unit[:40].casefold().strip("[]() ").removesuffix(".")
     for word, symbol in _SPELT_OUT.items():
         unit = re.sub(word, symbol, unit)
     return unit.replace(" ", "")
@@ -202,9 +207,11 @@ def _unit_row(
     has_unit = any(
         c.factor(cell) is not None or _UNIT_WORDS.fullmatch(_unit_key(cell))
         for c, _, cell in stated
+        if not re.search(r"\d", cell)
     )
-    has_unit |= bool(stated) and all(cell.strip("[]()") == "-" for cell in cells)
-    if not has_unit or any(re.search(r"\d", cell) for _, _, cell in stated):
+    has_unit |= bool(stated) and {cell.strip("[]()") for cell in cells} - {""} == {"-"}
+    has_value = any(re.search(r"\d", cell) and c.factor(cell) is None for c, _, cell in stated)
+    if not has_unit or has_value:
         return {}
     return {index: cell.strip("[]()-") for _, index, cell in stated}
 
@@ -220,6 +227,8 @@ def _place(
     if column.stamps and _STAMP_FORM.search(unit):
         unit = ""
     factor = column.factor(unit) if _unit_key(unit) and column.units else 1.0
+    if factor is None and "\ufffd" in unit:
+        raise InputError(f"the title '{titles[index]}' is not UTF-8 text: save as CSV UTF-8")
     if factor is None:
         raise InputError(
             f"the column '{titles[index]}' is in the unknown unit '{unit}': "

@@ -14,12 +14,32 @@ _STAMP = (
     r"(?P<seconds>[0-6]?\d(?:[.,:]\d+)?)\s*(?P<half>[AP]M)?\s*"
     r"(?:Z|UTC|GMT)?(?:(?P<zone_hours>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?$"
 )
+# Other spellings, and how each is brought to that form.
+_DAY, _CLOCK = r"20[1-4]\d[01]\d[0-3]\d", r"([0-2]\d)([0-5]\d)([0-5]\d)"
+_RESPELLINGS = (
+    (r"^(?:L?DT|L?TOD)#", ""),  # IEC 61131-3
+    (r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*[ ,.]+", ""),
+    (r"\s[A-Z]{1,3}[A-Z]T\b", ""),  # a zone's name
+    (r"(\d{4})年(\d+)月(\d+)日\s*", r"\1-\2-\3 "),
+    (rf"^({_DAY})[T_ -]{_CLOCK}", r"\1 \2:\3:\4"),
+    (rf"^({_DAY}){_CLOCK}(?:[.,](\d+)|(\d{{3}}))?$", r"\1 \2:\3:\4.\5\60"),
+    (r"^(\d+[-./]\d+[-./]\d+)[T_ -](\d\d?)[-.:](\d\d)[-.:](\d\d)", r"\1 \2:\3:\4"),
+    (r"^([^:]*\s)?(\d+:\d\d:[\d.,]+(?: [AP]M)?)\s+(\d[\d./-]{3,})$", r"\1\3 \2"),  # date last
+)
 _DATES = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%b-%d-%Y", "%Y%m%d")
 _DAY_S = 86_400
 
 
 def are_stamps(cells: Cells) -> bool:
-    return bool(cells.matching(r"\d:\d")[:10].any())
+    first = _respelt(cells.texts[:10])
+    return bool(pc.any(pc.match_substring_regex(first, r"\d:\d")).as_py())
+
+
+def _respelt(texts: pa.Array) -> pa.Array:
+    for spelling, usual in _RESPELLINGS:
+        if pc.any(pc.match_substring_regex(texts[:1], spelling)).as_py():
+            texts = pc.replace_substring_regex(texts, spelling, usual)
+    return texts
 
 
 class Stamps:
@@ -35,14 +55,14 @@ class Stamps:
         """Seconds since midnight."""
         if not len(cells.texts):
             return np.empty(0)
-        fields = pc.extract_regex(cells.texts, _STAMP)
+        fields = pc.extract_regex(_respelt(cells.texts), _STAMP)
         dated, has_hours = _given(fields, "date"), _given(fields, "hours")
         if not self.form:
             self.form = DATED if dated[0] else TIME_OF_DAY if has_hours[0] else MINUTES_AND_SECONDS
         wrong = ~fields.is_valid().to_numpy(zero_copy_only=False)
         wrong |= (dated != (self.form == DATED)) | (dated & ~has_hours)
         if wrong.any():
-            problem = "is no time with seconds, in the form of the other rows: correct it"
+            problem = "is no time with seconds, in one form for all rows: write it as 10:05:00.25"
             raise cells.refusal(int(wrong.argmax()), problem)
         if self.form == MINUTES_AND_SECONDS and has_hours.any():
             self.form = TIME_OF_DAY  # a stopwatch that has passed its first hour

@@ -85,7 +85,7 @@ class WeldTracks:
             if settings.rate_hz:  # the sound would no longer keep pace with it
                 continue
             try:
-                track = sound_track(path, settings)
+                track = sound_track(path, settings, of_video=True)
             except InputError:
                 continue
             name = f"{video.stream.name}_sound"
