@@ -188,3 +188,9 @@ def test_other_titles_of_the_time(read, title):
 def test_a_column_that_may_be_the_time_is_named(read, caplog):
     assert read(["2024-01-31"] * 11, "Date;I")[-1] == 1
     assert "'Date' is not read" in caplog.text
+
+
+def test_a_last_row_that_breaks_off_in_its_time_is_left_out(tmp_path):
+    rows = "".join(f"{stamp},200\n" for stamp in stamps("%Y-%m-%d %H:%M:%S.%f"))
+    (tmp_path / "log.csv").write_text(f"time,current\n{rows}2024-02-01 00:0")
+    np.testing.assert_allclose(read_log(tmp_path / "log.csv").times_s, SECONDS)

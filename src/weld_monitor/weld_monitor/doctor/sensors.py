@@ -89,7 +89,8 @@ def check_sensor(sensor: ExpectedSensor, heard: Heard) -> Iterator[Diagnosis]:
         else:
             detail = f"nothing publishes {sensor.topic}"
             remedy = (
-                "start its driver on this ROS_DOMAIN_ID, or correct or disable it in the recipe"
+                "start its driver on this ROS_DOMAIN_ID, correct its topic in the recipe, "
+                "or give the senses that use it 'enabled: false'"
             )
         yield Diagnosis(sensor.name, "fail" if sensor.required else "warning", detail, remedy)
         return

@@ -69,7 +69,7 @@ def _blocks(block: str, file: TextIO, layout: Layout) -> Iterator[str]:
             quotes += ends[-1].count('"')
         if MAX_LINE_CHARACTERS in map(len, ends):
             raise InputError("a line is too long for a table: give a CSV file")
-        block = (block + "".join(ends)).removesuffix("\n") + "\n"
+        block = _without_cut_stamp(block + "".join(ends), layout).removesuffix("\n") + "\n"
         # Arrow takes neither a run of blanks for one separator, nor blanks before a quote.
         if separator == " ":
             block = block.replace("\t", " ")
@@ -82,6 +82,15 @@ def _blocks(block: str, file: TextIO, layout: Layout) -> Iterator[str]:
             block = block.replace(f"{separator}\n", "\n")  # quicker than mending each row
         yield block
         block = ""
+
+
+def _without_cut_stamp(block: str, layout: Layout) -> str:
+    """A logger that loses power may stop in the middle of a row's time."""
+    rows, line_end, last = block.rpartition("\n")
+    begins_with_time = any(place.column.stamps and place.index == 0 for place in layout.places)
+    has_one_cell = layout.separator not in last.replace("\t", layout.separator) and '"' not in last
+    is_cut = begins_with_time and has_one_cell and len(layout.titles) > 1
+    return rows + line_end if is_cut else block
 
 
 def _parse(block: str, layout: Layout, on_ragged: Any = None, **convert: Any) -> pa.Table:
