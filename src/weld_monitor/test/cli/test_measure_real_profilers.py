@@ -122,3 +122,25 @@ def test_real_gocator_export(weld, real_data):
     assert (len(rows), rows[0]["position_mm"]) == (428, -63.6)
     rows += weld("measure", real_data / "laser/gocator-export.csv", "--z-down", "--json").rows
     assert not any(row["valid"] for row in rows)
+
+
+@pytest.mark.parametrize("mark", [999.999, -327.68, 0.0])
+@pytest.mark.parametrize("share", [0.1, 0.4])
+def test_scattered_marks_are_lost(weld, tmp_path, mark, share):
+    z = np.where(np.random.default_rng(1).random(len(X)) < share, mark, noisy(BEAD + 5))
+    np.savetxt(tmp_path / "a.csv", np.c_[X, z], "%.3f", ",", header="x,z", comments="")
+    assert_beads(weld("measure", tmp_path / "a.csv", "--json").rows, 1)
+
+
+def test_any_mark_is_lost_in_a_cloud_in_millimetres(weld, tmp_path):
+    z = np.where(np.abs(X) > 11, 103.0, noisy(100 - BEAD))
+    bag = write_clouds(tmp_path / "bag", X, 0, z, unit=1)
+    assert_beads(weld("measure", bag, "--unit", "mm", "--json").rows, 1)
+
+
+def test_numbered_columns_are_no_x(weld, tmp_path):
+    heights = noisy(np.tile(BEAD[::4], (3, 1)))
+    np.savetxt(tmp_path / "a.csv", np.vstack([np.arange(150), heights]), "%g", ",")
+    assert "numbered 0 to 149" in weld("measure", tmp_path / "a.csv").err
+    assert "pitch_mm" in weld("measure", tmp_path).err
+    assert_beads(weld("measure", tmp_path / "a.csv", "--pitch", 0.2, "--json").rows, 3)

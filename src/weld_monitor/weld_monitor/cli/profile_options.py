@@ -16,6 +16,7 @@ from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, s
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.profile_matrix import check_has_x
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.recordings.reading import is_table, read_scans, samples_of
 from weld_monitor.samples import CellState, Frame, Moment
@@ -109,6 +110,9 @@ def scans_from(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
         raise InputError(f"{args.files[0]} holds frames: give --laser with a calibration")
     if args.pitch and not is_table(args.files[0]):
         raise InputError("--pitch is for a lone matrix: set pitch_mm in recording.yaml")
+    # A groove's corners are of use as columns too.
+    if is_table(args.files[0]) and not args.pitch and recipe.bead.joint != "groove":
+        check_has_x(args.files[0])
     return read_scans(args.files[0], _topic(args, recipe), args.pitch)
 
 

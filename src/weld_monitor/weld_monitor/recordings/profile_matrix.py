@@ -86,6 +86,18 @@ def is_matrix(path: Path) -> bool:
     return False
 
 
+def check_has_x(path: Path) -> None:
+    """Columns titled 0, 1, 2 and so on would give a bead's width in columns."""
+    with table_lines(path, head_only=True) as lines:
+        headers = (_x_row(cells) for _, cells in _wide_rows(islice(lines, MAX_TITLE_LINES)))
+        _, x = next(filter(None, headers), ([], np.empty(0)))
+    if len(x) and x[0] in (0, 1) and (np.diff(x) == 1).all():
+        raise InputError(
+            f"{path}: its columns are numbered {x[0]:g} to {x[-1]:g}, which is no x: give the "
+            "pitch between them, with --pitch MM or as pitch_mm in recording.yaml"
+        )
+
+
 def matrix_rows(path: Path, pitch_mm: float | None = None) -> Iterator[MatrixRow]:
     """A pitch takes the place of the file's own x. Rows of text are skipped."""
     titles: list[str] = []
