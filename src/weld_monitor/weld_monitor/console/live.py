@@ -138,7 +138,7 @@ class LiveCell(ControllerSession):
             "shadow": command.shadow,
             "rehearsal": command.rehearsal,
             "recipe": self.book.of(self._job).name,
-            "panels": [panel.state(command.phase, now_s) for panel in self.panels.values()],
+            "panels": [panel.state(command.phase, now_s, weld) for panel in self.panels.values()],
             "seam": self._seam(command, weld) if weld else None,
             "part": self._welds_of_part(weld),
         }

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from weld_monitor.core.along import band_at
-from weld_monitor.core.decisions import Phase, WeldCommand
-from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.decisions import Phase, WeldCommand, WeldSummary
+from weld_monitor.core.evidence import SCANNED, Evidence, Status
 from weld_monitor.core.settings import SenseSection
 from weld_monitor.core.specs import Limits
 from weld_monitor.core.text import spoken
@@ -20,6 +20,7 @@ from weld_monitor.samples import Frame
 _HISTORY, _HISTORY_STEP_S = 80, 0.1
 _SPECTRA = 60
 _GAUGES = 3
+_SCAN_OUTLINES, _SCAN_STEP_MM = 200, 0.5
 _PLOTTED = "current_a"
 # The console yields the processor to the senses, so it hears later than the supervisor does.
 _LEAST_SILENCE_S = 1.0
@@ -51,6 +52,8 @@ class Panel:
         self._sample: Any = None
         self._history: deque[float] = deque(maxlen=_HISTORY)
         self._spectra: deque[list[int]] = deque(maxlen=_SPECTRA)
+        self._scan: list[tuple[Evidence, Any]] = []  # of the latest scan, with their outlines
+        self._scan_step_mm, self._scanned_picture = _SCAN_STEP_MM, 0
         self.is_held = False
 
     @property
@@ -67,9 +70,40 @@ class Panel:
         if self.is_held:
             return
         self._shown, self._place = evidence, (command.seam_entry, command.position_mm)
+        if SCANNED in evidence.measures:
+            self._follow_scan(evidence)
         if self.kind == "trend" and now_s - self._plotted_s >= _HISTORY_STEP_S:
             self._plotted_s = now_s
             self._history.append(evidence.measures.get(self._plotted(evidence), math.nan))
+
+    def _follow_scan(self, evidence: Evidence) -> None:
+        """Keeps an even selection, as the scan's stop comes when the laser has left the bead."""
+        last_mm = self._scan[-1][0].measures[SCANNED] if self._scan else -math.inf
+        moved_mm = evidence.measures[SCANNED] - last_mm
+        if moved_mm < 0:
+            self._scan, self._scan_step_mm = [], _SCAN_STEP_MM
+        elif moved_mm < self._scan_step_mm:
+            return
+        if self.trace and self._sample is not None and self._pictures != self._scanned_picture:
+            self._scanned_picture = self._pictures
+            self._scan.append((evidence, self.trace.condense(self._sample)))
+        if len(self._scan) == _SCAN_OUTLINES:
+            self._scan, self._scan_step_mm = self._scan[::2], 2 * self._scan_step_mm
+
+    def _at_stop(self, weld: WeldSummary | None) -> tuple[Evidence, Any] | None:
+        """What the weld's scan showed in the middle of the finding that stopped it."""
+        if not (self.is_held and weld):
+            return None
+        scan = next((each for each in weld.scans if each.sense == self.name), None)
+        stop = next((each for each in weld.findings if each.reaction == "stop"), None)
+        if not (scan and stop):
+            return None
+        middle_mm = (stop.start_mm + stop.end_mm) / 2
+        return min(
+            self._scan,
+            key=lambda kept: abs(scan.place_mm(kept[0].measures[SCANNED]) - middle_mm),
+            default=None,
+        )
 
     def take(self, sample: Any, now_s: float) -> None:
         if self.is_held:
@@ -102,16 +136,17 @@ class Panel:
             return "doubt", "Cannot judge"
         return "good", "Working"
 
-    def _gauge(self, measure: str) -> dict[str, Any]:
+    def _gauge(self, measure: str, shown: Evidence | None) -> dict[str, Any]:
         name, unit = name_and_unit(measure)
         low, high = self._limits.get(measure, (None, None))
-        value = self._shown.measures.get(measure) if self._shown else None
+        value = shown.measures.get(measure) if shown else None
         return {"name": name, "unit": unit, "value": value, "low": low, "high": high}
 
-    def state(self, phase: Phase, now_s: float) -> dict[str, Any]:
+    def state(self, phase: Phase, now_s: float, weld: WeldSummary | None = None) -> dict[str, Any]:
         health, words = self._health(phase, now_s)
         is_shown = self._sample is not None and (self.is_held or words != "Silent")
-        shown, measures = self._shown, list(self._limits)
+        shown, outline = self._at_stop(weld) or (self._shown, None)
+        measures = list(self._limits)
         if self.kind == "profile":
             measures = list(dict.fromkeys([*measures, "width_mm", "height_mm"]))
         state = {
@@ -128,8 +163,8 @@ class Panel:
             state["history"] = list(self._history)
             measures = list(dict.fromkeys([self._plotted(shown), *measures]))[:1]
         if self.trace and self.kind == "profile" and is_shown:
-            state["profile"] = self.trace.condense(self._sample)
-        return state | {"gauges": [self._gauge(measure) for measure in measures[:_GAUGES]]}
+            state["profile"] = outline or self.trace.condense(self._sample)
+        return state | {"gauges": [self._gauge(measure, shown) for measure in measures[:_GAUGES]]}
 
     def jpeg(self) -> bytes:
         """The newest picture, encoded once however many pages ask for it."""
