@@ -109,6 +109,12 @@ def test_unnamed_welds_in_clear_groups_are_refused(tmp_path):
         teach(Request(logs, tmp_path / "job.yaml", workers=1))
 
 
+def test_two_welds_beside_a_wide_group_are_no_group(tmp_path):
+    levels = 170, 172, 196, 202, 210, 216
+    logs = [write_log(tmp_path / f"{n}.csv", {"": [flat("", a)]}, n) for n, a in enumerate(levels)]
+    assert len(teach(Request(logs, tmp_path / "job.yaml", workers=1)).good) == 6
+
+
 @pytest.mark.parametrize("amps", [(105, 215, 265), (131, 165, 200, 235, 275)])
 def test_welds_that_are_all_unlike_are_refused(tmp_path, amps):
     logs = [write_log(tmp_path / f"{a}.csv", {"": [flat("", a)]}, a) for a in amps]

@@ -79,13 +79,20 @@ def clear_groups(welds: Sequence[GoodWeld]) -> str:
         # A weld or two that stand apart are odd ones, which the teachers leave out.
         groups = [g for g in groups if len(g) >= max(2, min(FEWEST_WELDS, len(welds) / 3))]
         is_close_call = all(g[-1][0] > (1 + least_gap) * g[0][0] for g in groups)
-        if len(groups) > 1 and not is_close_call:
+        if len(groups) > 1 and not (is_close_call or _are_stragglers(groups)):
             told = (
                 f"{len(g)} at about {g[len(g) // 2][0]:.3g} {feature.unit}, such as {g[0][1].name}"
                 for g in groups
             )
             return f"their {feature.words} ({'; '.join(told)})"
     return ""
+
+
+def _are_stragglers(groups: Sequence[Sequence[tuple[float, GoodWeld]]]) -> bool:
+    """Two welds lie beside a wide group by chance, or where a cell adapts from layer to layer."""
+    gap = max(above[0][0] - below[-1][0] for below, above in pairwise(groups))
+    spread = max(group[-1][0] - group[0][0] for group in groups)
+    return min(map(len, groups)) < FEWEST_WELDS and gap < 2 * spread
 
 
 def wide_spread(welds: Sequence[GoodWeld]) -> str:
