@@ -61,16 +61,19 @@ def real_layer(real_data, folder, number, scan):
     (folder / "recording.yaml").write_text(MARKED)
 
 
+def real_start(folder):
+    wall = "bead: {joint: wall, window_min_mm: 0, window_max_mm: 25, scan_speed_mm_s: 33}"
+    text = (RECIPES / "robot_log.yaml").read_text().replace("bead: {enabled: false}", wall)
+    (folder / "start.yaml").write_text(text)
+    return folder / "start.yaml"
+
+
 def test_real_scans_vouch_for_their_layers(weld, real_data, tmp_path, caplog):
     for number in 1, 3, 6:
         real_layer(real_data, tmp_path / "good" / str(number), number, scan=number + 1)
     real_layer(real_data, tmp_path / "bare", 1, scan=1)
-    start, job = tmp_path / "start.yaml", tmp_path / "job.yaml"
-    wall = "bead: {joint: wall, window_min_mm: 0, window_max_mm: 25, scan_speed_mm_s: 33}"
-    start.write_text(
-        (RECIPES / "robot_log.yaml").read_text().replace("bead: {enabled: false}", wall)
-    )
-    weld("teach", tmp_path / "good", "--recipe", start, "-o", job)
+    job = tmp_path / "job.yaml"
+    weld("teach", tmp_path / "good", "--recipe", real_start(tmp_path), "-o", job)
     # Layers 1, 3 and 6 are not evenly apart.
     assert "a low layer will pass" in caplog.text
     assert load_recipe(job).bead.humping_percent < 50
@@ -80,6 +83,23 @@ def test_real_scans_vouch_for_their_layers(weld, real_data, tmp_path, caplog):
     assert bare["result"] == "not_decidable" and "found no bead" in bare["reason"]
     assert [row["result"] for row in good] == ["ok"] * 3
     assert [row["scanned_mm"] for row in good] == pytest.approx([51.5] * 3, abs=1.5)
+
+
+def test_a_real_wall_may_outgrow_the_layers_that_were_taught(weld, real_data, tmp_path):
+    for name, number in (("a", 1), ("b", 3), ("c", 3)):
+        real_layer(real_data, tmp_path / "good" / name, number, scan=number + 1)
+    real_layer(real_data, tmp_path / "high", 6, scan=7)
+    job = tmp_path / "job.yaml"
+    weld("teach", tmp_path / "good", "--recipe", real_start(tmp_path), "-o", job)
+    assert load_recipe(job).bead.highest_taught_mm == pytest.approx(5.6, abs=0.2)
+    (row,) = weld("replay", tmp_path / "high", "--recipe", job, "--json").rows
+    assert "bead_drift" not in row["findings"] and row["scanned_mm"] > 45
+
+
+def test_a_real_cell_that_adapts_its_wire_feed_is_taught(weld, real_data, tmp_path):
+    log = real_data / "power" / "robot-log.csv"
+    rows = weld("teach", log, "--recipe", "robot_log", "-o", tmp_path / "job.yaml", "--json").rows
+    assert [row["result"] for row in rows if "result" in row] == ["ok"] * 6
 
 
 @pytest.mark.parametrize("sensors", ["cell", "microphone"])

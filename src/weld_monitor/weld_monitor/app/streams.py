@@ -8,8 +8,19 @@ from weld_monitor.app.layout import Layout
 from weld_monitor.bags.samples import DEFAULT_NAMES, ending_in
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.specs import Sensor
-from weld_monitor.recordings.recording import Recording
+from weld_monitor.messages.lost_points import FAR_FROM_ZERO_MM
+from weld_monitor.recordings.recording import Recording, Stream
+from weld_monitor.samples import Profile
 from weld_monitor.senses.bead.settings import BeadSettings
+
+
+def _check_direction(table: Stream, profile: Profile) -> None:
+    """For a recipe whose z is height. Read as distance, a sunk seam would be a good bead."""
+    if table.z_is_inferred and len(profile.z) and profile.z.min() > FAR_FROM_ZERO_MM:
+        raise InputError(
+            f"{table.files[0]} has a z over {FAR_FROM_ZERO_MM:g} mm from 0, like a distance, but "
+            "the recipe's profiler gives height: say 'z: up' or 'z: down' for it in recording.yaml"
+        )
 
 
 class SensorStreams:
@@ -56,6 +67,8 @@ class SensorStreams:
                 if (factor := factors[sensor.name]) == (1, 1):
                     yield time_s, sensor, sample
                 else:
+                    if factor[1] < 0:
+                        _check_direction(self._recording.streams[stream], sample)
                     x, z = sample.x * factor[0], sample.z * factor[1]
                     yield time_s, sensor, replace(sample, x=x, z=z)
 

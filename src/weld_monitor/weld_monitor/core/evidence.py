@@ -17,6 +17,8 @@ ANOMALY = "anomaly"
 UNUSUAL = "unusual"
 # The measure that says how far into a scan pass a sample was taken.
 SCANNED = "scanned_mm"
+# The section that is missing under the plates, where a profile shows no bead. Bare plate has 0.
+HOLLOW = "hollow_mm2"
 
 
 class Status(IntEnum):
@@ -51,6 +53,9 @@ class Evidence:
         """The likeliest defect, if it is more likely than not."""
         worst = max(self.defects, key=self.defects.__getitem__, default="")
         return worst if worst and self.defects[worst] >= 0.5 else ""
+
+    def shows_bare_plate(self) -> bool:
+        return self.status == Status.UNKNOWN and self.measures.get(HOLLOW) == 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,11 @@ class SenseSection(NamedSection):
     """How long it may be unable to judge a burning arc before that is a sensor fault."""
 
     @property
+    def key_needed_to_vouch(self) -> str:
+        """A key whose value is only assumed, so that the sense does not count towards `ok`."""
+        return ""
+
+    @property
     def can_vouch(self) -> bool:
         """A kind may have reasons of its own not to."""
         return self.vouches

@@ -10,6 +10,7 @@ import numpy as np
 from weld_monitor.core.errors import InputError
 from weld_monitor.messages.lost_points import FAR_FROM_ZERO_MM
 from weld_monitor.recordings.description import FileSettings
+from weld_monitor.recordings.profile_matrix import check_has_x
 from weld_monitor.recordings.profiles import Scan, table_scans
 from weld_monitor.recordings.recording import Stream
 from weld_monitor.recordings.track import Drop, Timed, Track, WeldLength, check_length, spread
@@ -27,14 +28,31 @@ class ProfileTable:
 
     def __init__(self, path: Path, settings: FileSettings) -> None:
         self._path, self._settings = path, settings
+        self._speed_mm_s: float | None = None
 
     @cached_property
     def _scans(self) -> list[Scan]:
+        if not self._settings.pitch_mm:
+            check_has_x(self._path)
         return list(table_scans(self._path, self._settings.pitch_mm))
 
     def own_length_s(self) -> float | None:
         times_s = self._own_times_s()
         return None if times_s is None else _length_s(times_s)
+
+    def has_places(self) -> bool:
+        try:
+            places_mm = self._places_mm()
+        except (InputError, OSError):
+            return False  # reading it reports that
+        return bool(np.isfinite(places_mm).all() and places_mm.any())
+
+    def pass_at(self, speed_mm_s: float) -> None:
+        """Times the profiles by their places, whatever times they have."""
+        self._speed_mm_s = speed_mm_s
+
+    def _places_mm(self) -> np.ndarray:
+        return np.abs([scan.position_mm - self._scans[0].position_mm for scan in self._scans])
 
     def track(self, weld_length: WeldLength) -> Track:
         def samples(_: Drop) -> Timed:
@@ -46,6 +64,7 @@ class ProfileTable:
 
         name = self._settings.name or self._path.stem
         stream = Stream(name, "profiles", Profile, files=(self._path,), z_is_distance=True)
+        stream = replace(stream, z_is_inferred=not self._settings.z)
         return Track(
             stream,
             samples,
@@ -57,6 +76,10 @@ class ProfileTable:
         )
 
     def _own_times_s(self) -> np.ndarray | None:
+        if self._speed_mm_s:
+            times_s = self._places_mm() / self._speed_mm_s
+            check_length(self._path, float(times_s.max()))
+            return times_s
         if self._settings.rate_hz:
             return np.arange(len(self._scans)) / self._settings.rate_hz
         times_s = np.array([scan.time_s for scan in self._scans])

@@ -21,6 +21,8 @@ class Stream:
     files: tuple[Path, ...] = ()
     # Whether its profiles are known to have z as distance. If not, the recipe says what z is.
     z_is_distance: bool = False
+    # Whether that rests on the table's own values, as recording.yaml does not state its z.
+    z_is_inferred: bool = False
     # The stream that it goes with, as a log's waveform goes with the same log's cell state.
     part_of: str = ""
 

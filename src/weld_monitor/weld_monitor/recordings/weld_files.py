@@ -16,8 +16,6 @@ from weld_monitor.recordings.description import FileSettings, read_description
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import Listing, Members
 from weld_monitor.recordings.logs import USUAL_COLUMNS, ColumnChoices
-from weld_monitor.recordings.media_tracks import video_track
-from weld_monitor.recordings.profile_track import ProfileTable
 from weld_monitor.recordings.recording import Stream, TimedSample
 from weld_monitor.recordings.scan_tracks import with_scans
 from weld_monitor.recordings.track import END_SLACK_S, Track
@@ -50,8 +48,7 @@ class FileRecording:
         tracks = found.tracks
         if scans:
             end_s = min(_common_end_s(tracks), max(map(_end_s, tracks)))
-            own = [_scan_track(each, members[each], described[each], end_s) for each in scans]
-            tracks = with_scans(tracks, end_s, own)
+            tracks = with_scans(tracks, end_s, {p: members[p] for p in scans}, described)
         streams = _named_apart([*(track.stream for track in tracks), *found.unread])
         self.streams: Mapping[str, Stream] = {stream.name: stream for stream in streams}
         first_s = min(track.offset_s for track in tracks)
@@ -124,15 +121,6 @@ class FileRecording:
         if stream not in self.reasons:
             self.reasons[stream] = reason
             _log.warning("%s", printable(reason))
-
-
-def _scan_track(path: Path, kind: FileKind, settings: FileSettings, weld_s: float) -> Track:
-    """With no times, it is taken to last as long as its weld."""
-    if kind == FileKind.VIDEO:  # of a laser line
-        return video_track(path, settings)
-    if kind != FileKind.PROFILES:
-        raise InputError(f"{path} is marked as a scan: mark only profiles or a laser line's video")
-    return ProfileTable(path, settings).track(lambda: weld_s)
 
 
 def _end_s(track: Track) -> float:

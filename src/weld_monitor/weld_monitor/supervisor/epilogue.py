@@ -11,6 +11,7 @@ from weld_monitor.core.decisions import Finding, WeldSummary
 from weld_monitor.core.torch_path import TorchPath
 from weld_monitor.supervisor.along import AlongWatch, Reading
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
+from weld_monitor.supervisor.bare_stretches import BareStretches
 from weld_monitor.supervisor.fill import Fill
 from weld_monitor.supervisor.fusion import Alarm, Fusion
 from weld_monitor.supervisor.health import SensorHealth
@@ -37,14 +38,16 @@ class Epilogue:
         self.scan = ScanWait(plan.supervisor.scan_wait_s)
         self._fill = Fill()
         self._heights: dict[str, Series] = defaultdict(Series)
+        self._bare: dict[str, BareStretches] = defaultdict(BareStretches)
         self._maps: dict[str, ScanMap] = {}
         self._judging: Iterator[object] | None = None
         self._welded = Welded(())
         self._ended_s = self._now_s = started_s
         self._is_from_files = False
 
-    def hear(self, reading: Reading, is_placed: bool = True) -> None:
+    def hear(self, reading: Reading, is_placed: bool = True, is_bare: bool = False) -> None:
         traits = self._senses[reading.sense].traits
+        self._bare[reading.sense].add(reading.place_mm, is_bare)
         if traits.wall and "height_mm" in reading.measures:
             self._heights[reading.sense].add(reading.place_mm, reading.measures["height_mm"])
         if self._has_lead and is_placed:
@@ -73,6 +76,7 @@ class Epilogue:
         self._now_s = now_s
         for _ in self._judging or self._judge_scan():
             pass
+        self._judge_bare_plate()
         measures = self._judge_layer(walls) | self._fill.measures(self._welded)
         seam_map, unseen_mm = self._watched.seam_map, dict(self._watched.unseen_mm)
         main_mm = sum(each.end_mm - each.start_mm for each in seam_map if each.zone == "main")
@@ -108,9 +112,12 @@ class Epilogue:
         self._note([])
         for evidence, place_mm, is_in_full in scan_map.samples:
             time_s, defects = place_mm / plan.procedure.travel_speed_mm_s, evidence.defects
+            reading = Reading(name, time_s, place_mm, evidence.measures)
+            if evidence.shows_bare_plate():
+                self.hear(reading, is_placed, is_bare=True)
+                continue
             pace.hear(evidence, time_s)
             if is_in_full:
-                reading = Reading(name, time_s, place_mm, evidence.measures)
                 self.hear(reading, is_placed)
                 if is_placed:
                     along.add(reading, pace.period_s)
@@ -125,6 +132,14 @@ class Epilogue:
             unplaced = f"{name} has limits along the seam: set procedure.scan_direction"
         if doubt := scan_map.doubt() or unplaced or along.doubt():
             self._doubt(name, doubt)
+
+    def _judge_bare_plate(self) -> None:
+        """A short break in the bead costs little coverage. It may also be a flush butt weld."""
+        for name, bare in self._bare.items():
+            if span_mm := bare.first(self._welded, self._senses[name].traits.ramp_mm):
+                self._doubt(
+                    name, f"{name} saw no bead from {span_mm[0]:.0f} to {span_mm[1]:.0f} mm"
+                )
 
     def _judge_layer(self, walls: Walls) -> dict[str, float]:
         measures: dict[str, float] = {}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from weld_monitor.core.evidence import HOLLOW
 from weld_monitor.core.traits import Traits
 from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.welded import Series, Welded
@@ -23,8 +24,8 @@ class Fill:
             if "fill_mm2" in measures:
                 self._groove.add(place_mm, measures["area_mm2"])
                 self._wanted.add(place_mm, measures["fill_mm2"])
-        elif "area_mm2" in measures or "hollow_mm2" in measures:
-            above_mm2 = measures.get("area_mm2", 0.0) - measures.get("hollow_mm2", 0.0)
+        elif "area_mm2" in measures or HOLLOW in measures:
+            above_mm2 = measures.get("area_mm2", 0.0) - measures.get(HOLLOW, 0.0)
             self._above[reading.sense].add(place_mm, above_mm2)
             self._ramp_mm = max(self._ramp_mm, traits.ramp_mm)
 

@@ -29,7 +29,7 @@ class ScanMap:
     """The bead's middle is taken for the seam's, since it overhangs both ends alike.
 
     `samples` has those on the bead, in the seam's order, each with its place and whether it lies
-    between the ramps.
+    between the ramps. Bare plate within the bead is among them.
     """
 
     def __init__(
@@ -49,12 +49,14 @@ class ScanMap:
             self._compare_paths(weld_path, sweep.path, (first_mm + last_mm) / 2)
         sign = -1 if self.direction == BACKWARD else 1
         self._start_mm = (first_mm + last_mm - sign * (welded.start_mm + welded.end_mm)) / 2
-        on_bead = [each for each in judged if first_mm <= each.measures[SCANNED] <= last_mm][::sign]
+        seen = [e for e in sweep.samples if e.status == Status.OK or e.shows_bare_plate()]
+        on_bead = [each for each in seen if first_mm <= each.measures[SCANNED] <= last_mm][::sign]
         scanned_mm = np.array([each.measures[SCANNED] for each in on_bead])
-        self._places_mm = sign * (scanned_mm - self._start_mm)
+        places_mm = sign * (scanned_mm - self._start_mm)
+        self._places_mm = places_mm[[each.status == Status.OK for each in on_bead]]
         from_ends_mm = np.minimum(scanned_mm - first_mm, last_mm - scanned_mm)
-        in_full = welded.holds(self._places_mm, traits.ramp_mm) & (from_ends_mm >= traits.ramp_mm)
-        shown_mm = self._places_mm.clip(welded.start_mm, welded.end_mm).tolist()
+        in_full = welded.holds(places_mm, traits.ramp_mm) & (from_ends_mm >= traits.ramp_mm)
+        shown_mm = places_mm.clip(welded.start_mm, welded.end_mm).tolist()
         self.samples = list(zip(on_bead, shown_mm, in_full.tolist(), strict=True))
 
     def _bead(self, judged: list[Evidence]) -> tuple[float, float]:
@@ -95,7 +97,7 @@ class ScanMap:
     def doubt(self) -> str:
         """Why the scan does not bear out an `ok`, or nothing."""
         name, welded = self._name, self._welded
-        if not self.samples:
+        if not len(self._places_mm):
             return f"{name} found no bead in the scan ({self._why_unjudged})"
         if self._wrong_length():
             return (
@@ -138,7 +140,9 @@ class ScanMap:
         return tuple(stretches), round(unseen_mm, 1)
 
     def result(self) -> ScanPass:
-        measured = [evidence.measures for evidence, _, is_in_full in self.samples if is_in_full]
+        measured = [
+            e.measures for e, _, in_full in self.samples if in_full and e.status == Status.OK
+        ]
         names = sorted(set[str]().union(*measured) - {SCANNED})
         means = {n: round(fmean([m[n] for m in measured if n in m]), 3) for n in names}
         lengths_mm = round(self._bead_mm, 1), round(self._start_mm, 2)

@@ -47,10 +47,16 @@ class SeamMap:
         if self._plan.scan_vouches:
             return ""
         vouching = [name for name, vouched in self._vouched.items() if vouched.any()]
-        if not any(judged.any() for judged in self._judged.values()):
+        if not (self._plan.scanners or any(judged.any() for judged in self._judged.values())):
             return "no sense could judge any of the weld: check the sensors with 'weld doctor'"
         if not vouching:
-            return "no sense has a model or limits that could find a fault: teach a recipe"
+            remedies = ["teach a recipe"] + [
+                f"set {name}.{key}"
+                for name, sense in {**self._plan.senses, **self._plan.scanners}.items()
+                if (key := sense.settings.key_needed_to_vouch)
+            ]
+            remedy = ", or ".join(remedies)
+            return f"no sense has a model or limits that could find a fault: {remedy}"
         vouched = np.any([self._vouched[name] for name in vouching], axis=0)
         hole = self._hole(vouched, (self._plan.senses[name] for name in vouching))
         return f"the senses that can find a fault {hole}" if hole else ""

@@ -129,6 +129,8 @@ class Weld:
         zone, defects = course.zone_at(shown_s), evidence.defects
         if zone == Zone.MAIN and self.phase != Phase.CRATER:
             health.expect_judgement(evidence)
+        if zone == Zone.MAIN and evidence.shows_bare_plate():
+            self.epilogue.hear(reading, is_bare=True)
         if not is_ok or (zone == Zone.UNWELDED and not self._may_be_lit(evidence, shown_s)):
             return None
         is_judged_in_full = zone == Zone.MAIN and (self._tack is None or traits.can_judge_tacks)

@@ -17,6 +17,7 @@ from weld_monitor.core.along import Row
 from weld_monitor.core.seams import SeamSettings
 from weld_monitor.core.teaching import Taught
 from weld_monitor.core.traits import ArcPerception
+from weld_monitor.senses.bead.settings import BeadSettings
 
 _ALONG_NOTE = "Each row of `along` is a place in mm, with the lowest, nominal and highest value."
 _NO_LENGTH_NOTE = "The good welds agree on no length, so no length or course is checked."
@@ -71,12 +72,26 @@ class SeamLesson:
         for name, taught in by_sense.items():
             lessons.take(name, taught)
             lessons.oddness[name] = taught.oddness
+        self._learn_reinforcement(by_sense)
         usual = lessons.learnt_welds()
         welds = usual if len(usual) > 2 else lessons.welds
         if self._is_tack:
             self._take(tack_shape(welds, self._recipe))
         else:
             self._take(seam_shape(welds, self._recipe, lessons.keep_all, self._is_one_of_many))
+
+    def _learn_reinforcement(self, by_sense: Mapping[str, Taught]) -> None:
+        """The cap that a second profiler saw is what the pass deposits beyond its groove."""
+        profilers = {n: s for n, s in self._recipe.senses.items() if isinstance(s, BeadSettings)}
+        caps_mm2 = [
+            taught.settings["area_mm2"]
+            for name, taught in by_sense.items()
+            if name in profilers and profilers[name].joint in ("bead", "butt")
+        ]
+        for name, settings in profilers.items():
+            is_unset = "reinforcement_mm2" not in settings.model_fields_set
+            if settings.joint == "groove" and is_unset and len(caps_mm2) == 1:
+                self.lessons.section(name)["reinforcement_mm2"] = caps_mm2[0]
 
     def _take(self, shape: Shape) -> None:
         lessons = self.lessons

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import Evidence, Status, exceedance
+from weld_monitor.core.evidence import HOLLOW, Evidence, Status, exceedance
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.specs import Context
 from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
-from weld_monitor.senses.bead.geometry import BeadGeometry
+from weld_monitor.senses.bead.geometry import NO_BEAD, BeadGeometry
 from weld_monitor.senses.bead.height_swing import HeightSwing
 from weld_monitor.senses.bead.hidden import HiddenSection
 from weld_monitor.senses.bead.hollow import hollow_area_mm2
@@ -93,7 +93,9 @@ class BeadSense:
             self._screen.reset()
         measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
         if bead.sunk:
-            measures["hollow_mm2"] = hollow_area_mm2(*self._gauge.upright(sample), bead.floor_mm)
+            measures[HOLLOW] = hollow_area_mm2(*self._gauge.upright(sample), bead.floor_mm)
+        elif bead.reason == NO_BEAD:
+            measures[HOLLOW] = 0.0
         is_full_bead = bead.valid and bead.height_mm > 0 and self._seam.settled(end_mm)
         if is_full_bead and (swing := self._swing.percent(bead.height_mm, end_mm)):
             measures["height_swing_percent"] = swing
@@ -173,8 +175,10 @@ class BeadSense:
     def _add_departures(self, bead: BeadGeometry, defects: dict[str, float]) -> None:
         """From the recipe's own nominal bead."""
         if self._tolerances:
+            flank_mm = self._settings.flank_room_mm(bead.height_mm)
+            extra_mm = {"offset_mm": flank_mm, "width_mm": 2 * flank_mm}
             worst = max(
-                abs(getattr(bead, name) - nominal) / tolerance
+                abs(getattr(bead, name) - nominal) / (tolerance + extra_mm.get(name, 0.0))
                 for name, (nominal, tolerance) in self._tolerances.items()
             )
             defects["bead_drift"] = exceedance(worst, 1, 0.25)

@@ -13,6 +13,7 @@ from weld_monitor.senses.bead.calibration import load_calibration
 
 Joint = Literal["bead", "butt", "fillet", "wall", "groove"]
 Level = Literal["B", "C", "D"]
+_FLANK_ROOM_SHARE, _MOST_FLANK_ROOM_MM = 0.1, 1.0
 TOLERANCE_KEYS = {
     "width_mm": "width_tolerance_percent",
     "height_mm": "height_tolerance_percent",
@@ -68,6 +69,9 @@ class BeadSettings(SenseSection):
     """A layer that is further from its nominal height is `layer_height`."""
     max_waviness_mm: float | None = Field(None, gt=0, le=100)
     """A wall whose top is further from its own median for 3 mm is `uneven_layer`."""
+    highest_taught_mm: float | None = Field(None, gt=0, le=10000)
+    """The height of the highest wall that was taught. Above it, each flank may stray further, by a
+    tenth of the extra height and at most 1 mm."""
 
     width_mm: float | None = Field(None, gt=0, le=500)
     """The nominal width, toe to toe."""
@@ -147,6 +151,10 @@ class BeadSettings(SenseSection):
         return self.stated_z_down is not None or self.standoff_mm is not None or is_wall_taught
 
     @property
+    def key_needed_to_vouch(self) -> str:
+        return "" if self.joint == "groove" or self.is_direction_settled else "z_down"
+
+    @property
     def can_vouch(self) -> bool:
         """With z the wrong way, a sunk seam reads as a good bead. A groove is no weld."""
         return self.vouches and self.joint != "groove" and self.is_direction_settled
@@ -188,6 +196,11 @@ class BeadSettings(SenseSection):
         if self.scan and self.scan_speed_mm_s:
             return self.scan_speed_mm_s
         return procedure.travel_speed_mm_s
+
+    def flank_room_mm(self, height_mm: float) -> float:
+        """A wall is as wide as its widest layer, and the higher it is, the more of it is hidden."""
+        above_mm = max(height_mm - (self.highest_taught_mm or math.inf), 0.0)
+        return min(_FLANK_ROOM_SHARE * above_mm, _MOST_FLANK_ROOM_MM)
 
     def tolerances(self) -> dict[str, tuple[float, float]]:
         """The nominal value and the tolerance, in the same unit, of each measure that has them."""

@@ -39,6 +39,7 @@ class Layer(NamedTuple):
 def wall_limits(layers: Sequence[Layer], settings: BeadSettings) -> dict[str, float]:
     """What the starting recipe sets is kept."""
     limits = {"humping_percent": max(_humping_percent(each, settings) for each in layers)}
+    limits["highest_taught_mm"] = round(max(each.height_mm for each in layers), 2)
     if settings.max_waviness_mm is None:
         reach_mm = max(_reach_mm(each, each.height_mm) for each in layers)
         limits["max_waviness_mm"] = round(max(_MARGIN * reach_mm, _LEAST_TOLERANCE_MM), 2)
