@@ -82,7 +82,7 @@ class Cell:
         for _ in range(round(50 * seconds)):
             self.tick()
 
-    def weld(self, seconds=2.0, part="P1", stop_s=None, finish=True):
+    def weld(self, seconds=2.0, part="P1", stop_s=None, finish=True, defect_mm=2):
         self.welds += 1
         summary = WeldSummary(
             self.header, self.welds, 7, part, "S2", False, False, "not_decidable", "", 0.0, 0.0
@@ -96,7 +96,7 @@ class Cell:
             self.tick(0.9 if stop_s and time_s > stop_s - 0.2 else 0.01)
             if time_s == stop_s:
                 found = Finding(
-                    "burn_through", False, ("vision",), "stop", mm - 2, mm, time_s, part
+                    "burn_through", False, ("vision",), "stop", mm - defect_mm, mm, time_s, part
                 )
                 summary = replace(summary, findings=(found,), stop_s=time_s, stop_mm=mm)
                 self.command = replace(

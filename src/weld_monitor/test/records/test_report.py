@@ -74,6 +74,17 @@ def test_a_weld_that_is_faulty_from_its_start_is_set_beside_the_last_good_weld(c
     assert "last OK weld" in section and "Heat map" not in section
 
 
+def test_the_good_frame_is_not_from_the_stretch_that_was_found_faulty(cell):
+    cell.weld(6, stop_s=5.0, defect_mm=30)
+    cell.jpeg = jpeg(np.full((8, 8), 50, np.uint8))
+    cell.weld()
+    cell.jpeg = jpeg(np.full((8, 8), 220, np.uint8))
+    cell.weld(6, stop_s=5.0, defect_mm=50)
+    partly, _, wholly = cell.recorder.written
+    assert float(re.search(r"this weld, at ([\d.]+) mm", exhibited(partly)[1])[1]) <= 20
+    assert exhibited(wholly)[0] == [50, 220]
+
+
 def test_the_seam_map_shows_where_a_sense_saw_the_defect(cell):
     cell.weld(4, stop_s=3.0)
     write_reports(cell.recorder.folder)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from weld_monitor.core.decisions import WeldSummary
+from weld_monitor.core.decisions import Finding, WeldSummary
 from weld_monitor.core.evidence import EvidencePicture
 from weld_monitor.records.record import Companion, Picture
 
@@ -15,14 +15,19 @@ _UNTOUCHED_S = 0.5
 _REMEMBERED_SEAMS = 100
 
 
-def good_frame_before(pictures: Iterable[Picture], sense: str, time_s: float) -> Picture | None:
+def good_frame_before(
+    pictures: Iterable[Picture], sense: str, time_s: float, findings: Iterable[Finding]
+) -> Picture | None:
     """The last routine frame that is early enough to show the weld without a finding."""
+    # A slow or trailing sense finds a defect long after the camera has passed over it.
+    sound_mm = min((each.start_mm for each in findings if not each.sensor_fault), default=math.inf)
     earlier = [
         picture
         for picture in pictures
         if (picture.sense, picture.occasion) == (sense, "routine")
         and picture.caption in ("", sense)  # it has nothing to remark
         and picture.time_s < time_s - _UNTOUCHED_S
+        and picture.position_mm <= sound_mm
     ]
     return earlier[-1] if earlier else None
 

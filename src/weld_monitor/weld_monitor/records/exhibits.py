@@ -30,7 +30,7 @@ def frames_of(folder: Path, record: Record) -> list[tuple[Picture, str]]:
     return [(picture, uri) for picture in record.frames if (uri := _uri(folder / picture.file))]
 
 
-def exhibits(folder: Path, frames: list[tuple[Picture, str]]) -> list[Exhibit]:
+def exhibits(folder: Path, record: Record, frames: list[tuple[Picture, str]]) -> list[Exhibit]:
     """For each camera: the frame of the stop, or else of its first finding."""
     uris = {picture.file: uri for picture, uri in frames}
     pictures = [picture for picture, _ in frames]
@@ -44,7 +44,7 @@ def exhibits(folder: Path, frames: list[tuple[Picture, str]]) -> list[Exhibit]:
         beside = {
             each: _uri(folder / companion_file(found.file, each)) for each in found.companions
         }
-        good = good_frame_before(pictures, found.sense, found.time_s)
+        good = good_frame_before(pictures, found.sense, found.time_s, record.findings)
         good_uri = uris[good.file] if good else beside.get("good", "")
         clean_uri, heat_uri = beside.get("clean", ""), beside.get("heat", "")
         shown.append(Exhibit(found, uris[found.file], clean_uri, heat_uri, good_uri, good))

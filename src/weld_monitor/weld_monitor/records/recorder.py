@@ -289,7 +289,8 @@ class Recorder:
             "heat": picture.heat_jpeg,
         }
         good = self._good_frames.of(journal.summary, picture.sense)
-        if good and not good_frame_before(journal.album.pictures, picture.sense, time_s):
+        findings = journal.summary.findings
+        if good and not good_frame_before(journal.album.pictures, picture.sense, time_s, findings):
             jpegs["good"] = good.jpeg
         return {companion: jpeg for companion, jpeg in jpegs.items() if jpeg.size}
 
