@@ -33,12 +33,16 @@ def feed_factors(
     return least, most
 
 
-def amount(name: str, value: float) -> str:
-    number = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def _amount(name: str, value: float, extra_digits: int) -> str:
+    number = f"{value:.{extra_digits}f}" if abs(value) >= 100 else f"{value:.{3 + extra_digits}g}"
     return number + _WORDS[name][1]
 
 
 def beyond(name: str, value: float, bound: float, bound_is: str) -> str:
     """As in "current 171 A, below its limit of 196 A"."""
     side = "below" if value < bound else "above"
-    return f"{_WORDS[name][0]} {amount(name, value)}, {side} {bound_is} {amount(name, bound)}"
+    for extra_digits in range(3):  # until the two differ
+        measured, limit = _amount(name, value, extra_digits), _amount(name, bound, extra_digits)
+        if measured != limit:
+            break
+    return f"{_WORDS[name][0]} {measured}, {side} {bound_is} {limit}"
