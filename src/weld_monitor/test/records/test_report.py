@@ -93,6 +93,14 @@ def test_the_seam_map_shows_where_a_sense_saw_the_defect(cell):
     assert float(left) / 100 * 40 == pytest.approx(28, abs=1)
 
 
+def test_a_sense_s_lane_is_suspect_only_where_that_sense_suspected(cell):
+    cell.weld(4, stop_s=3.0, defect_mm=20)
+    write_reports(cell.recorder.folder)
+    page = (cell.recorder.written[0] / "report.html").read_text()
+    [left] = re.findall(r'<rect class="suspect" x="([\d.]+)%"', page)
+    assert float(left) / 100 * 40 == pytest.approx(28, abs=1)
+
+
 def test_a_sense_s_lane_shows_its_finding_even_if_no_step_holds_it(cell):
     cell.weld(4, stop_s=3.0)
     [folder] = cell.recorder.written

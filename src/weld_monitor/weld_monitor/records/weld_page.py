@@ -151,7 +151,10 @@ class _Page:
                 left, right = sorted(
                     round(self.map_axis(mm)) for mm in (finding.start_mm, finding.end_mm)
                 )
-                pixels[max(min(left, right - _LEAST_MARK_PX), 0) : right] = _STATES.index("suspect")
+                shown = pixels[max(min(left, right - _LEAST_MARK_PX), 0) : right]
+                # A sense may have joined the finding for only a part of its stretch.
+                if _STATES.index("suspect") not in shown:
+                    shown[:] = _STATES.index("suspect")
 
     def finding_numbers(self) -> dict[float, str]:
         """By their place on the seam map. Those that would overlap are listed together."""
