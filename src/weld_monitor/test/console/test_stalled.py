@@ -68,7 +68,7 @@ def test_states_do_not_pile_up_for_a_page_that_reads_none_and_it_is_cut_off(tmp_
             assert 0 < asyncio.run(one_state(console.address.url))["number"] < ASKS / 10
 
 
-def test_stalled_pages_change_no_weld_and_the_console_does_not_grow(page, live, tmp_path):
+def test_stalled_pages_change_no_stop_and_the_console_does_not_grow(page, live, tmp_path):
     psutil = pytest.importorskip("psutil")
     recipe = live.write_recipe(tmp_path, **{sense: {"timeout_s": 8} for sense in SENSES})
     scenarios = "burn_through,good,burn_through"
@@ -95,7 +95,9 @@ def test_stalled_pages_change_no_weld_and_the_console_does_not_grow(page, live, 
             script.send("Debugger.resume")
             page.wait_for_selector("#seam-name >> text=sim-1002")
     *_, good, bad = observer.welds
-    assert not [each.cause for each in good.findings if each.reaction == "stop"]
-    assert (bad.result, math.isfinite(bad.stop_s)) == ("not_ok", True)
+    # A busy machine can leave a weld partly unseen, and so undecided, but never faulty.
+    assert (good.weld, good.result != "not_ok", math.isnan(good.stop_s)) == (2, True, True)
+    stop = next(each for each in bad.findings if each.reaction == "stop")
+    assert (bad.result, stop.cause) == ("not_ok", "burn_through")
     # Each picture of the camera's view is 1 MB.
     assert grown < 16e6, grown

@@ -172,7 +172,9 @@ def test_a_recipe_on_trial_stops_nothing_while_the_current_one_guards(page, live
         page.wait_for_selector(".figures >> text=2 of 2", timeout=400_000)
         assert re.search(r"1\s+Only the new stops", page.inner_text(".figures"))
         assert "above its limit of 197 A" in page.inner_text("tr:has-text('sim-1001')")
-        assert (observer.commands[-1].weld, observer.commands[-1].latched) == (3, True)
+        last = observer.commands[-1]
+        assert (last.weld, last.latched, last.cause) == (3, True, "burn_through")
+        assert not any(command.latched for command in observer.commands if command.weld == 2)
         assert len({(command.sender, command.shadow) for command in observer.commands}) == 1
         page.get_by_label("Your name").fill("Otto")
         page.keyboard.press("Enter")
