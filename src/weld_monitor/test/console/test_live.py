@@ -129,3 +129,13 @@ def test_a_weld_does_not_turn_green_again_once_its_defect_has_passed(reaction, w
     )
     cell.inputs[topics.LATEST_SUMMARY](weld, 0.0)
     assert cell.state()["banner"]["word"] == word
+
+
+@pytest.mark.parametrize(("sensor_fault", "kind"), [(False, "defect"), (True, "doubt")])
+def test_seam_that_a_sensor_did_not_see_is_not_drawn_as_a_defect(sensor_fault, kind):
+    cell = LiveCell(Bus(), RecipeBook.load("sim"), None)
+    cell.command = lambda: WeldCommand(latched=True, weld=1)
+    stop = Finding("any", sensor_fault, ("vision",), "stop", 10.0, 14.0, 1.0, "")
+    weld = WeldSummary(Header(), 1, 1, "P", "", False, True, "not_ok", "", 3, 30, findings=(stop,))
+    cell.inputs[topics.LATEST_SUMMARY](weld, 0.0)
+    assert [each["kind"] for each in cell.state()["seam"]["findings"]] == [kind]

@@ -16,7 +16,14 @@ from weld_monitor.console.panels import Panel
 from weld_monitor.console.wording import banner
 from weld_monitor.core import topics
 from weld_monitor.core.bus import PERIOD_S, Bus
-from weld_monitor.core.decisions import Action, PartSummary, Phase, WeldCommand, WeldSummary
+from weld_monitor.core.decisions import (
+    Action,
+    Finding,
+    PartSummary,
+    Phase,
+    WeldCommand,
+    WeldSummary,
+)
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.plain import plain
 from weld_monitor.core.seams import seam_label
@@ -130,15 +137,19 @@ class LiveCell(ControllerSession):
             weld = None
         is_cut = bool(weld and not weld.finished and math.isfinite(weld.stop_s))
         shown = _with_passed_defect(command, weld)
+        accusers = _accusers(weld) if weld and (_shows_stop(command) or is_cut) else []
+        panels = self.panels.items()
         state = {
             "banner": asdict(banner(shown, would_stop=command.shadow and is_cut)),
             "latched": command.latched,
             "shows_stop": _shows_stop(command),
-            "accusers": _accusers(weld) if weld and (_shows_stop(command) or is_cut) else [],
+            "accusers": accusers,
             "shadow": command.shadow,
             "rehearsal": command.rehearsal,
             "recipe": self.book.of(self._job).name,
-            "panels": [panel.state(command.phase, now_s, weld) for panel in self.panels.values()],
+            "panels": [
+                each.state(command.phase, now_s, weld, name in accusers) for name, each in panels
+            ],
             "seam": self._seam(command, weld) if weld else None,
             "part": self._welds_of_part(weld),
         }
@@ -164,7 +175,7 @@ class LiveCell(ControllerSession):
                 {
                     "cause": spoken(finding.cause),
                     "span_mm": [finding.start_mm, finding.end_mm],
-                    "kind": "defect" if finding.reaction == "stop" else "doubt",
+                    "kind": "defect" if _is_stopping_defect(finding) else "doubt",
                 }
                 for finding in weld.findings[:_MAX_STRETCHES]
             ],
@@ -199,8 +210,12 @@ def _with_passed_defect(command: WeldCommand, weld: WeldSummary | None) -> WeldC
 
 def _accusers(weld: WeldSummary) -> list[str]:
     """The senses whose findings stopped the weld."""
-    stops = (each for each in weld.findings if each.reaction == "stop" and not each.sensor_fault)
+    stops = filter(_is_stopping_defect, weld.findings)
     return [sense for finding in stops for sense in finding.senses]
+
+
+def _is_stopping_defect(finding: Finding) -> bool:
+    return finding.reaction == "stop" and not finding.sensor_fault
 
 
 def _shows_stop(command: WeldCommand) -> bool:

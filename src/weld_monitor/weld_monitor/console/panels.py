@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from weld_monitor.core.decisions import Phase, WeldCommand, WeldSummary
 from weld_monitor.core.evidence import SCANNED, Evidence, Status
 from weld_monitor.core.settings import SenseSection
 from weld_monitor.core.specs import Limits
-from weld_monitor.core.text import spoken
+from weld_monitor.core.text import spoken, with_spoken
 from weld_monitor.core.topics import Topic
 from weld_monitor.records.charts import name_and_unit
 from weld_monitor.records.plan import RecordPlan
@@ -25,6 +27,17 @@ _PLOTTED = "current_a"
 # The console yields the processor to the senses, so it hears later than the supervisor does.
 _LEAST_SILENCE_S = 1.0
 _SUBSCRIBING_S = 3.0
+_OPENED_LATER = "Open the record for the values at the stop."
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """One sample's evidence, with the measures that led up to it and the weld's state then."""
+
+    evidence: Evidence
+    command: WeldCommand
+    heard_s: float
+    history: tuple[Mapping[str, float], ...]
 
 
 class Panel:
@@ -35,7 +48,6 @@ class Panel:
     ) -> None:
         self.name, self.trace, self.view = name, plan.senses[name].trace, view
         self._settings, self._plan = settings, plan
-        self._place = 0, 0.0  # the seam's entry in the recipe, and the torch's position
         self.kind = "camera" if view else "trend"
         if self.trace:
             self.kind = "profile" if self.trace.key == "profile_mm" else "spectrogram"
@@ -48,49 +60,59 @@ class Panel:
         """What it heard before a page was last closed is not live."""
         self._opened_s, self._heard_s, self._plotted_s = now_s, -math.inf, -math.inf
         self._newest: Evidence | None = None
-        self._shown: Evidence | None = None
+        self._shown: _Reading | None = None
+        self._objection: _Reading | None = None  # in which it suspected a defect
         self._sample: Any = None
-        self._history: deque[float] = deque(maxlen=_HISTORY)
+        self._history: deque[Mapping[str, float]] = deque(maxlen=_HISTORY - 1)
         self._spectra: deque[list[int]] = deque(maxlen=_SPECTRA)
-        self._scan: list[tuple[Evidence, Any]] = []  # of the latest scan, with their outlines
+        self._scan: list[tuple[_Reading, Any]] = []  # of the latest scan, with their outlines
         self._scan_step_mm, self._scanned_picture = _SCAN_STEP_MM, 0
         self.is_held = False
 
-    @property
-    def _limits(self) -> Limits:
+    def _limits(self, reading: _Reading | None) -> Limits:
         """Where limits change along the seam, those of the place that the sense looks at."""
-        entry, torch_mm = self._place
-        seam, place_mm = self._plan.limits_of(entry), torch_mm - self._plan.lag_mm.get(self.name, 0)
+        command = reading.command if reading else WeldCommand()
+        seam = self._plan.limits_of(command.seam_entry)
+        place_mm = command.position_mm - self._plan.lag_mm.get(self.name, 0)
         tables = seam.along.get(self.name, {})
         bands = {measure: band_at(rows, place_mm) for measure, rows in tables.items()}
         return {**seam.fixed.get(self.name, {}), **{m: (b.low, b.high) for m, b in bands.items()}}
 
     def hear(self, evidence: Evidence, command: WeldCommand, now_s: float) -> None:
         self._newest, self._heard_s = evidence, now_s
-        if self.is_held:
-            return
-        self._shown, self._place = evidence, (command.seam_entry, command.position_mm)
-        if SCANNED in evidence.measures:
-            self._follow_scan(evidence)
+        reading = _Reading(evidence, command, now_s, (*self._history, evidence.measures))
         if self.kind == "trend" and now_s - self._plotted_s >= _HISTORY_STEP_S:
             self._plotted_s = now_s
-            self._history.append(evidence.measures.get(self._plotted(evidence), math.nan))
+            self._history.append(evidence.measures)
+        if not self.is_held:
+            self._shown = reading
+            if SCANNED in evidence.measures:
+                self._follow_scan(reading)
+        if self._objection and self._objection.command.weld != command.weld:
+            self._objection = None
+        if evidence.suspicion() and command.phase != Phase.IDLE and not self._objected_at_stop():
+            self._objection = reading
 
-    def _follow_scan(self, evidence: Evidence) -> None:
+    def _objected_at_stop(self) -> bool:
+        """Or just after it: a slower sense joins a finding once another has stopped the weld."""
+        objection, shown = self._objection, self._shown
+        return bool(self.is_held and objection and shown and objection.heard_s >= shown.heard_s)
+
+    def _follow_scan(self, reading: _Reading) -> None:
         """Keeps an even selection, as the scan's stop comes when the laser has left the bead."""
-        last_mm = self._scan[-1][0].measures[SCANNED] if self._scan else -math.inf
-        moved_mm = evidence.measures[SCANNED] - last_mm
+        last_mm = self._scan[-1][0].evidence.measures[SCANNED] if self._scan else -math.inf
+        moved_mm = reading.evidence.measures[SCANNED] - last_mm
         if moved_mm < 0:
             self._scan, self._scan_step_mm = [], _SCAN_STEP_MM
         elif moved_mm < self._scan_step_mm:
             return
         if self.trace and self._sample is not None and self._pictures != self._scanned_picture:
             self._scanned_picture = self._pictures
-            self._scan.append((evidence, self.trace.condense(self._sample)))
+            self._scan.append((reading, self.trace.condense(self._sample)))
         if len(self._scan) == _SCAN_OUTLINES:
             self._scan, self._scan_step_mm = self._scan[::2], 2 * self._scan_step_mm
 
-    def _at_stop(self, weld: WeldSummary | None) -> tuple[Evidence, Any] | None:
+    def _at_stop(self, weld: WeldSummary | None) -> tuple[_Reading, Any] | None:
         """What the weld's scan showed in the middle of the finding that stopped it."""
         if not (self.is_held and weld):
             return None
@@ -101,7 +123,7 @@ class Panel:
         middle_mm = (stop.start_mm + stop.end_mm) / 2
         return min(
             self._scan,
-            key=lambda kept: abs(scan.place_mm(kept[0].measures[SCANNED]) - middle_mm),
+            key=lambda kept: abs(scan.place_mm(kept[0].evidence.measures[SCANNED]) - middle_mm),
             default=None,
         )
 
@@ -115,10 +137,16 @@ class Panel:
         self._sample = sample
         self._pictures += 1
 
-    def _plotted(self, evidence: Evidence) -> str:
-        if self._settings.kind == "electrical":
-            return _PLOTTED
-        return next(iter(self._limits or evidence.measures), "")
+    def _measures(self, reading: _Reading | None, limits: Limits) -> list[str]:
+        """Those that may have a gauge, the most telling first."""
+        measures = list(limits)
+        if self.kind == "profile":
+            measures += ["width_mm", "height_mm"]
+        elif self._settings.kind == "electrical":
+            measures.insert(0, _PLOTTED)
+        elif self.kind == "trend" and reading:
+            measures += reading.evidence.measures
+        return list(dict.fromkeys(measures))
 
     def _health(self, phase: Phase, now_s: float) -> tuple[str, str]:
         newest = self._newest
@@ -136,35 +164,41 @@ class Panel:
             return "doubt", "Cannot judge"
         return "good", "Working"
 
-    def _gauge(self, measure: str, shown: Evidence | None) -> dict[str, Any]:
-        name, unit = name_and_unit(measure)
-        low, high = self._limits.get(measure, (None, None))
-        value = shown.measures.get(measure) if shown else None
-        return {"name": name, "unit": unit, "value": value, "low": low, "high": high}
-
-    def state(self, phase: Phase, now_s: float, weld: WeldSummary | None = None) -> dict[str, Any]:
+    def state(
+        self, phase: Phase, now_s: float, weld: WeldSummary | None = None, accuses: bool = False
+    ) -> dict[str, Any]:
+        """A sense that `accuses` is named in the stop's finding, and shows what it measured."""
         health, words = self._health(phase, now_s)
         is_shown = self._sample is not None and (self.is_held or words != "Silent")
-        shown, outline = self._at_stop(weld) or (self._shown, None)
-        measures = list(self._limits)
-        if self.kind == "profile":
-            measures = list(dict.fromkeys([*measures, "width_mm", "height_mm"]))
+        scanned, outline = self._at_stop(weld) or (None, None)
+        objection = (scanned or self._objection) if accuses else None
+        shown = objection or scanned or self._shown
+        limits, values = self._limits(shown), shown.evidence.measures if shown else {}
+        measures = self._measures(shown, limits)
+        detail = self._newest.detail if self._newest and health != "good" else ""
+        if objection:
+            beyond = [each for each in limits if _is_beyond(values.get(each), *limits[each])]
+            measures = list(dict.fromkeys([*beyond, *measures]))
+            if not beyond:
+                detail = detail or _words_of(objection.evidence)
+        elif accuses and not self.is_held:
+            detail = detail or _OPENED_LATER
         state = {
             "name": self.name,
             "title": spoken(self.name).capitalize(),
             "kind": self.kind,
             "health": health,
             "words": words,
-            "detail": self._newest.detail if self._newest and health != "good" else "",
+            "detail": detail,
             "held": self.is_held and shown is not None,
             "picture": self._pictures if is_shown else 0,
         }
-        if self.kind == "trend" and shown:
-            state["history"] = list(self._history)
-            measures = list(dict.fromkeys([self._plotted(shown), *measures]))[:1]
+        measures = measures[: 1 if self.kind == "trend" else _GAUGES]
+        if self.kind == "trend" and shown and measures:
+            state["history"] = [each.get(measures[0], math.nan) for each in shown.history]
         if self.trace and self.kind == "profile" and is_shown:
             state["profile"] = outline or self.trace.condense(self._sample)
-        return state | {"gauges": [self._gauge(measure, shown) for measure in measures[:_GAUGES]]}
+        return state | {"gauges": [_gauge(each, values.get(each), limits) for each in measures]}
 
     def jpeg(self) -> bytes:
         """The newest picture, encoded once however many pages ask for it."""
@@ -183,3 +217,20 @@ class Panel:
             levels[-len(spectra) :] = spectra
             return spectrogram_image(levels).repeat(4, axis=0).repeat(4, axis=1)
         return self._sample.pixels if isinstance(self._sample, Frame) else None
+
+
+def _gauge(measure: str, value: float | None, limits: Limits) -> dict[str, Any]:
+    name, unit = name_and_unit(measure)
+    low, high = limits.get(measure, (None, None))
+    return {"name": name, "unit": unit, "value": value, "low": low, "high": high}
+
+
+def _is_beyond(value: float | None, low: float | None, high: float | None) -> bool:
+    if value is None:
+        return False
+    return (low is not None and value < low) or (high is not None and value > high)
+
+
+def _words_of(evidence: Evidence) -> str:
+    defect = evidence.suspicion()
+    return with_spoken(evidence.reasons.get(defect, defect), [defect])
