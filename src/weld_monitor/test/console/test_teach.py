@@ -1,6 +1,7 @@
 """From reviews to a taught recipe, and that recipe's way into a running cell."""
 
 import re
+import time
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -192,6 +193,22 @@ def test_a_trial_outlasts_its_console_and_says_what_it_could_not_try(serve, tmp_
     assert client.ask("/teach/use?name=second", {"mode": "trial", "by": "Otto"}).status == 303
     assert [each.ended_by for each in trials_on(tmp_path)] == ["", "Otto"]
     assert client.ask("/teach/use?name=second", {"mode": "live", "by": "Otto"}).status == 400
+
+
+def test_a_trial_leaves_the_gpu_alone_and_tells_of_a_bag_with_gaps(serve, weld, tmp_path):
+    on_gpu = (paths.RECIPES / "sim.yaml").read_text() + "\ninference: {backend: tensorrt}\n"
+    (tmp_path / "gpu.yaml").write_text(on_gpu)
+    finish_lesson("second", tmp_path / "gpu.yaml")
+    trial = begin_trial(Lesson("second"), tmp_path, "Eva")
+    assert weld("simulate", "good", "-o", tmp_path / "bags" / "one", "--seconds", 3).code == 0
+    fields = {"job": 1, "bag": "bags/one", "gaps": ("the bag lacks 3 messages",)}
+    write_record(tmp_path, 1, datetime.now(timezone.utc), "porosity", **fields)
+    client, deadline_s = serve(tmp_path), time.monotonic() + 400
+    while not trial.tried() and time.monotonic() < deadline_s:
+        time.sleep(0.1)
+    (tried,) = trial.tried().values()
+    assert tried.new.result == "ok"
+    assert "The bag lacks 3 messages" in client.ask("/teach/trial?number=1").text
 
 
 def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home):

@@ -10,6 +10,13 @@ from weld_monitor.console.lesson_process import verdict_of
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.libraries import limit_libraries
 
+# A low priority counts only on the CPU. On the GPU, a replay would hold up the guarding camera.
+_ON_ONE_CORE = {
+    "inference.backend": "onnxruntime",
+    "inference.precision": "auto",
+    "inference.threads": 1,
+}
+
 
 def main() -> None:
     from weld_monitor.app.recipe_book import RecipeBook
@@ -17,7 +24,7 @@ def main() -> None:
 
     for recipe, bag in map(json.loads, sys.stdin):
         try:
-            outcome = replay(Task(Path(bag), RecipeBook.load(recipe)))
+            outcome = replay(Task(Path(bag), RecipeBook.load(recipe, _ON_ONE_CORE)))
         except InputError as error:
             outcome = Outcome(error=str(error))
         print(json.dumps(verdict_of(outcome)), flush=True)

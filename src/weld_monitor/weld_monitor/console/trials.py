@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
+from weld_monitor.bags.reader import METADATA_FILE
 from weld_monitor.console.accounts import console_home
 from weld_monitor.console.lesson import Lesson
 from weld_monitor.core.errors import InputError
@@ -44,6 +45,7 @@ class Tried(BaseModel):
     part: str
     current: Verdict
     new: Verdict
+    gaps: tuple[str, ...] = ()  # what the recorder could not keep, which may explain a difference
 
     @property
     def differs(self) -> bool:
@@ -150,7 +152,12 @@ class TrialRunner(threading.Thread):
             return
         self._index.refresh()
         for row in reversed(search.welds(self._index, trial.welds.where("has_bag"), _BACKLOG)):
-            if row["folder"] in tried or not (bag := self._whole_bag(row["folder"])):
+            if row["folder"] in tried:
+                continue
+            folder = self._index.root / row["folder"]
+            record = read_record(folder)
+            bag = bag_of(folder, record)
+            if not (bag and (bag / METADATA_FILE).exists()):  # which is written last
                 continue
             new = self._ask(Lesson(trial.lesson).recipe, bag)
             if not self._closed.is_set():
@@ -158,13 +165,8 @@ class TrialRunner(threading.Thread):
                     result=row["result"], stopped=row["stopped"], reason=row["reason"]
                 )
                 weld = {"record": row["folder"], "started": row["started"], "part": row["part"]}
-                trial.note(Tried(**weld, current=current, new=new))
+                trial.note(Tried(**weld, current=current, new=new, gaps=record.gaps))
             return
-
-    def _whole_bag(self, name: str) -> Path | None:
-        folder = self._index.root / name
-        bag = bag_of(folder, read_record(folder))
-        return bag if bag and (bag / "metadata.yaml").exists() else None
 
     def _ask(self, recipe: Path, bag: Path) -> Verdict:
         if self._judge is None:
