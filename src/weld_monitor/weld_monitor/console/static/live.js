@@ -46,9 +46,9 @@ function drawRuler(lengthMm) {
   byId("ruler").replaceChildren(...marks);
 }
 
-function drawSeam(seam, serial) {
+function drawSeam(seam, serial, isShadow) {
   const names = [serial && `Part ${serial}`, seam?.name ? `seam ${seam.name}` : seam && `weld ${seam.weld}`];
-  const name = names.filter(Boolean).join(", ") || "no weld yet";
+  const name = names.filter(Boolean).join(", ") || "no weld to show";
   setText(byId("seam-name"), name[0].toUpperCase() + name.slice(1));
   setText(byId("seam-place"), seam ? `${seam.welded_mm.toFixed(0)} mm` : "");
   if (!seam) return [byId("track"), byId("ruler")].forEach((each) => each.replaceChildren());
@@ -63,9 +63,12 @@ function drawSeam(seam, serial) {
   if (seam.stop_mm !== null) {
     const label = document.createElement("span"), share = (100 * seam.welded_mm) / lengthMm;
     label.className = "label";
-    label.textContent = `Stop at ${seam.stop_mm.toFixed(0)} mm`;
+    label.textContent = `${isShadow ? "Would stop" : "Stop"} at ${seam.stop_mm.toFixed(0)} mm`;
+    // It stands after the bead or before the defect, so that it hides neither.
+    const defectsMm = seam.findings.filter((each) => each.kind === "defect").flatMap((each) => each.span_mm);
+    const soundShare = (100 * Math.min(seam.stop_mm, ...defectsMm)) / lengthMm;
     if (share < 60) label.style.left = `${share}%`;
-    else label.style.right = `${100 - (100 * seam.stop_mm) / lengthMm}%`;
+    else label.style.right = soundShare > 30 ? `${100 - soundShare}%` : 0;
     pieces.push(label);
   }
   byId("track").replaceChildren(...pieces);
@@ -100,7 +103,7 @@ function draw(state) {
   setText(byId("mode"), modes.filter(Boolean).join(" · "));
   const frames = (state.shows_stop && stop.frames) || {};
   fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name], state.accusers.includes(panel.name)));
-  drawSeam(state.seam, state.part.serial);
+  drawSeam(state.seam, state.part.serial, state.shadow);
   fill(byId("welds"), "chip", state.part.welds, drawChip);
 }
 
