@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import pytest
-from ports import own_domain
 
 from weld_monitor.app.graph import loopback_environment
 from weld_monitor.core.topics import Topic
@@ -30,6 +29,8 @@ CHUNKS = 20
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
+    from ports import own_domain  # this file is also run by itself, without the helpers
+
     folder, ours = tmp_path_factory.mktemp("audio"), Path(__file__).parents[3] / "weld_msgs"
     (folder / "msg").mkdir()
     for name in ("CMakeLists.txt", "package.xml"):
