@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import time
 import tracemalloc
@@ -236,3 +237,14 @@ def test_a_batch_that_is_given_up_ends_its_workers():
     next(results)
     results.close()
     assert set(multiprocessing.active_children()) <= before
+
+
+def test_the_profiler_gives_what_it_measured_and_its_limit(weld, bags, tmp_path):
+    (tmp_path / "bead.yaml").write_text(
+        "procedure: {plate_thickness_mm: 4}\nbead: {lag_mm: 10, z_down: true}\n"
+        "vision: {enabled: false}\nsound: {enabled: false}\nelectrical: {enabled: false}\n"
+    )
+    (row,) = weld(
+        "replay", bags / "burn_through", "--recipe", tmp_path / "bead.yaml", "--json"
+    ).rows
+    assert re.search(r"bead: a hollow of [\d.]+ mm, above its limit of 1.6 mm", row["reason"])

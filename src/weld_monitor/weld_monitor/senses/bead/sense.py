@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import HOLLOW, Evidence, Status, exceedance
+from weld_monitor.core.evidence import HOLLOW, Evidence, Status
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.specs import Context
+from weld_monitor.core.text import spoken
 from weld_monitor.core.travel import Travel
 from weld_monitor.samples import Arc, Moment, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
@@ -20,6 +21,7 @@ from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_
 from weld_monitor.senses.bead.picture import draw_section
 from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
+from weld_monitor.senses.bead.signs import Signs
 from weld_monitor.senses.bead.surfaces import merged_evidence
 
 SENSE = "bead"
@@ -32,7 +34,6 @@ _MEASURES = (
 FROZEN, FROZEN_REPEATS = "the profiler repeats its profiles", 3
 # An arc that is back within this much travel goes on with the same bead.
 _FLICKER_MM = 2.0
-_SURE, _SURELY_NOT = 0.98, 0.02
 _TOE_SOFTNESS_DEG = 4.0
 # A hollow is a hole from this share of the thickness, or from this depth if that is not known.
 _HOLE_SHARE, _HOLE_MM = 0.4, 2.0
@@ -59,6 +60,12 @@ class BeadSense:
         self._screen = LevelScreen(limits, settings.quality_level, settings, thickness)
         self._hidden = HiddenSection(settings, context) if settings.hidden_model else None
         self._tolerances = settings.tolerances()
+        self._humping_reason = (
+            f"the section rises and falls by more than its limit of {settings.humping_percent:g}%"
+        )
+        self._necking_reason = (
+            f"the bead narrows by more than its limit of {settings.necking_percent:g}%"
+        )
         self._ignition_mm: float | None = None
         self._arc_out_mm: float | None = None
         self._arc_out_s = -math.inf
@@ -101,9 +108,18 @@ class BeadSense:
             measures["height_swing_percent"] = swing
         if self._hidden and bead.valid:
             measures |= self._hidden.estimate(bead, moment.cell).values
-        defects = self._defects(bead, start_mm, end_mm)
-        status = Status.OK if bead.valid or defects else Status.UNKNOWN
-        return Evidence(sample.header, SENSE, status, bead.reason, defects, measures), bead
+        signs = self._signs(bead, start_mm, end_mm)
+        status = Status.OK if bead.valid or signs.defects else Status.UNKNOWN
+        evidence = Evidence(
+            sample.header,
+            SENSE,
+            status,
+            bead.reason,
+            signs.defects,
+            measures,
+            reasons=signs.reasons,
+        )
+        return evidence, bead
 
     def _follow_arc(self, arc: Arc, position_mm: float, now_s: float) -> None:
         if arc != Arc.ON:
@@ -145,50 +161,48 @@ class BeadSense:
         )
         return passed or self._seam.settled(position_mm)
 
-    def _defects(self, bead: BeadGeometry, start_mm: float, end_mm: float) -> dict[str, float]:
+    def _signs(self, bead: BeadGeometry, start_mm: float, end_mm: float) -> Signs:
+        signs = Signs()
         sunk = bead.underfill_mm > 0 and self._weld_is_due(end_mm)
         humping = self._seam.hump_mm is not None
         if not (bead.valid or sunk):
-            return {"humping": _SURE} if humping and bead.bare else {}
+            if humping and bead.bare:
+                signs.either("humping", True, self._humping_reason)
+            return signs
         settled = self._seam.settled(end_mm) and not self._is_on_stop_ramp(end_mm)
-        defects = {}
         for name, check in self._screen.check(bead, start_mm, end_mm).items():
-            if settled or sunk or name in JUDGED_ON_RAMPS:
-                soft = (
-                    _TOE_SOFTNESS_DEG
-                    if name == "toe_angle"
-                    else bead.floor_mm / 2 + check.limit / 10
-                )
-                defects[name] = exceedance(check.excess, 0, soft)
+            if not (settled or sunk or name in JUDGED_ON_RAMPS):
+                continue
+            if name == "toe_angle":
+                signs.below(name, "toe angle", check.size, check.limit, _TOE_SOFTNESS_DEG, "°")
+            else:
+                limit, softness = check.size - check.excess, bead.floor_mm / 2 + check.limit / 10
+                signs.above(name, spoken(name), check.size, limit, softness)
         if settled or sunk:
             depth = bead.underfill_mm if sunk else 0.0
-            defects["burn_through"] = hole = exceedance(depth, self._hole_mm, 0.15 * self._hole_mm)
-            if hole > 0.5:
-                defects.pop("underfill", None)
+            signs.above("burn_through", "a hollow of", depth, self._hole_mm, 0.15 * self._hole_mm)
+            if "burn_through" in signs.reasons:
+                signs.drop("underfill")
         if self._seam.settled(end_mm) and bead.valid:
-            defects["humping"] = _SURE if humping else _SURELY_NOT
+            signs.either("humping", humping, self._humping_reason)
         if settled and bead.valid:
-            defects["necking"] = _SURELY_NOT if self._seam.neck_from_mm is None else _SURE
-            self._add_departures(bead, defects)
-        return defects
+            signs.either("necking", self._seam.neck_from_mm is not None, self._necking_reason)
+            self._add_departures(bead, signs)
+        return signs
 
-    def _add_departures(self, bead: BeadGeometry, defects: dict[str, float]) -> None:
+    def _add_departures(self, bead: BeadGeometry, signs: Signs) -> None:
         """From the recipe's own nominal bead."""
-        if self._tolerances:
-            flank_mm = self._settings.flank_room_mm(bead.height_mm)
-            extra_mm = {"offset_mm": flank_mm, "width_mm": 2 * flank_mm}
-            worst = max(
-                abs(getattr(bead, name) - nominal) / (tolerance + extra_mm.get(name, 0.0))
-                for name, (nominal, tolerance) in self._tolerances.items()
-            )
-            defects["bead_drift"] = exceedance(worst, 1, 0.25)
+        flank_mm = self._settings.flank_room_mm(bead.height_mm)
+        extra_mm = {"offset_mm": flank_mm, "width_mm": 2 * flank_mm}
+        for name, (nominal, tolerance) in self._tolerances.items():
+            if not math.isnan(value := getattr(bead, name)):
+                signs.outside("bead_drift", name, value, nominal, tolerance + extra_mm.get(name, 0))
         least, angle = self._settings.min_toe_angle_deg, bead.toe_angle_deg
         if least is not None and not math.isnan(angle):
-            steep = exceedance(least, angle, _TOE_SOFTNESS_DEG)
-            defects["toe_angle"] = max(steep, defects.get("toe_angle", 0.0))
+            signs.below("toe_angle", "toe angle", angle, least, _TOE_SOFTNESS_DEG, "°")
         most, step = self._settings.max_misalignment_mm, abs(bead.misalignment_mm)
         if most is not None and not math.isnan(step):
-            stepped = exceedance(step, most, most / 4)
-            defects["misalignment"] = max(stepped, defects.get("misalignment", 0.0))
+            signs.above("misalignment", "a step between the plates of", step, most, most / 4)
         if most := self._settings.max_height_to_width:
-            defects["peaked_bead"] = exceedance(bead.height_mm / bead.width_mm, most, most / 40)
+            ratio = bead.height_mm / bead.width_mm
+            signs.above("peaked_bead", "height over width", ratio, most, most / 40, unit="")
