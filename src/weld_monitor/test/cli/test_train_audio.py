@@ -66,6 +66,19 @@ def test_bags_are_labelled_by_their_spans(weld, tmp_path):
     assert row["auc"] > 0.9
 
 
+def test_unreviewed_and_deleted_bags_are_left_out(weld, tmp_path, caplog):
+    reviewed, unreviewed, deleted = (tmp_path / "bags" / name for name in "abc")
+    for bag in (reviewed, unreviewed):
+        weld("simulate", "good", "-o", bag, "--seconds", 2, "--sensors", "microphone")
+    (unreviewed / "labels.csv").unlink(missing_ok=True)
+    for bag in (reviewed, deleted):
+        bag.mkdir(exist_ok=True)
+        (bag / "labels.csv").write_text("label\nporosity\n")
+    for folder in (tmp_path, tmp_path / "bags"):
+        assert list(find_spans([folder])) == [reviewed]
+    assert "leaving out 1 of 3 recordings" in caplog.text and "is gone" in caplog.text
+
+
 def test_the_pieces_of_a_run_stay_together(weld, tmp_path):
     names = ["good/a/1.wav", "good/a/2.wav", "bad/a/1.wav", "bad/012-001.wav", "bad/012-002.wav"]
     paths = [tmp_path / "data" / name for name in [*names, "bad/weld_1.wav", "bad/weld_2.wav"]]

@@ -14,6 +14,7 @@ from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import files_named, list_folder
 from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans, snake_case
 from weld_monitor.recordings.opening import open_recording
+from weld_monitor.records.record import BAGS_FOLDER
 from weld_monitor.samples import Sound
 
 # As in "012-001" or "run3_02". With one number, as in "weld_7", it is that of the weld.
@@ -84,14 +85,32 @@ def _lacks_sound(path: Path) -> bool:
 
 def _walk(path: Path, label: str, depth: int) -> Iterator[Span]:
     if (path / LABEL_FILE).is_file():
-        yield from read_spans(path)
+        spans = read_spans(path)
+        is_emptied = [child.name for child in path.iterdir()] == [LABEL_FILE]
+        if is_emptied and all(span.bag == path for span in spans):
+            _log.warning("%s", printable(f"leaving out {path}, whose recording is gone"))
+        else:
+            yield from spans
     elif _is_one_weld(path):
         yield Span(path, label)
     elif path.is_dir() and depth < 8:
         label = snake_case(path.name) if depth == 1 else label
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith("."):
-                yield from _walk(child, label, depth + 1)
+        children = sorted(child for child in path.iterdir() if not child.name.startswith("."))
+        if not label or path.name == BAGS_FOLDER:
+            children = _without_unreviewed(children)
+        for child in children:
+            yield from _walk(child, label, depth + 1)
+
+
+def _without_unreviewed(children: list[Path]) -> list[Path]:
+    """Few of a cell's welds are reviewed, and the others are not known to be good."""
+    labelled = {child for child in children if (child / LABEL_FILE).is_file()}
+    unreviewed = {child for child in children if is_bag(child)} - labelled
+    if not (labelled and unreviewed):
+        return children
+    total = len(labelled) + len(unreviewed)
+    _log.warning("leaving out %d of %d recordings: no %s", len(unreviewed), total, LABEL_FILE)
+    return [child for child in children if child not in unreviewed]
 
 
 def _is_one_weld(path: Path) -> bool:
