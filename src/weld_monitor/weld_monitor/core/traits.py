@@ -58,6 +58,10 @@ class Telltale:
     least_percent: float
     # 1 if only a rise is a bad sign, and -1 if only a fall.
     side: int = 0
+    # Whether it is a level of the arc, which a harmless dip or a change of stick-out moves too.
+    is_arc_level: bool = False
+    # Whether it grows with the amount of metal in the bead.
+    is_bead_size: bool = False
 
 
 @dataclass(frozen=True)

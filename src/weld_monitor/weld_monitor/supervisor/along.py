@@ -1,5 +1,6 @@
 """Holds one weld's measures to the limits that the recipe gives for each place."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Reading(NamedTuple):
     place_mm: float
     measures: Mapping[str, float]
     is_main: bool = False  # whether the spot is judged in full
+    steady_from_s: float = -math.inf  # since when feed, speed and trims have stayed the same
 
 
 @dataclass(slots=True)

@@ -6,19 +6,20 @@ to day counts for nothing. A change is measured in those that the taught welds u
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from weld_monitor.core.decisions import Trims
 from weld_monitor.core.evidence import ANOMALY
-from weld_monitor.core.traits import Telltale, Traits
+from weld_monitor.core.traits import ArcPerception, Telltale, Traits
 from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.fusion import Alarm
 from weld_monitor.supervisor.plan import Plan
 
 # Senses are lined up in blocks of the time at which the torch was at the spot that they show.
 _BLOCK_S = 0.2
+# While the torch stands, a profiler shows one spot, and so stays in one block.
+_MOST_IN_BLOCK = 1000
 # A stretch outlasts a puff of smoke or a burst of grinding.
 _STRETCH_BLOCKS, _FEWEST_JUDGED = 10, 8
 _FEWEST_BEFORE, _MOST_BEFORE = 5, 15
@@ -63,6 +64,21 @@ class Comparison(NamedTuple):
     def size(self, usual: UsualChanges) -> float:
         return math.hypot(*(size for size, _ in self._sizes(usual)))
 
+    def _is_resized(self, usual: UsualChanges) -> bool:
+        """A bead that grows or shrinks all round has passed a tack or a gap, and kept its shape."""
+        sizes = [pair for pair in self._sizes(usual) if pair[1].telltale.is_bead_size]
+        grown = [change.after > change.before for size, change in sizes if size > 1]
+        return grown in ([True, True], [False, False])
+
+    def points(self, usual: UsualChanges) -> float:
+        if self._is_resized(usual):
+            return 0.0
+        return min(max(self.size(usual) - _ORDINARY, 0.0), MOST_FROM_ONE)
+
+    def without_arc_levels(self) -> "Comparison":
+        rest = [change for change in self.changes if not change.telltale.is_arc_level]
+        return self._replace(changes=rest)
+
     def words(self, usual: UsualChanges) -> str:
         size, (telltale, before, after) = max(self._sizes(usual), key=lambda pair: pair[0])
         went, unit = "rose" if after > before else "fell", telltale.unit
@@ -85,16 +101,24 @@ class Comparer:
         self._traits = traits
         self._blocks: deque[_Block] = deque(maxlen=_STRETCH_BLOCKS + _MOST_BEFORE)
         self._number = 0
-        self._readings: list[Reading] = []
+        self._readings: deque[Reading] = deque(maxlen=_MOST_IN_BLOCK)
+        self._steady_from_s = -math.inf
 
     def add(self, reading: Reading) -> Comparison | None:
         """The first reading of a block ends the one before, and with it a stretch."""
+        # A new setting changes what every sense finds, so no comparison reaches across one.
+        if reading.steady_from_s != self._steady_from_s:
+            self._steady_from_s = reading.steady_from_s
+            self._readings.clear()
+            self._blocks.clear()
+        if reading.time_s - self._traits.window_s < self._steady_from_s:
+            return None
         number = math.floor((reading.time_s - self._traits.window_s / 2) / _BLOCK_S)
         comparison = None
         if number > self._number and self._readings:
             self._blocks.append(_Block(self._number, self._readings[0].place_mm, self._means()))
             comparison = self._compare(self._readings[-1])
-            self._readings = []
+            self._readings.clear()
         self._number = max(number, self._number)
         self._readings.append(reading)
         return comparison
@@ -130,13 +154,21 @@ def _middle(values: Sequence[float]) -> float:
     return fmean(sorted(values)[quarter : len(values) - quarter])
 
 
-def joint_change(of_one_place: Iterable[Comparison], plan: Plan, usual: UsualChanges) -> float:
-    """Senses of one kind count as one, since two cameras see the same smoke."""
-    by_kind: dict[str, float] = defaultdict(float)
+def joint_change(of_one_place: Sequence[Comparison], plan: Plan, usual: UsualChanges) -> float:
+    """Senses of one kind count as one, since two cameras see the same smoke.
+
+    Whatever moves the arc's level shows in its current, sound and look at once. So those count
+    as one too, but for what they show besides that level.
+    """
+    as_one: dict[str, float] = defaultdict(float)
+    apart: dict[str, float] = defaultdict(float)
     for comparison in of_one_place:
-        kind = plan.senses[comparison.sense].settings.kind
-        by_kind[kind] = max(by_kind[kind], min(comparison.size(usual) - _ORDINARY, MOST_FROM_ONE))
-    return sum(by_kind.values())
+        sense = plan.senses[comparison.sense]
+        kind = sense.settings.kind
+        witness = kind if sense.traits.arc == ArcPerception.NONE else "the arc"
+        as_one[witness] = max(as_one[witness], comparison.points(usual))
+        apart[kind] = max(apart[kind], comparison.without_arc_levels().points(usual))
+    return max(sum(as_one.values()), sum(apart.values()))
 
 
 class ChangeWatch:
@@ -146,28 +178,18 @@ class ChangeWatch:
         self._plan, self._usual = plan, plan.supervisor.usual_changes_percent
         self._comparers: dict[str, Comparer] = {}
         self._by_block: dict[int, list[Comparison]] = {}
-        self._trims, self._steady_from_s = Trims(), -math.inf
         self._alarm: Alarm | None = None
         self._newest_block = self._alarm_until_block = 0
-
-    def note_trims(self, trims: Trims, time_s: float) -> None:
-        """A trim changes what every sense finds, so no comparison reaches across one."""
-        if trims != self._trims:
-            self._trims, self._steady_from_s = trims, time_s + self._plan.trims.response_s
-            self._comparers.clear()
 
     def add(self, reading: Reading) -> None:
         sense = reading.sense
         if sense not in self._usual:
             return
-        traits = self._plan.senses[sense].traits
-        if reading.time_s - traits.window_s < self._steady_from_s:
-            return
         if sense not in self._comparers:
-            self._comparers[sense] = Comparer(traits)
+            self._comparers[sense] = Comparer(self._plan.senses[sense].traits)
         if comparison := self._comparers[sense].add(reading):
             self._newest_block = max(self._newest_block, comparison.block)
-            if comparison.size(self._usual) > _ORDINARY:
+            if comparison.points(self._usual) > 0:
                 self._weigh(comparison)
 
     def _weigh(self, comparison: Comparison) -> None:

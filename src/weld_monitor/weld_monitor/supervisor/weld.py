@@ -21,6 +21,7 @@ from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.ledger import Ledger, finding_of
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
+from weld_monitor.supervisor.steadiness import Steadiness
 from weld_monitor.supervisor.tack import Tack
 from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import NEUTRAL, Trimmer
@@ -64,6 +65,7 @@ class Weld:
         self._fusion = Fusion(plan)
         self._along = AlongWatch(plan)
         self._changes = ChangeWatch(plan)
+        self._steadiness = Steadiness(plan.trims.response_s)
         self._tack = Tack(plan.procedure.tack_s, self._along) if plan.procedure.tack_s else None
         self.trimmer = Trimmer(plan)
         self.epilogue = Epilogue(plan, self.ledger, self._started_s, self._whereabouts.path)
@@ -140,7 +142,7 @@ class Weld:
         if is_judged_in_full and self._tack:
             self._tack.add(evidence, shown_s)
         elif is_judged_in_full:
-            reading = reading._replace(is_main=True)
+            reading = reading._replace(is_main=True, steady_from_s=self._steadiness.from_s)
             self._along.add(reading, health.period_s)
             self._changes.add(reading)
             self.trimmer.observe(reading, health.period_s)
@@ -223,7 +225,8 @@ class Weld:
         adjusted = (f.cause for f in self.present if f.reaction == "adjust")
         self.trimmer.advance(elapsed_s, self.position_mm, cell, adjusted, active)
         self._along.note_trims(self.trimmer.trims)
-        self._changes.note_trims(self.trimmer.trims, time_s)
+        if self.phase == Phase.MAIN:
+            self._steadiness.follow(time_s, elapsed_s, cell, self.trimmer.trims)
 
     def is_over(self, now_s: float, cell: CellState, arc: ArcView) -> bool:
         time_s = now_s - self._started_s

@@ -25,7 +25,7 @@ _MOST_FOR_TAUGHT = 0.6 * LIMIT
 _WIDENING = 1.05
 _UNTAUGHT_NOTE = (
     f"Faint defects pass: finding them takes two kinds of sense, and {_FEWEST_WELDS} good welds "
-    "that burn for 4 s or more."
+    "that burn for 4 s or more at a steady wire feed and speed."
 )
 _Squares = Mapping[tuple[str, Telltale], float]
 

@@ -22,8 +22,8 @@ _FOLLOWED = (
     Followed("standoff_mm", "bead_drift", "standoff", "mm", least_amount=1.0),
 )
 _TELLTALES = (
-    Telltale("width_mm", "width", " mm", 0.4),
-    Telltale("height_mm", "height", " mm", 0.4),
+    Telltale("width_mm", "width", " mm", 0.4, is_bead_size=True),
+    Telltale("height_mm", "height", " mm", 0.4, is_bead_size=True),
     Telltale("toe_angle_deg", "toe angle", "°", 0.3),
     Telltale("height_swing_percent", "swing of the height", "%", 15.0, side=1),
 )

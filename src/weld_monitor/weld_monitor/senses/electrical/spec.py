@@ -15,8 +15,9 @@ _FOLLOWED = (
     Followed("heat_input_kj_mm", "heat_input", "heat input", "kJ/mm", follows_trims=True),
 )
 _TELLTALES = (
-    Telltale("current_a", "current", " A", 0.7),
-    Telltale("voltage_v", "voltage", " V", 0.4),
+    # The current rises where the torch passes over a tack.
+    Telltale("current_a", "current", " A", 0.7, side=-1, is_arc_level=True),
+    Telltale("voltage_v", "voltage", " V", 0.4, is_arc_level=True),
     Telltale("instability_percent", "instability", "%", 4.0, side=1),
     Telltale("roughness_percent", "roughness", "%", 4.0, side=1),
     Telltale("short_circuit_regularity", "the short circuits' regularity", "", 1.0, side=-1),

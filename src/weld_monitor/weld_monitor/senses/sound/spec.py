@@ -18,7 +18,7 @@ ARC_SOUND = Topic("weld/arc_sound", ArcSound)
 # Its windows overlap, so one clank spoils several.
 _HOLD_S = 1.0
 _TELLTALES = (
-    Telltale("click_interval_ms", "time between clicks", " ms", 1.2),
+    Telltale("click_interval_ms", "time between clicks", " ms", 1.2, is_arc_level=True),
     Telltale("interval_scatter_percent", "scatter of the time between clicks", "%", 8.0, side=1),
     Telltale("click_scatter_db", "scatter of the clicks' strength", " dB", 8.0, side=1),
     Telltale("clicks_db", "separate clicks", " dB", 4.0, side=1),
