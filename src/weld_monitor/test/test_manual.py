@@ -3,7 +3,10 @@
 import re
 import shlex
 import subprocess
+import time
 from pathlib import Path
+from urllib.error import URLError
+from urllib.request import urlopen
 
 import pytest
 from ports import free_port
@@ -15,7 +18,9 @@ _CODE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 def tutorial_blocks():
     blocks = _CODE.findall((ROOT / "docs" / "tutorial.md").read_text())
-    return [text for language, text in blocks if language == "bash" and "weld " in text]
+    commands = [text for language, text in blocks if language == "bash" and "weld " in text]
+    # That one serves until it is ended, and has a test of its own.
+    return [text for text in commands if not text.startswith("weld console")]
 
 
 def shell(script, folder):
@@ -38,6 +43,28 @@ def test_the_tutorial_teaches_a_job_that_passes_a_good_weld_and_stops_a_bad_one(
     assert re.search(r"fresh/1 +1 +ok", replayed)
     assert re.search(r"scrap/1 +1 +not_ok", replayed)
     assert (folder / "reports" / "index.html").is_file()
+
+
+def test_the_tutorials_console_lists_both_welds(offline_steps):
+    (words,) = re.findall(r"^weld console.*", (ROOT / "docs" / "tutorial.md").read_text(), re.M)
+    port = free_port()
+    command = [*shlex.split(words), "--port", str(port)]
+    with subprocess.Popen(command, cwd=offline_steps[0], stdout=subprocess.PIPE) as console:
+        try:
+            assert console.stdout.readline()
+            while not all(part in history(port) for part in ("sim-6", "sim-7")):
+                assert console.poll() is None
+                time.sleep(0.2)
+        finally:
+            console.terminate()
+
+
+def history(port):
+    try:
+        with urlopen(f"http://127.0.0.1:{port}/history") as page:
+            return page.read().decode()
+    except URLError:
+        return ""
 
 
 def test_the_tutorials_cell_is_stopped_and_acknowledged(offline_steps, live, graph, monkeypatch):

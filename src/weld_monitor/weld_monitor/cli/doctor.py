@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from weld_monitor.app.graph import LOCAL, NETWORKS
-from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.output import libraries_print_to_stderr, print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.doctor.diagnosis import Diagnosis
@@ -70,7 +70,8 @@ def _everything(args: argparse.Namespace) -> Iterator[Diagnosis]:
 def run(args: argparse.Namespace) -> int:
     if not 0 <= args.seconds <= _MOST_SECONDS:
         raise InputError(f"--seconds is {args.seconds}: give 0 to {_MOST_SECONDS}")
-    found = [_heartbeat(args)] if args.heartbeat else list(_everything(args))
+    with libraries_print_to_stderr():
+        found = [_heartbeat(args)] if args.heartbeat else list(_everything(args))
     print_rows(map(asdict, found), args.json, ["check", "status", "detail"])
     if not args.json and (troubles := [each for each in found if each.remedy]):
         print("\nWhat to do:", *(printable(f"- {t.check}: {t.remedy}") for t in troubles), sep="\n")

@@ -1,7 +1,9 @@
 """Prints a command's rows as a table or as JSON lines, while they are being made."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
@@ -24,6 +26,18 @@ def _cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
     return printable(str(value))
+
+
+@contextmanager
+def libraries_print_to_stderr() -> Iterator[None]:
+    """Fast DDS writes its errors to standard output, where they would spoil a command's JSON."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
 
 
 def print_rows(

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 
 from weld_monitor.app.graph import LOCAL, NETWORKS, ros_arguments
 from weld_monitor.app.launcher import ros_is_available
+from weld_monitor.cli.output import libraries_print_to_stderr
 from weld_monitor.core.bus import Answer
 from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.core.errors import InputError
@@ -20,6 +21,7 @@ def add_cell_options(parser: argparse.ArgumentParser) -> None:
     add("--timeout", type=float, default=5.0, metavar="S", help="how long to look for it")
 
 
+@libraries_print_to_stderr()
 def ask(args: argparse.Namespace, acknowledge_by: str = "") -> tuple[WeldCommand, Answer]:
     """The command, once its heartbeat has moved, and the answer to an acknowledgement."""
     if not ros_is_available():
