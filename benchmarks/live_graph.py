@@ -145,7 +145,7 @@ def side_by_side(weld, seconds, taught):
         FLOOR: partial(stock, model=REAL_MODEL, nodes=["floor"]),
         f"ours, {REAL_MODEL}": partial(start, **real),
         "the same, on the public executor": partial(start, kind=OnExecutor, **real),
-        "the same, recording": partial(ours, model=REAL_MODEL, recording=True),
+        "ours, recording": partial(ours, model=REAL_MODEL, recording=True),
         "ours, taught": partial(start, recipe=taught),
     }
     for name, begin in stacks.items():
