@@ -122,10 +122,11 @@ def in_file(bag, topic=None):
 def test_our_bags_hold_no_topic_of_a_cell(live, graph, tmp_path, weld, weld_home):
     recipe = live.write_recipe(tmp_path, records={"bags": True}, camera={"topic": "/cell/image"})
     observer = graph.observe()
-    runner = graph.run(sim=True, scenarios="burn_through", recipe=recipe)
-    observer.until(cause="burn_through", phase=Phase.IDLE)
+    # The simulated cell stops within a frame, which would leave a replay none to spare.
+    runner = graph.run(sim=True, scenarios="burn_through", recipe=recipe, shadow=True)
+    live.wait_for(lambda: observer.welds, "the verdict")
     runner.__exit__()
-    (bag,) = weld_home.glob("rehearsals/bags/*/*.mcap")
+    bag = min(weld_home.glob("rehearsals/bags/*/*.mcap"))
     topics = {topic for topic, _ in in_file(bag)}
     assert {"/weld_recording/weld/command", "/weld_recording/cell/image"} <= topics
     assert all(topic.startswith("/weld_recording/") for topic in topics)
