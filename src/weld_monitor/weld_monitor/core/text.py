@@ -29,3 +29,22 @@ def with_spoken(text: str, names: Iterable[str]) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _number(value: float, extra_digits: int) -> str:
+    return f"{value:.{extra_digits}f}" if abs(value) >= 100 else f"{value:.{3 + extra_digits}g}"
+
+
+def beyond_limit(
+    what: str, value: float, limit: float, unit: str, limit_is: str = "its limit of"
+) -> str:
+    """As in "current 171 A, below its limit of 196 A". `unit` brings its own space, if any.
+
+    The numbers have three digits, or more if they would otherwise look the same.
+    """
+    side = "below" if value < limit else "above"
+    for extra_digits in range(4):
+        measured, allowed = _number(value, extra_digits), _number(limit, extra_digits)
+        if measured != allowed:
+            break
+    return f"{what} {measured}{unit}, {side} {limit_is} {allowed}{unit}"

@@ -13,7 +13,6 @@ LEAD_OUT_S = 0.3
 # After the arc, the torch carries the laser this far past the end of the bead.
 _RUN_OUT_SPARE_MM = 2.0
 DEFAULT_SECONDS = 8.0
-PLATE_THICKNESS_MM = 4.0
 WIRE_SECTION_MM2 = math.pi * 0.6**2
 DEPOSITION_EFFICIENCY = 0.95
 HUMP_PITCH_MM = 7.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from weld_monitor.core.evidence import exceedance
-from weld_monitor.core.text import spoken
+from weld_monitor.core.text import beyond_limit, spoken
 
 _SURE, _SURELY_NOT = 0.98, 0.02
 
@@ -19,13 +19,13 @@ class Signs:
         self, defect: str, what: str, value: float, limit: float, softness: float, unit: str = " mm"
     ) -> None:
         if self._note(defect, exceedance(value, limit, softness)):
-            self.reasons[defect] = f"{what} {value:.3g}{unit}, above its limit of {limit:.3g}{unit}"
+            self.reasons[defect] = beyond_limit(what, value, limit, unit)
 
     def below(
         self, defect: str, what: str, value: float, limit: float, softness: float, unit: str
     ) -> None:
         if self._note(defect, exceedance(limit, value, softness)):
-            self.reasons[defect] = f"{what} {value:.3g}{unit}, below its limit of {limit:.3g}{unit}"
+            self.reasons[defect] = beyond_limit(what, value, limit, unit)
 
     def outside(self, defect: str, measure: str, value: float, nominal: float, room: float) -> None:
         if self._note(defect, exceedance(abs(value - nominal) / room, 1, 0.25)):

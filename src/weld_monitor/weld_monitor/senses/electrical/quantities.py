@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from weld_monitor.core.text import beyond_limit
+
 FEED = "wire_feed_m_min"
 # Current follows wire feed to a power between these, and so does a voltage trimmed along with it.
 _FEED_EXPONENTS = {"current_a": (0.5, 1.0), "low_current_a": (0.0, 1.0), "voltage_v": (0.0, 0.5)}
@@ -33,16 +35,6 @@ def feed_factors(
     return least, most
 
 
-def _amount(name: str, value: float, extra_digits: int) -> str:
-    number = f"{value:.{extra_digits}f}" if abs(value) >= 100 else f"{value:.{3 + extra_digits}g}"
-    return number + _WORDS[name][1]
-
-
 def beyond(name: str, value: float, bound: float, bound_is: str) -> str:
-    """As in "current 171 A, below its limit of 196 A"."""
-    side = "below" if value < bound else "above"
-    for extra_digits in range(3):  # until the two differ
-        measured, limit = _amount(name, value, extra_digits), _amount(name, bound, extra_digits)
-        if measured != limit:
-            break
-    return f"{_WORDS[name][0]} {measured}, {side} {bound_is} {limit}"
+    what, unit = _WORDS[name]
+    return beyond_limit(what, value, bound, unit, bound_is)

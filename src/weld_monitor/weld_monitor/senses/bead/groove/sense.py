@@ -7,6 +7,7 @@ import numpy as np
 from weld_monitor.core.evidence import Evidence, Status, exceedance
 from weld_monitor.core.frozen import RepeatWatch
 from weld_monitor.core.specs import Context
+from weld_monitor.core.text import beyond_limit
 from weld_monitor.samples import Moment, Profile
 from weld_monitor.senses.bead.geometry import BeadGeometry
 from weld_monitor.senses.bead.groove.gauge import GrooveGauge
@@ -53,8 +54,7 @@ class GrooveSense:
                 return Evidence(line.header, SENSE, Status.UNKNOWN, "reflections hide the root")
             defects[defect] = exceedance(sign * value, sign * limit, _SOFTNESS_MM)
             if defects[defect] > 0.5:
-                side = "above" if sign > 0 else "below"
-                reasons[defect] = f"{words} ahead {value:.2f} mm, {side} its limit of {limit:g} mm"
+                reasons[defect] = beyond_limit(f"{words} ahead", value, limit, " mm")
         measures = {
             "offset_mm": groove.root_mm,
             "standoff_mm": groove.standoff_mm,
