@@ -5,6 +5,7 @@ python benchmarks/bead.py [--timing-only] [--profiles N] [--seed N]
 
 import argparse
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
@@ -14,9 +15,12 @@ from pathlib import Path
 from weld_monitor.core.libraries import limit_libraries
 
 limit_libraries()
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 
+import made_sections as sections  # noqa: E402
 import numpy as np  # noqa: E402
 import paper_profile  # noqa: E402
+from made_sections import SHAPES, SHARP_TOED, Scanner, Section  # noqa: E402
 
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
@@ -25,8 +29,6 @@ from weld_monitor.samples import Header, Moment, Profile  # noqa: E402
 from weld_monitor.senses.bead.gauge import BeadGauge  # noqa: E402
 from weld_monitor.senses.bead.sense import BeadSense  # noqa: E402
 from weld_monitor.senses.bead.settings import BeadSettings, Joint  # noqa: E402
-from weld_monitor.sim import sections  # noqa: E402
-from weld_monitor.sim.sections import SHAPES, SHARP_TOED, Scanner, Section  # noqa: E402
 
 SIZE = ("width_mm", "height_mm", "area_mm2")
 Method = Callable[[np.ndarray, np.ndarray], dict[str, float]]

@@ -1,17 +1,20 @@
 """The groove gauge's errors and speed: on generated joints, and on real ones under $WELD_DATA."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
+
 import numpy as np
+from made_grooves import KINDS, random_groove
 
 from weld_monitor.cli.output import print_rows
 from weld_monitor.recordings.profiles import table_scans
 from weld_monitor.samples import Header, Profile
 from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.settings import BeadSettings
-from weld_monitor.sim.grooves import KINDS, random_groove
 
 PROFILES = 500
 

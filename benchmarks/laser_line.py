@@ -1,11 +1,17 @@
 """A line laser and a camera on rendered frames: errors from end to end, and CPU time."""
 
+import sys
 import time
 import timeit
 from functools import partial
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 
 import cv2
+import made_sections as sections
 import numpy as np
+from made_laser_frames import LaserCamera
 
 from weld_monitor.cli.output import print_rows
 from weld_monitor.samples import Frame, Header
@@ -15,8 +21,6 @@ from weld_monitor.sensors.laser_line.boards import Board, find_view
 from weld_monitor.sensors.laser_line.calibrate import calibrate
 from weld_monitor.sensors.laser_line.rig import Triangulator
 from weld_monitor.sensors.laser_line.stripe import find_line
-from weld_monitor.sim import sections
-from weld_monitor.sim.laser_camera import LaserCamera
 
 BEADS = 40
 CASES = {"clean": (200, False), "saturated": (900, False), "harsh": (250, True)}

@@ -1,13 +1,13 @@
 import csv
 
+import made_sections as sections
 import numpy as np
 import pytest
+from made_sections import Scanner, Section
 
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.messages import codec
 from weld_monitor.samples import CellState, Header, Profile
-from weld_monitor.sim import sections
-from weld_monitor.sim.sections import Scanner, Section
 
 BEAD = sections.bead("circular", 7.2, 2.3)
 PLATE = Section(np.array([-50, 50]), np.zeros(2), {})

@@ -1,16 +1,16 @@
 import json
 
 import cv2
+import made_sections as sections
 import numpy as np
 import pytest
+from made_laser_frames import LaserCamera
 
 from weld_monitor.bags.writer import BagWriter
 from weld_monitor.cli.main import main
 from weld_monitor.messages import codec
 from weld_monitor.samples import Arc, CellState, Frame, Header
 from weld_monitor.sensors.laser_line.stripe import find_line
-from weld_monitor.sim import sections
-from weld_monitor.sim.laser_camera import LaserCamera
 
 CAMERA = LaserCamera(width=640, height=512, view_mm=32, line_sigma_px=1.4)
 BOARD = "--board", "7x6", "--square", "2"

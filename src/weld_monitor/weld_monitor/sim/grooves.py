@@ -1,4 +1,4 @@
-"""Open joints of known size, as a profiler would see them, to test the groove gauge against."""
+"""Open joints of known size, as a profiler would see them."""
 
 import cmath
 import math
@@ -61,20 +61,3 @@ class Groove:
             z = np.where(is_ghost, ghost + rng.normal(0, 0.1, points), z)
         seen = np.isfinite(z) & (rng.random(points) > 0.02)
         return x[seen], (z + rng.normal(0, 0.015, points))[seen], outline[1:5]
-
-
-# The ranges of the bevel, the depth and the gap; and whether there is a floor.
-KINDS = {
-    "closed V": ((25, 45), (4, 10), (0, 0), False),
-    "open V": ((25, 45), (4, 9), (1, 4), False),
-    "partly filled V": ((25, 45), (2, 6), (3, 8), True),
-    "open square butt": ((0, 0), (3, 6), (0.6, 4), False),
-    "backed square butt": ((0, 0), (3, 6), (2, 6), True),
-    "narrow gap": ((2, 8), (10, 25), (6, 12), True),
-}
-
-
-def random_groove(kind: str, rng: np.random.Generator) -> Groove:
-    *ranges, floor = KINDS[kind]
-    bevel, depth, gap = (rng.uniform(*limits) for limits in ranges)
-    return Groove(bevel, depth, gap, floor, rng.uniform(-0.8, 0.8), rng.uniform(-2, 2))

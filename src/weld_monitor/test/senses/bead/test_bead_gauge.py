@@ -1,17 +1,17 @@
 import math
 from dataclasses import asdict
 
+import made_sections as sections
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_sections import Scanner, Section
 
 from weld_monitor.samples import Header, Profile
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.section import compiled_measure, measure_section
 from weld_monitor.senses.bead.settings import BeadSettings
-from weld_monitor.sim import sections
-from weld_monitor.sim.sections import Scanner, Section
 
 LEVEL = Scanner(max_tilt_deg=0)
 X = np.arange(-20, 20, 0.05)

@@ -2,11 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from made_grooves import KINDS, random_groove
 
 from weld_monitor.samples import Header, Profile
 from weld_monitor.senses.bead.groove.gauge import GrooveGauge
 from weld_monitor.senses.bead.settings import BeadSettings
-from weld_monitor.sim.grooves import KINDS, Groove, random_groove
+from weld_monitor.sim.grooves import Groove
 
 
 def measure(x, z, thickness_mm=None):

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-
-from weld_monitor.sim.sections import Section
+from made_sections import Section
 
 _BOARD_PX_A_SQUARE = 64
 
