@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ def _picture(verdict: JudgedRegion, label: str | None) -> np.ndarray:
     if label in judgement.probabilities:
         caption = f"Grad-CAM: {label} {judgement.probabilities[label]:.0%}"
         panels.append(captioned(overlay(pixels, grad_cam(judgement, label)), caption))
-    if judgement.heat is not None:
+    if math.isfinite(judgement.anomaly):
         caption = f"anomaly {judgement.anomaly:.2f} (limit 1)"
         panels.append(captioned(outlined(pixels, judgement), caption))
     return np.hstack(panels)

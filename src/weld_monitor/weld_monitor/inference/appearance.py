@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.inference.array_files import load_arrays, save_arrays
+from weld_monitor.inference.nearest import Memory, squared_lengths
 
 FORMAT_VERSION = 1
 _WORST_SHARE = 0.05
@@ -65,15 +66,13 @@ class AppearanceModel:
         return replace(self, limit=max(self.limit * limit, 1e-6))
 
     @cached_property
-    def _gains(self) -> tuple[float, np.ndarray]:
-        """The largest gain of the whitening, and by what share each axis's square exceeds it."""
-        gains = (self.whitening**2).sum(axis=0)
-        return float(gains.max()), 1 - gains.max() / gains
+    def _gains(self) -> np.ndarray:
+        """The square of what the whitening stretches each axis by."""
+        return (self.whitening**2).sum(axis=0)
 
     @cached_property
-    def _remembered(self) -> np.ndarray:
-        """A point with a 1 appended, times this, gives 2 p·m - m·m for each m in one product."""
-        return np.vstack([2 * self.memory.T, -(self.memory**2).sum(axis=1)])
+    def _remembered(self) -> Memory:
+        return Memory(self.memory)
 
     @cached_property
     def _place_weights(self) -> np.ndarray:
@@ -83,12 +82,11 @@ class AppearanceModel:
     def heat(self, features: np.ndarray) -> np.ndarray:
         """Each patch's distance from the nearest one remembered, over the limit."""
         centred = features.reshape(-1, len(self.centre)) - self.centre
-        points = np.ones((len(centred), len(self._remembered)), np.float32)
-        whitened = np.matmul(centred, self.whitening, out=points[:, :-1])
+        whitened = centred @ self.whitening
         # What lies off the kept axes counts as much as it would along the weakest of them.
-        largest_gain, excess = self._gains
-        norms = largest_gain * np.einsum("ij,ij->i", centred, centred) + whitened**2 @ excess
-        distances = np.sqrt(np.maximum(norms - (points @ self._remembered).max(axis=1), 0))
+        gains = self._gains
+        off_axes = gains.max() * (squared_lengths(centred) - whitened**2 @ (1 / gains))
+        distances = np.sqrt(np.maximum(self._remembered.search_all(whitened) + off_axes, 0))
         scale = self.limit * self.usual if self.usual.size else self.limit
         return distances.reshape(features.shape[:-1]) / scale
 

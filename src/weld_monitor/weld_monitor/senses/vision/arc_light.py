@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from weld_monitor.core.pixels import grey, grid
+from weld_monitor.core.pixels import grey
 from weld_monitor.inference.array_files import load_arrays, save_arrays
 from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.samples import Arc
@@ -16,6 +16,7 @@ from weld_monitor.sensors.camera.health import View
 
 _FORMAT_VERSION = 1
 _COLUMNS, _ROWS = 64, 40
+_SAMPLED_SIZE = 4 * _COLUMNS, 2 * _ROWS
 _Y, _X = np.ogrid[:_ROWS, :_COLUMNS]
 # Real arcs peak at 160 or more, and at 3 to 25 times the frame's median.
 _LEAST_PEAK, _LEAST_CONTRAST = 60.0, 2.5
@@ -34,7 +35,8 @@ class Light:
     """How one frame is lit."""
 
     def __init__(self, pixels: np.ndarray) -> None:
-        coarse = shrink(grey(grid(pixels, 4 * _COLUMNS)), _COLUMNS, _ROWS)
+        sampled = cv2.resize(pixels, _SAMPLED_SIZE, interpolation=cv2.INTER_NEAREST)
+        coarse = shrink(grey(sampled), _COLUMNS, _ROWS)
         self._view = view = cv2.medianBlur(coarse, 3)
         darkest, self.peak, _, _ = cv2.minMaxLoc(view)
         self.place = cv2.minMaxLoc(cv2.blur(view, (5, 5)))[3]

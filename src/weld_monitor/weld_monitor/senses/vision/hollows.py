@@ -3,6 +3,8 @@
 It works on log brightness, so a depth is a ratio, whatever the exposure.
 """
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -34,7 +36,7 @@ def surroundings(levels: np.ndarray) -> np.ndarray:
 def _depths(levels: np.ndarray, lit: np.ndarray) -> np.ndarray:
     """How far each place lies below the light on two opposite sides, or below `lit` if less."""
     padded = cv2.copyMakeBorder(levels, *[_WIDEST] * 4, cv2.BORDER_REPLICATE)
-    filled = np.max([cv2.morphologyEx(padded, cv2.MORPH_CLOSE, span) for span in _SPANS], axis=0)
+    filled = reduce(np.maximum, (cv2.morphologyEx(padded, cv2.MORPH_CLOSE, s) for s in _SPANS))
     return np.minimum(filled[_WIDEST:-_WIDEST, _WIDEST:-_WIDEST], lit) - levels
 
 

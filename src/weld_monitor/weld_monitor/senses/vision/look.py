@@ -2,7 +2,9 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from weld_monitor.core.evidence import ANOMALY, GOOD, UNKNOWN, UNUSUAL
 from weld_monitor.core.pixels import grey
 from weld_monitor.inference.array_files import load_arrays, save_arrays
 from weld_monitor.inference.image_model import FeatureModel, Judgement
+from weld_monitor.inference.nearest import Memory
 from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.senses.vision import hollows
 
@@ -39,6 +42,14 @@ class Departures(NamedTuple):
     hollow: float  # the log of how many times darker than its sides the deepest new hollow is
 
 
+class _Maps(NamedTuple):
+    """Where in the frame each of the `Departures` lies."""
+
+    scene: np.ndarray
+    spot: np.ndarray
+    hollow: np.ndarray
+
+
 @dataclass(frozen=True)
 class TaughtLook:
     """`typical` and `limits` hold `Departures`: those of a usual good frame, and an anomaly's."""
@@ -50,6 +61,10 @@ class TaughtLook:
     usual_hollows: np.ndarray
     typical: np.ndarray
     limits: np.ndarray
+
+    @cached_property
+    def remembered(self) -> Memory:
+        return Memory(self.memory)
 
     def save(self, path: Path) -> None:
         save_arrays(self, path, _FORMAT_VERSION)
@@ -70,10 +85,10 @@ def inner(pixels: np.ndarray) -> np.ndarray:
     return pixels[rows:-rows, columns:-columns]
 
 
-def distances(patches: np.ndarray, memory: np.ndarray) -> np.ndarray:
-    """Each patch's cosine distance from the nearest one remembered."""
-    likeness = memory @ patches.reshape(-1, patches.shape[-1]).T
-    return (1 - likeness.max(axis=0)).clip(0).reshape(patches.shape[:-1])
+def distances(patches: np.ndarray, memory: Memory) -> np.ndarray:
+    """Each patch's cosine distance from the nearest one remembered. All have unit length."""
+    squares = memory.search_clusters(patches.reshape(-1, patches.shape[-1]))
+    return squares.reshape(patches.shape[:-1]) / 2
 
 
 class LookJudge:
@@ -86,37 +101,38 @@ class LookJudge:
         self._hollows: deque[np.ndarray] = deque(maxlen=STEADY_FRAMES)
         self._smoky_contrast = _SMOKY_CONTRAST * _contrast(look.lit)
 
-    def _maps(self, pixels: np.ndarray) -> tuple[Departures, list[np.ndarray]]:
+    def _maps(self, pixels: np.ndarray) -> _Maps:
         look, view = self._look, inner(pixels)
-        far = distances(self._model.patches([view])[0], look.memory)
-        self._distances.append(far)
+        self._distances.append(distances(self._model.patches([view])[0], look.remembered))
         self._brightness.append(hollows.brightness(view))
-        lasting = np.min(self._distances, axis=0)
-        steady = np.sort(self._brightness, axis=0)[len(self._brightness) // 2]
-        deep = hollows.new_hollows(steady, look.lit, look.usual_hollows)
-        found = Departures(float((far * look.weights).sum()), _spot(lasting), float(deep.max()))
-        return found, [far * look.weights**_SHOWN_WEIGHT, lasting, deep]
+        deep = hollows.new_hollows(_median(self._brightness), look.lit, look.usual_hollows)
+        return _Maps(self._distances[-1], reduce(np.minimum, self._distances), deep)
+
+    def _departures(self, maps: _Maps) -> Departures:
+        scene = float(np.vdot(maps.scene, self._look.weights))
+        return Departures(scene, _spot(maps.spot), float(maps.hollow.max()))
 
     def measure(self, pixels: np.ndarray) -> Departures:
-        return self._maps(pixels)[0]
+        return self._departures(self._maps(pixels))
 
     def judge(self, pixels: np.ndarray) -> Judgement:
         """`novelty` is the scene's share of its limit: up to 1, this is the taught process."""
-        found, maps = self._maps(pixels)
+        scene, spot, hollow = self._maps(pixels)
         # A hole at the pool's edge loses its lit side while a short circuit puts the arc out.
-        self._hollows.append(maps[-1])
-        maps[-1] = np.max(self._hollows, axis=0)
-        maps[1] = self._clear_of_smoke(maps[1])
-        found = Departures(found.scene, _spot(maps[1]), float(maps[-1].max()))
-        shares = np.array(found) / self._look.limits
-        if not np.isfinite(shares).all():
+        self._hollows.append(hollow)
+        maps = _Maps(scene, self._clear_of_smoke(spot), reduce(np.maximum, self._hollows))
+        found = self._departures(maps)
+        shares = (found / self._look.limits).tolist()
+        if not all(map(math.isfinite, shares)):
             return Judgement(UNKNOWN, {}, math.nan, math.nan, None)
-        worst = int(shares.argmax())
-        score = float(shares[worst])
-        label = ANOMALY if score > 1 else UNUSUAL if score > UNUSUAL_FROM else GOOD
-        heat = _with_rim(maps[worst])
+        score = max(shares)
+        worst = shares.index(score)
         reason = self._words(found, worst, 1.0 if score > 1 else UNUSUAL_FROM)
-        return Judgement(label, {}, score, float(shares[0]), heat, reason=reason)
+        if score <= UNUSUAL_FROM:
+            return Judgement(GOOD, {}, score, shares[0], None, reason=reason)
+        shown = maps._replace(scene=scene * self._look.weights**_SHOWN_WEIGHT)
+        label = ANOMALY if score > 1 else UNUSUAL
+        return Judgement(label, {}, score, shares[0], _with_rim(shown[worst]), reason=reason)
 
     def _clear_of_smoke(self, far: np.ndarray) -> np.ndarray:
         if _contrast(hollows.surroundings(self._brightness[-1])) >= self._smoky_contrast:
@@ -136,6 +152,15 @@ class LookJudge:
             f"{what} differs from the taught welds {value / typical:.1f} times as much as a good "
             f"weld does, above its limit of {limit / typical:.1f}"
         )
+
+
+def _median(frames: Sequence[np.ndarray]) -> np.ndarray:
+    """At each place, of three frames; of fewer, the highest. Sorting takes ten times as long."""
+    if len(frames) < STEADY_FRAMES:
+        return reduce(np.maximum, frames)
+    first, second, third = frames
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    return np.maximum(low, np.minimum(high, third))
 
 
 def _spot(far: np.ndarray) -> float:

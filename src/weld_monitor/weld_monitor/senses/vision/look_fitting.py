@@ -9,6 +9,7 @@ import numpy as np
 
 from weld_monitor.inference.appearance import thinned
 from weld_monitor.inference.image_model import FeatureModel
+from weld_monitor.inference.nearest import Memory
 from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.senses.vision import hollows
 from weld_monitor.senses.vision.look import (
@@ -112,7 +113,7 @@ class LookFit:
     def _weigh_places(self, folds: Sequence[Sequence[Burst]]) -> np.ndarray:
         means = []
         for number, bursts in enumerate(folds):
-            memory = _joined_without(self._memories, number)
+            memory = Memory(_joined_without(self._memories, number))
             frames = (inner(burst[-1]) for burst in bursts)
             far = [distances(self._model.patches([frame])[0], memory) for frame in frames]
             means.append(np.mean(far, axis=0))
