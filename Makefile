@@ -8,7 +8,7 @@ setup: $(READY)
 $(READY): pyproject.toml $(wildcard scripts/setup.sh scripts/ros-wheels.txt src/*/package.xml \
 		src/*/setup.py src/weld_msgs/*/* src/weld_bringup/*/*.*) src/weld_monitor/weld_monitor/app/graph.py
 	scripts/setup.sh
-	$(ENV) python -c "from weld_monitor.senses.bead import section; section.compiled_measure()"
+	$(ENV) python -c "from weld_monitor.senses.bead import gauge; gauge.compiled_measure()"
 	@touch $@
 
 demo: setup

@@ -92,7 +92,7 @@ install_copy() {
   retry build_copy "$@"
   # As in `make setup`. Otherwise each of pytest's workers would compile it.
   "$folder/.venv/bin/python" -c \
-    "from weld_monitor.senses.bead import section; section.compiled_measure()"
+    "from weld_monitor.senses.bead import gauge; gauge.compiled_measure()"
 }
 
 # Without ROS its node tests would all skip, and so pass.

@@ -48,7 +48,7 @@ def live(request, monkeypatch, weld_home):
         pytest.skip("needs ROS 2 and weld_msgs: see 'make setup'")
     import live
 
-    from weld_monitor.senses.bead.section import compiled_measure
+    from weld_monitor.senses.bead.gauge import compiled_measure
 
     compiled_measure()  # or a node might compile it while a test waits for that node
     for name, value in live.isolated(weld_home).items():

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from made_sections import Scanner, Section
 
 from weld_monitor.samples import Header, Profile
-from weld_monitor.senses.bead.gauge import BeadGauge
-from weld_monitor.senses.bead.section import compiled_measure, measure_section
+from weld_monitor.senses.bead.gauge import BeadGauge, compiled_measure
 from weld_monitor.senses.bead.settings import BeadSettings
+from weld_monitor.senses.bead.steps.reading import Options
+from weld_monitor.senses.bead.steps.section import measure_section
 
 LEVEL = Scanner(max_tilt_deg=0)
 X = np.arange(-20, 20, 0.05)
@@ -263,7 +264,7 @@ def test_any_profile_gives_a_bead_or_a_reason(seed, joint):
 def test_the_steps_as_python_stay_within_their_arrays_and_agree():
     agreed = 0
     for seed in range(300):
-        arguments = *garbled(seed), (seed % 3 == 0, False, 1.5, 0.2, math.nan)
+        arguments = *garbled(seed), Options(seed % 3 == 0, False, 1.5, 0.2, math.nan)
         with np.errstate(all="ignore"):
             as_python = measure_section(*arguments)
         agreed += np.allclose(as_python, compiled_measure()(*arguments), atol=0.01, equal_nan=True)

@@ -1,58 +1,71 @@
-import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from weld_monitor.senses.bead.numerics import cell_means, least_squares, quantile
+from weld_monitor.senses.bead.gauge import compiled_measure
+from weld_monitor.senses.bead.steps.numerics import cell_means, least_squares, quantile
 
 STEPS = """
-from weld_monitor.senses.bead.compiled import machine_code, step
+import ctypes, sys
+from pathlib import Path
+import numpy as np
+from weld_monitor.senses.bead import machine_code
+from weld_monitor.senses.bead.steps.compiled import c_function, step
 
 @step
-def total(x, z, options):
-    return x + z + options + {}
+def total(count):
+    return np.empty(count).size + {}
 
-print(machine_code(total, 1.0, 1.0, 1.0)(1.0, 2.0, 3.0))
+machine_code._folders = lambda: list(map(Path, sys.argv[1:]))
+build = lambda: c_function(lambda count: total(count), "int32(int32)")
+address = machine_code.address_of(build, [Path(__file__)])
+print(ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int32)(address)(6), "numba" in sys.modules)
 """
-# Numba then finds neither the install nor the home folder writable, even for root.
-READ_ONLY = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
 
 
-def run(folder, added, **environment):
+def run(folder, added, *caches):
+    """The result, whether it was compiled, and the warnings."""
     (folder / "steps.py").write_text(STEPS.format(added))
-    command = [sys.executable, str(folder / "steps.py")]
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    command = [sys.executable, folder / "steps.py", *caches]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return float(done.stdout), done.stderr
+    value, was_compiled = done.stdout.split()
+    return int(value), was_compiled == "True", done.stderr
 
 
-def test_a_changed_step_is_compiled_anew_and_a_damaged_cache_is_passed_over(tmp_path):
-    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    assert run(tmp_path, 1, **cache)[0] == 7
-    assert run(tmp_path, 2, **cache)[0] == 8
-    (index,) = (tmp_path / "cache").rglob("*.nbi")
-    index.write_bytes(b"")
-    assert run(tmp_path, 2, **cache)[0] == 8
+def test_only_a_changed_step_or_a_damaged_file_is_compiled_anew(tmp_path):
+    cache = tmp_path / "cache"
+    assert run(tmp_path, 1, cache)[:2] == (7, True)
+    assert run(tmp_path, 1, cache)[:2] == (7, False)
+    (stored,) = cache.iterdir()
+    stored.write_bytes(stored.read_bytes()[:-9])
+    assert run(tmp_path, 1, cache)[:2] == (7, True)
+    assert run(tmp_path, 2, cache)[:2] == (8, True)
 
 
-def test_a_read_only_install_and_home(tmp_path, weld_home):
-    pytest.importorskip("numba", "0.62")
-    assert run(tmp_path, 1, **READ_ONLY)[0] == 7
-    assert list((weld_home / "compiled").rglob("*.nbi"))
-    value, warning = run(tmp_path, 1, **READ_ONLY, WELD_HOME=str(tmp_path / "steps.py"))
+def test_folders_that_cannot_be_written(tmp_path):
+    no_folder = tmp_path / "steps.py"
+    assert run(tmp_path, 1, no_folder, tmp_path / "home")[0] == 7
+    assert any((tmp_path / "home").iterdir())
+    value, _, warning = run(tmp_path, 1, no_folder)
     assert value == 7 and "compiled anew at each start" in warning
 
 
-def test_only_a_bead_gauge_imports_numba():
+def test_only_a_bead_gauge_loads_llvm_and_it_needs_no_numba():
+    compiled_measure()
     program = """
 import sys
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.senses.bead import gauge, settings
 from weld_monitor.senses.bead.groove.sense import GrooveSense
 GrooveSense(settings.BeadSettings())
-sys.exit("numba" in sys.modules)
+assert "llvmlite" not in sys.modules
+gauge.BeadGauge(settings.BeadSettings())
+assert "numba" not in sys.modules and "scipy" not in sys.modules
+import numba
+assert numba.njit(lambda: 1)() == 1
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 

@@ -1,7 +1,7 @@
 """The dimensions of one cross-section."""
 
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 
 from weld_monitor.samples import Header
 
@@ -57,7 +57,7 @@ class BeadGeometry:
     def toe_angle_deg(self) -> float:
         """The steeper of the toes that were seen."""
         left, right = self.left_toe_angle_deg, self.right_toe_angle_deg
-        return right if left != left else min(left, right)
+        return right if isnan(left) else min(left, right)
 
     @property
     def sunk(self) -> bool:

@@ -10,11 +10,11 @@ from weld_monitor.senses.bead.groove.bottom import Bottom, find_bottom
 from weld_monitor.senses.bead.groove.geometry import NO_GROOVE, GrooveGeometry, Unmeasurable
 from weld_monitor.senses.bead.groove.plates import find_plates
 from weld_monitor.senses.bead.groove.walls import Flank, fit_flank
-from weld_monitor.senses.bead.plates import Line
-from weld_monitor.senses.bead.reading import Refusal, reason
 from weld_monitor.senses.bead.scaling import Scaling
 from weld_monitor.senses.bead.settings import BeadSettings
-from weld_monitor.senses.bead.trace import MAX_SPAN_MM, MIN_POINTS
+from weld_monitor.senses.bead.steps.plates import Line
+from weld_monitor.senses.bead.steps.reading import Refusal, reason
+from weld_monitor.senses.bead.steps.trace import MAX_SPAN_MM, MIN_POINTS
 
 _HIDDEN_COSINE = 0.03
 _WALL_POINTS = 5

@@ -7,7 +7,7 @@ import numpy as np
 
 from weld_monitor.senses.bead.geometry import NO_PLATE
 from weld_monitor.senses.bead.groove.geometry import NO_GROOVE, Unmeasurable
-from weld_monitor.senses.bead.plates import Line
+from weld_monitor.senses.bead.steps.plates import Line
 
 # Each plate must fill this share of the view.
 _OUTER_SHARE = 0.08

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from weld_monitor.senses.bead.plates import Line
+from weld_monitor.senses.bead.steps.plates import Line
 
 # The same draws for every profile, so that a measurement can be repeated.
 _DRAWS = np.random.default_rng(0).random((3, 160))

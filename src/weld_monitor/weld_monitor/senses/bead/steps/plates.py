@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.numerics import value_at
-from weld_monitor.senses.bead.trace import Trace
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.numerics import value_at
+from weld_monitor.senses.bead.steps.trace import Trace
 
 MIN_PLATE_MM = 0.8
 _SAMPLES = 32

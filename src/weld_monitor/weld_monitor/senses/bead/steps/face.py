@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.numerics import (
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.numerics import (
     dot,
     every,
     first_above,
@@ -16,7 +16,7 @@ from weld_monitor.senses.bead.numerics import (
     quantile,
     vertex,
 )
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse
 
 MIN_POINTS = 6
 _TERMS = 11

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.numerics import cell_means, dot, highest, product, vertex
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.numerics import cell_means, dot, highest, product, vertex
 
 # A toe's angle is taken over this much of the flank.
 ANGLE_REACH_MM = 0.3

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.numerics import (
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.numerics import (
     blend,
     every,
     first_above,
@@ -14,9 +14,9 @@ from weld_monitor.senses.bead.numerics import (
     highest,
     median_of_five,
 )
-from weld_monitor.senses.bead.plates import Line, likeliest_line, line_at, tolerance_mm
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse, refuse_as_bare
-from weld_monitor.senses.bead.trace import Trace
+from weld_monitor.senses.bead.steps.plates import Line, likeliest_line, line_at, tolerance_mm
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse, refuse_as_bare
+from weld_monitor.senses.bead.steps.trace import Trace
 
 _COARSE_MM = 0.3
 # Real plates bend, so only the stretch beside the bead is its reference.

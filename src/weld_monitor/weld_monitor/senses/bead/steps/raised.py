@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.face import Face, area_under, between_toes, fit_face, peak
-from weld_monitor.senses.bead.locate import locate_bead, standoff_mm
-from weld_monitor.senses.bead.numerics import blend, every, first_above, value_at
-from weld_monitor.senses.bead.outlines import fit_whole_bead
-from weld_monitor.senses.bead.plates import (
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.face import Face, area_under, between_toes, fit_face, peak
+from weld_monitor.senses.bead.steps.locate import locate_bead, standoff_mm
+from weld_monitor.senses.bead.steps.numerics import blend, every, first_above, value_at
+from weld_monitor.senses.bead.steps.outlines import fit_whole_bead
+from weld_monitor.senses.bead.steps.plates import (
     NOT_FOUND,
     Line,
     Plate,
@@ -22,8 +22,8 @@ from weld_monitor.senses.bead.plates import (
     simplest_lines,
     tolerance_mm,
 )
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse, refuse_as_bare
-from weld_monitor.senses.bead.toes import (
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse, refuse_as_bare
+from weld_monitor.senses.bead.steps.toes import (
     GROOVE_REACH_MM,
     Side,
     Sight,
@@ -32,7 +32,7 @@ from weld_monitor.senses.bead.toes import (
     find_toe,
     quality,
 )
-from weld_monitor.senses.bead.trace import Trace
+from weld_monitor.senses.bead.steps.trace import Trace
 
 # Anything lower than this many detection floors may be a wave of the plate.
 _LEAST_FLOORS = 2.0

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.numerics import every, median_of_five, quantile
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.numerics import every, median_of_five, quantile
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse
 
 MIN_POINTS = 24
 MIN_SPAN_MM = 4.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
+from weld_monitor.senses.bead.steps.compiled import step
 
 # A slight cost on the higher terms keeps a curve from swinging where it has no points.
 _DAMPING = 1e-5

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.face import Face, area_under, between_toes, fit_face
-from weld_monitor.senses.bead.numerics import (
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.face import Face, area_under, between_toes, fit_face
+from weld_monitor.senses.bead.steps.numerics import (
     blend,
     every,
     first_above,
@@ -15,7 +15,7 @@ from weld_monitor.senses.bead.numerics import (
     quantile,
     value_at,
 )
-from weld_monitor.senses.bead.plates import (
+from weld_monitor.senses.bead.steps.plates import (
     NOT_FOUND,
     Line,
     Plate,
@@ -27,8 +27,8 @@ from weld_monitor.senses.bead.plates import (
     line_at,
     tolerance_mm,
 )
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse, refuse_as_bare
-from weld_monitor.senses.bead.toes import (
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse, refuse_as_bare
+from weld_monitor.senses.bead.steps.toes import (
     GROOVE_REACH_MM,
     ROUGH_FLOOR_MM,
     UNKNOWN,
@@ -39,7 +39,7 @@ from weld_monitor.senses.bead.toes import (
     find_toe,
     quality,
 )
-from weld_monitor.senses.bead.trace import Trace
+from weld_monitor.senses.bead.steps.trace import Trace
 
 _OPENINGS_DEG = (50, 140)
 _PLATE_REACH_MM = 25.0

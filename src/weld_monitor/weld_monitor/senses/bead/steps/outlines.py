@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.face import Face
-from weld_monitor.senses.bead.flanks import ANGLE_REACH_MM, toe_angle
-from weld_monitor.senses.bead.numerics import blend, cell_means, dot, every, product
-from weld_monitor.senses.bead.toes import Sight
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.face import Face
+from weld_monitor.senses.bead.steps.flanks import ANGLE_REACH_MM, toe_angle
+from weld_monitor.senses.bead.steps.numerics import blend, cell_means, dot, every, product
+from weld_monitor.senses.bead.steps.toes import Sight
 
 _CELLS, _POINTS_PER_CELL = 36, 8  # on each side of the centre
 _REACH = 4.6  # in spreads: standard deviations of the place, weighted by the height squared
@@ -128,11 +128,9 @@ def _centre_and_spread(face: Face, first_u: float, last_u: float) -> tuple[float
         along = u[i + 1] - first_u
         if 0 <= along <= last_u - first_u:
             weight = (u[i + 2] - u[i]) * v[i + 1] * v[i + 1]
-            total, moment, second = (
-                total + weight,
-                moment + weight * along,
-                second + weight * along**2,
-            )
+            total += weight
+            moment += weight * along
+            second += weight * along**2
     mean = moment / total
     return first_u + mean, math.sqrt(max(second / total - mean * mean, 0.0))
 

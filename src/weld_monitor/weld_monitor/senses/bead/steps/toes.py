@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
-from weld_monitor.senses.bead.flanks import fit_flank, toe_angle
-from weld_monitor.senses.bead.numerics import (
+from weld_monitor.senses.bead.steps.compiled import step
+from weld_monitor.senses.bead.steps.flanks import fit_flank, toe_angle
+from weld_monitor.senses.bead.steps.numerics import (
     blend,
     every,
     first_above,
@@ -16,7 +16,7 @@ from weld_monitor.senses.bead.numerics import (
     polynomial,
     value_at,
 )
-from weld_monitor.senses.bead.reading import Reading, Refusal, refuse
+from weld_monitor.senses.bead.steps.reading import Reading, Refusal, refuse
 
 GROOVE_REACH_MM = 4.0
 # On a rough plate a tangential toe cannot be told from the plate's own waves, and would wander.
@@ -191,7 +191,8 @@ def find_toe(side: Side, sight: Sight, known: tuple[float, float], reading: Read
 def deeper(left: float, right: float) -> float:
     """A groove that was seen counts, even if the other toe is hidden; a clean toe does not."""
     if math.isnan(left) or math.isnan(right):
-        return left if left > 0 else right if right > 0 else math.nan
+        seen = right if math.isnan(left) else left
+        return seen if seen > 0 else math.nan
     return max(left, right)
 
 

@@ -1,11 +1,11 @@
-"""What the compiled steps write their result into: the dimensions, or why there are none."""
+"""What the steps are asked, and what they write into: the dimensions, or why there are none."""
 
 from dataclasses import fields
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.senses.bead.compiled import step
 from weld_monitor.senses.bead.geometry import (
     NO_BEAD,
     NO_PLATE,
@@ -13,11 +13,20 @@ from weld_monitor.senses.bead.geometry import (
     WRONG_UNIT,
     BeadGeometry,
 )
+from weld_monitor.senses.bead.steps.compiled import step
 
 # The numbers of a BeadGeometry, after a Refusal or 0, and the amount that the refusal names.
 COLUMNS = ("refusal", "amount", *(f.name for f in fields(BeadGeometry) if f.type is float))
 READING = np.dtype([(name, float) for name in COLUMNS])
 Reading = np.void
+
+
+class Options(NamedTuple):
+    is_fillet: bool
+    is_wall: bool
+    min_width_mm: float
+    min_height_mm: float
+    near_mm: float  # the x at which to look for the bead; NaN for the middle of the view
 
 
 class Refusal(IntEnum):

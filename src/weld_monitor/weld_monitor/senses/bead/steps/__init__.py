@@ -1,0 +1,1 @@
+"""The steps from a laser line's points to the dimensions of its section, which Numba compiles."""
