@@ -144,3 +144,5 @@ class Moment:
     speed_trim_percent: float = 0.0
     # The number of the scan pass that is under way, or 0. A profiler may be silent between two.
     scan: int = 0
+    # Nobody listens for a result of each sample, so a stage may pass over those that add nothing.
+    may_skip: bool = False

@@ -11,6 +11,7 @@ from mcap.reader import make_reader
 from mcap.writer import CompressionType
 
 from weld_monitor.bags.reader import Bag, is_bag
+from weld_monitor.bags.writer import BagWriter
 from weld_monitor.core.errors import InputError
 
 
@@ -134,3 +135,13 @@ def test_a_longer_bag_needs_no_more_memory(tmp_path):
             tracemalloc.stop()
 
     assert peak(500) < 1.1 * peak(50)
+
+
+def test_frames_that_nobody_asks_for_are_passed_over(tmp_path):
+    with BagWriter(tmp_path / "bag") as writer:
+        for number in range(30):
+            writer.write("/image", "sensor_msgs/msg/Image", 2 * number + 1, bytes(100_000))
+            writer.write("/text", "std_msgs/msg/String", 2 * number + 2, b"%d" % number)
+    bag = Bag(tmp_path / "bag")
+    assert list(bag.messages(["/text"])) == [m for m in bag.messages() if m.topic == "/text"]
+    assert len(list(bag.messages(["/text"]))) == 30 and not bag.warnings

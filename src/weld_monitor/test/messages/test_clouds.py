@@ -4,6 +4,7 @@ import pytest
 from weld_monitor.core.errors import InputError
 from weld_monitor.messages.clouds import POINT_CLOUD
 from weld_monitor.messages.codec import decode, encode_fields
+from weld_monitor.messages.lost_points import measured_points
 
 X_MM = np.linspace(-10, 10, 12)
 Z_MM = 100 - np.exp(-(X_MM**2) / 8)
@@ -70,3 +71,12 @@ def test_no_points_is_an_empty_profile():
 def test_an_impossible_cloud_is_refused(changes):
     with pytest.raises(InputError):
         profile_of(points_of([("x", "f4"), ("z", "f4")]), **changes)
+
+
+def test_zeros_inside_a_line_without_noise_are_lost_but_a_drawn_plate_at_zero_is_not():
+    x = np.arange(-15, 15, 0.1)
+    bead, block = 2 * np.maximum(1 - (x / 4) ** 2, 0), 5.0 * (np.abs(x - 9) < 3)
+    is_lost = (np.abs(x - 3) < 0.3) | (x < -14)
+    assert len(measured_points(x, np.where(is_lost, 0, 8 + bead))[1]) == (~is_lost).sum()
+    for drawn in (bead, block, bead + block):
+        assert len(measured_points(x + 0.01, drawn)[1]) == len(x)

@@ -116,7 +116,8 @@ class StageRunner(Component):
         is_fresh = now_s - self._cell_s <= self.book.base.cell.timeout_s
         cell = self._cell if is_fresh else CellState()
         scan = self._scans if cell.scan else 0
-        return Moment(now_s, cell, self._arc, self._speed_trim_percent, scan)
+        may_skip = not any(map(self.bus.is_watched, self._step.results))
+        return Moment(now_s, cell, self._arc, self._speed_trim_percent, scan, may_skip)
 
     def on_sample(self, sample: Any, now_s: float) -> None:
         if self._current is None:

@@ -1,7 +1,7 @@
 """Reads MCAP files. The mcap package parses chunks, schemas and channels; this finds them.
 
 Its own readers refuse a cut file or load all of it to sort it, end at the first damaged chunk,
-and unpack a chunk of any size. Its parsers of messages and indexes made reading 1.7 times as slow.
+and unpack a chunk of any size. Its parsers of messages and indexes are slower, too.
 """
 
 import heapq
@@ -23,10 +23,13 @@ from mcap.writer import MCAP0_MAGIC
 
 from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Arrival, Message, Warn
 from weld_monitor.core.errors import InputError
+from weld_monitor.messages.images import IMAGE
 from weld_monitor.messages.stored import Definition
 
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _CHUNK = struct.Struct("<QQ")  # first and last log time
+_CHUNK_PACKING = struct.Struct("<24xII8x")  # checksum, length of the compression's name
+_CHANNEL = struct.Struct("<H")
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _INDEX = struct.Struct("<H4x")  # channel
 _INDEX_ENTRY = struct.Struct("<QQ")  # log time, offset
@@ -111,6 +114,32 @@ def _walk(file: BinaryIO, offset: int, end: int) -> Iterator[tuple[int, int, int
         offset = following
 
 
+def _whole_block(file: BinaryIO, block: _Block) -> Iterator[tuple[int, int, memoryview]]:
+    data: bytes | memoryview = _span(file, block.offset, block.end)
+    if block.is_chunk:
+        data = _unpacked(records.Chunk.read(_stream(memoryview(data)[_RECORD.size :])))
+    return _records(data)
+
+
+def _block_without(
+    skipped: Collection[int], file: BinaryIO, block: _Block
+) -> Iterator[tuple[int, int, memoryview]]:
+    """Seeks past the messages of some channels, unless a checksum or compression needs them."""
+    start = block.offset
+    if block.is_chunk:
+        file.seek(start + _RECORD.size)
+        if any(_CHUNK_PACKING.unpack(file.read(_CHUNK_PACKING.size))):
+            yield from _whole_block(file, block)
+            return
+        start = file.tell()
+    end = start
+    for opcode, offset, end in _walk(file, start, block.end):
+        if opcode != Opcode.MESSAGE or _CHANNEL.unpack(file.read(_CHANNEL.size))[0] not in skipped:
+            yield opcode, offset - start, memoryview(_span(file, offset + _RECORD.size, end))
+    if end != block.end:
+        raise ValueError("a record is incomplete")
+
+
 class McapFile:
     def __init__(self, path: Path, warn: Warn) -> None:
         self._path, self._warn = path, warn
@@ -169,14 +198,14 @@ class McapFile:
             channel = records.Channel.read(_stream(content))
             self._channels[channel.id] = channel.topic, self._schemas.get(channel.schema_id, "")
 
-    def _read(self, file: BinaryIO, block: _Block) -> list[tuple[int, int, int, memoryview]]:
-        """The offset, channel, log time and data of each message in a block."""
+    def _read(
+        self, file: BinaryIO, block: _Block, skipped: Collection[int] = ()
+    ) -> list[tuple[int, int, int, memoryview]]:
+        """The offset, channel, log time and data of a block's messages."""
         messages = []
         try:
-            data: bytes | memoryview = _span(file, block.offset, block.end)
-            if block.is_chunk:
-                data = _unpacked(records.Chunk.read(_stream(memoryview(data)[_RECORD.size :])))
-            for opcode, offset, content in _records(data):
+            found = _block_without(skipped, file, block) if skipped else _whole_block(file, block)
+            for opcode, offset, content in found:
                 if opcode == Opcode.MESSAGE:
                     channel, time_ns = _MESSAGE.unpack_from(content)
                     messages.append((offset, channel, time_ns, content[_MESSAGE.size :]))
@@ -220,11 +249,17 @@ class McapFile:
         first, last = positions.start // _BLOCK_POSITIONS, positions.stop // _BLOCK_POSITIONS
         blocks = enumerate(self._blocks[first : last + 1], first)
         waiting: list[tuple[int, int, Message]] = []
+        # Frames are nearly all of a bag's bytes.
+        unwanted_frames = {
+            channel
+            for channel, (topic, type_name) in self._channels.items()
+            if type_name == IMAGE and topic not in topics
+        }
         with self._path.open("rb") as file:
             for number, block in sorted(blocks, key=lambda numbered: numbered[1].start_ns):
                 while waiting and waiting[0][:2] < (block.start_ns, number * _BLOCK_POSITIONS):
                     yield heapq.heappop(waiting)[2]
-                for offset, channel, time_ns, data in self._read(file, block):
+                for offset, channel, time_ns, data in self._read(file, block, unwanted_frames):
                     position = number * _BLOCK_POSITIONS + offset
                     topic, type_name = self._channels.get(channel, (None, ""))
                     if topic is None:

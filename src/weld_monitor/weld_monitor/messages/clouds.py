@@ -26,19 +26,26 @@ _PointField: Any = cdr.STORE.types["sensor_msgs/msg/PointField"]
 _XYZ = [_PointField(name, 4 * index, _FLOAT32, 1) for index, name in enumerate("xyz")]
 
 
-def _column_mm(cloud: Any, name: str, row_step: int) -> np.ndarray:
+def _column(cloud: Any, name: str, row_step: int) -> np.ndarray | None:
+    """A view of one coordinate in metres, or None if the cloud has no float field of that name."""
     for field in cloud.fields:
         if field.name == name and (field.datatype, cloud.is_bigendian) in _DTYPES:
-            break
-    else:
+            dtype = _DTYPES[field.datatype, cloud.is_bigendian]
+            if field.offset + dtype.itemsize > cloud.point_step:
+                raise InputError(
+                    f"a cloud's field '{name}' lies outside its point; check the driver"
+                )
+            shape, strides = (cloud.height, cloud.width), (row_step, cloud.point_step)
+            return np.ndarray(shape, dtype, cloud.data, field.offset, strides)
+    return None
+
+
+def _in_mm(column: np.ndarray | None, name: str) -> np.ndarray:
+    if column is None:
         raise InputError(f"a cloud has no float field '{name}'; publish x and z in metres")
-    dtype = _DTYPES[field.datatype, cloud.is_bigendian]
-    if field.offset + dtype.itemsize > cloud.point_step:
-        raise InputError(f"a cloud's field '{name}' lies outside its point; check the driver")
-    shape, strides = (cloud.height, cloud.width), (row_step, cloud.point_step)
-    column = np.ndarray(shape, dtype, cloud.data, field.offset, strides).astype(np.float64).ravel()
-    column *= _MM_PER_M
-    return column
+    values = column.astype(np.float64).ravel()
+    values *= _MM_PER_M
+    return values
 
 
 def profile_from_cloud(cloud: Any) -> Profile:
@@ -53,12 +60,13 @@ def profile_from_cloud(cloud: Any) -> Profile:
             "check the profiler's driver"
         )
     with np.errstate(invalid="ignore", over="ignore"):
-        x, z = _column_mm(cloud, "x", row_step), _column_mm(cloud, "z", row_step)
-        has_y = any(f.name == "y" and f.datatype in (_FLOAT32, _FLOAT64) for f in cloud.fields)
-        y = _column_mm(cloud, "y", row_step) if has_y else np.zeros(len(x))
+        x = _in_mm(_column(cloud, "x", row_step), "x")
+        z = _in_mm(_column(cloud, "z", row_step), "z")
+        y_m = _column(cloud, "y", row_step)
         is_organised = cloud.height > 1 and cloud.width >= _FEWEST_POINTS
-        if not (is_organised or y.any()):
+        if not is_organised and (y_m is None or not np.count_nonzero(y_m != 0)):
             return Profile(header, *measured_points(x, z))
+        y = np.zeros(len(x)) if y_m is None else _in_mm(y_m, "y")
         # Points at the origin are lost, and say nothing about the layout.
         seen = np.flatnonzero(np.isfinite(x + y + z) & ((x != 0) | (z != 0)))
         if _usual_step(y[seen]) > _usual_step(x[seen]):

@@ -122,6 +122,8 @@ def _offer_runtime() -> None:
     for name, prefix in _RUNTIME.items():
         for function, address in _c_module(name).c_helpers.items():
             llvm.add_symbol(function if function.startswith("_") else prefix + function, address)
+    for error in (RuntimeError, StopIteration, SystemError):
+        llvm.add_symbol(f"PyExc_{error.__name__}", id(error))
 
 
 def _c_module(name: str) -> Any:

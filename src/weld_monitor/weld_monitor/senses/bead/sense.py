@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.bead.signs import Signs
 from weld_monitor.senses.bead.surfaces import merged_evidence
+from weld_monitor.senses.bead.thinning import Thinning
 
 SENSE = "bead"
 MAX_POINTS = 100_000
@@ -31,6 +33,7 @@ _MEASURES = (
     *("width_mm", "height_mm", "area_mm2", "offset_mm", "standoff_mm", "toe_angle_deg"),
     *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
 )
+_measures_of = attrgetter(*_MEASURES)
 FROZEN, FROZEN_REPEATS = "the profiler repeats its profiles", 3
 # An arc that is back within this much travel goes on with the same bead.
 _FLICKER_MM = 2.0
@@ -54,6 +57,7 @@ class BeadSense:
         self._hole_mm = _HOLE_SHARE * thickness if thickness else _HOLE_MM
         self._gauge = BeadGauge(settings)
         self._travel = Travel(context.procedure.travel_speed_mm_s)
+        self._thinning = Thinning(context.procedure.travel_speed_mm_s)
         self._seam = SeamTracker(settings)
         self._swing = HeightSwing()
         limits = load_limits(settings.limits)
@@ -74,6 +78,8 @@ class BeadSense:
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence | BeadGeometry]:
         check_cloud_size(sample)
+        if moment.may_skip and not self._thinning.is_due(sample, moment):
+            return []
         start_mm = self._travel.position_mm
         end_mm = self._travel.position_at(moment)
         self._follow_arc(moment.arc or moment.cell.arc, end_mm, moment.now_s)
@@ -98,7 +104,8 @@ class BeadSense:
             self._seam.follow(bead, end_mm)
         if under_way and self._seam.start_mm is None:
             self._screen.reset()
-        measures = {name: value for name in _MEASURES if (value := getattr(bead, name)) == value}
+        values = zip(_MEASURES, _measures_of(bead), strict=True)
+        measures = {name: value for name, value in values if not math.isnan(value)}
         if bead.sunk:
             measures[HOLLOW] = hollow_area_mm2(*self._gauge.upright(sample), bead.floor_mm)
         elif bead.reason == NO_BEAD:

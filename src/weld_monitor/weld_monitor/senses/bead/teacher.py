@@ -19,6 +19,7 @@ from weld_monitor.senses.bead.iso5817 import LevelScreen, load_limits
 from weld_monitor.senses.bead.scan import ScanLines
 from weld_monitor.senses.bead.seam import SeamTracker
 from weld_monitor.senses.bead.settings import TOLERANCE_KEYS, BeadSettings
+from weld_monitor.senses.bead.thinning import Thinning
 from weld_monitor.senses.bead.wall_teacher import (
     Layer,
     height_note,
@@ -45,6 +46,7 @@ class _Weld:
 
     def __init__(self, settings: BeadSettings, context: Context) -> None:
         self.travel = Travel(context.procedure.travel_speed_mm_s)
+        self.thinning = Thinning(context.procedure.travel_speed_mm_s)
         self.scan = ScanLines(settings, context)
         # In a scan, a section counts once the bead has gone on for a ramp's length after it.
         self.waiting: deque[tuple[float, Profile, BeadGeometry]] = deque()
@@ -98,7 +100,7 @@ class BeadTeacher:
         if self._settings.scan:
             for line, _, place_mm in record.scan.of(sample, moment):
                 self._study_line(record, line, place_mm)
-        else:
+        elif record.thinning.is_due(sample, moment):
             self._study_line(record, sample.lines()[-1], record.travel.position_at(moment))
 
     def _study_line(self, record: _Weld, line: Profile, place_mm: float) -> None:

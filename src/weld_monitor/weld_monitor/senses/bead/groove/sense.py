@@ -17,6 +17,7 @@ from weld_monitor.senses.bead.scaling import Scaling
 from weld_monitor.senses.bead.sense import FROZEN, FROZEN_REPEATS, SENSE, check_cloud_size
 from weld_monitor.senses.bead.settings import BeadSettings
 from weld_monitor.senses.bead.surfaces import merged_evidence
+from weld_monitor.senses.bead.thinning import Thinning
 
 _SOFTNESS_MM = 0.1
 
@@ -25,11 +26,14 @@ class GrooveSense:
     def __init__(self, settings: BeadSettings, context: Context = Context()) -> None:
         self._settings = settings
         self._gauge = GrooveGauge(settings, context.procedure.plate_thickness_mm)
+        self._thinning = Thinning(context.procedure.travel_speed_mm_s)
         self._repeats = RepeatWatch(FROZEN_REPEATS)
         self._latest: tuple[Profile, GrooveGeometry] | None = None
 
     def process(self, sample: Profile, moment: Moment) -> list[Evidence]:
         check_cloud_size(sample)
+        if moment.may_skip and not self._thinning.is_due(sample, moment):
+            return []
         if len(sample.z) and self._repeats.is_frozen(sample.z.tobytes()):
             return [Evidence(sample.header, SENSE, Status.BROKEN, FROZEN)]
         return [merged_evidence([self._judge(line) for line in sample.lines()])]
