@@ -29,8 +29,8 @@ def test_impossible_readings_name_their_likely_unit(read, header, row, message):
 
 
 def test_the_header_or_an_option_sets_the_unit(read):
-    assert read("I,U (0.1 V)", "200,240").cell(-1).voltage_v == 24
-    assert read("I,U (V)", "200,240", units={"voltage_v": "dV"}).cell(-1).voltage_v == 24
+    assert read("I,U (0.1 V)", "200,240").readings["voltage_v"][-1] == 24
+    assert read("I,U (V)", "200,240", units={"voltage_v": "dV"}).readings["voltage_v"][-1] == 24
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_unlikely_readings_are_warned_of(read, caplog, row, warning):
 )
 def test_other_titles_and_units(tmp_path, header, row):
     (tmp_path / "log.csv").write_text(f"{header}\n{row}\n")
-    cell = read_log(tmp_path / "log.csv").cell(0)
+    (cell,) = read_log(tmp_path / "log.csv").cells()
     assert (cell.current_a, cell.voltage_v) == (200, 24)
 
 
@@ -71,3 +71,8 @@ def test_a_reading_that_is_left_out_is_named(read, caplog):
 def test_a_loggers_mark_is_no_reading(read, mark):
     current_a = read("I,U", f"200,24\n{mark},24").readings["current_a"]
     np.testing.assert_array_equal(current_a[-2:], [200, np.nan])
+
+
+def test_a_title_that_ends_in_its_unit_states_it(read, caplog):
+    log = read("current_a,travel_speed_mm_s", "1200,1.2")
+    assert (log.readings["travel_speed_mm_s"][-1], caplog.text) == (1.2, "")

@@ -161,7 +161,10 @@ def test_milliseconds_of_a_slow_source_are_not_taken_for_seconds(tmp_path, start
 def test_hundreds_of_arcs_may_be_the_cycles_of_one(tmp_path, caplog):
     rows = np.arange(6000)
     current = np.where(rows % 20 < 10, 200 + rows % 3, 0)
-    read_log(write_table(tmp_path / "log.csv", time=rows, current=current))
+    with pytest.raises(InputError, match="about 300 arcs"):
+        read_log(write_table(tmp_path / "log.csv", time=rows, current=current))
+    shift = read_log(write_table(tmp_path / "log.csv", time=rows, current=current, job=7))
+    assert shift.times_s[-1] == 5999
     assert "about 300 arcs" in caplog.text
 
 
@@ -173,11 +176,40 @@ def test_a_shift_at_one_row_a_second_is_in_seconds(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("times", "other"), [(np.arange(2000) / 10, "ms"), (0.4 + SECONDS / 3 / 86400, "days")]
+    ("times", "other"),
+    [
+        (np.arange(2000) / 10, "ms"),
+        (0.4 + SECONDS / 3 / 86400, "days"),
+        (SECONDS / 60, "min"),
+        (90 + np.arange(100) / 60, "min"),
+        (np.round(np.arange(300) / 600, 3), "min"),
+        (np.round(np.arange(300) / 600, 2), "min"),
+        (np.arange(300) / 36_000, "h"),
+    ],
 )
-def test_seconds_that_give_an_unusual_weld_are_warned_of(read, caplog, times, other):
-    read(times)
-    assert f"'time ({other})'" in caplog.text
+def test_times_that_fit_another_unit_as_well_are_refused(read, times, other):
+    with pytest.raises(InputError, match=rf"'time \(s\)' or 'time \({other}\)'"):
+        read(times)
+
+
+@pytest.mark.parametrize("times", [np.arange(3000) / 600, np.arange(200) * 0.0023])
+def test_seconds_that_are_only_more_likely_than_minutes_are_warned_of(read, caplog, times):
+    np.testing.assert_allclose(read(times), times, atol=1e-6)
+    assert "'time (min)'" in caplog.text
+
+
+def test_a_whole_long_weld_is_no_capture_in_milliseconds(tmp_path):
+    rows = np.arange(2000)
+    current = np.where((rows > 20) & (rows < 1980), 200 + rows % 3, 0)
+    log = read_log(write_table(tmp_path / "log.csv", time=rows / 10, current=current))
+    assert log.times_s[-1] == 199.9
+
+
+@pytest.mark.parametrize(("title", "factor"), [("time_s", 1), ("Seconds", 1), ("millis", 1e-3)])
+def test_a_title_may_be_its_unit(read, caplog, title, factor):
+    times = np.arange(12_000) / 10
+    np.testing.assert_allclose(read(times, f"{title};current"), times * factor)
+    assert not caplog.text
 
 
 @pytest.mark.parametrize("title", ["Date", "Relative Time", "Zeit", "X_Value"])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.logs import LOG_COLUMNS, read_log
-from weld_monitor.recordings.tables import Column, read_column, read_titles, table_kind
+from weld_monitor.recordings.tables import Column, read_titles, table_kind
 from weld_monitor.samples import Arc
 
 
@@ -26,22 +26,21 @@ def test_one_reading_is_enough(saved, title, name):
     assert {key: list(values) for key, values in log.readings.items()} == {name: [20, 21]}
 
 
-def test_rows_and_blocks_become_cell_states(saved):
+def test_rows_become_cell_states(saved):
     text = "t,I,ArcOn,job,part,seam,gas flow\n0,100,off,7,007,a,15\n1,,,7,007,a,15\n"
     log = read_log(saved(text + "2,200,TRUE,8,008,b,16\n"))
     assert [cell.arc for cell in log.cells()] == [Arc.OFF, Arc.UNKNOWN, Arc.ON]
-    first, block = log.cell(0), log.cell(slice(0, 3))
+    first, _, last = log.cells()
     assert (first.job, first.part, first.seam, first.current_a) == (7, "007", "a", 100)
-    assert (block.arc, block.part, block.current_a) == (Arc.ON, "008", 150)
-    assert math.isnan(block.voltage_v)
+    assert (last.arc, last.part, last.current_a) == (Arc.ON, "008", 200)
+    assert math.isnan(last.voltage_v)
     assert list(log.readings["gas_flow_l_min"]) == [15, 15, 16]
 
 
 def test_any_column_is_read_by_its_title(saved):
     path = saved("Rig 2\nt;Ch 1 (kA);note\n0;0,2;a\n")
     assert read_titles(path) == ["t", "Ch 1 (kA)", "note"]
-    assert list(read_column(path, "Ch 1 (kA)")) == [0.2]
-    assert read_log(path, titles={"current_a": "Ch 1 (kA)"}).cell(0).current_a == 200
+    assert read_log(path, titles={"current_a": "Ch 1 (kA)"}).readings["current_a"] == [200]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,14 @@ import pytest
 from made_files import write_sound, write_sound_as, write_video
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.core.specs import Context
 from weld_monitor.recordings.images import read_frames
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.reading import samples_of
 from weld_monitor.recordings.sound import read_sound
 from weld_monitor.samples import Sound
+from weld_monitor.senses.sound.listening import listen
+from weld_monitor.senses.sound.settings import SoundSettings
 
 ONE = 1 << 16
 
@@ -54,6 +57,8 @@ def test_a_rotation_tag_is_applied(tmp_path, matrix, shown):
 def test_sound_is_known_by_its_content(tmp_path, name, container, codec):
     path = write_sound_as(tmp_path / name, container, codec)
     assert heard_s(path) == pytest.approx(1, abs=0.05)
+    *_, last = read_sound(path)
+    assert last.header.stamp_ns % 10**9 == 0  # no gap is imagined
     recording = open_recording(path)
     assert (recording.streams["a"].sample_type, recording.holds_whole_weld) == (Sound, True)
 
@@ -100,3 +105,27 @@ def test_a_sound_track_that_begins_late_keeps_its_place(tmp_path):
             target.mux(packet)
     first_s, _ = next(iter(samples_of(open_recording(tmp_path / "late.mkv"), [Sound])))
     assert first_s == pytest.approx(0.52)
+
+
+def without_packets(whole, path, from_s, until_s):
+    with av.open(str(whole)) as source, av.open(str(path), "w") as target:
+        stream = target.add_stream_from_template(source.streams.audio[0])
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            if not from_s <= packet.pts * packet.time_base < until_s:
+                packet.stream = stream
+                target.mux(packet)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "codec"),
+    [("a.mka", "matroska", "flac"), ("a.mp4", "mp4", "aac"), ("a.ts", "mpegts", "mp2")],
+)
+def test_sound_after_a_gap_keeps_its_time_and_the_gap_is_a_fault(tmp_path, name, container, codec):
+    whole = write_sound_as(tmp_path / f"whole_{name}", container, codec, 3)
+    path = without_packets(whole, tmp_path / name, 1, 1.5)
+    times_s = [time_s for time_s, _ in samples_of(open_recording(path), [Sound])]
+    assert times_s[-1] == pytest.approx(3, abs=0.05)
+    assert np.diff(times_s).max() == pytest.approx(0.5, abs=0.11)
+    details = [evidence.detail for evidence, _ in listen(str(path), SoundSettings(), Context())]
+    assert sum("of sound were lost" in detail for detail in details) == 1

@@ -92,13 +92,48 @@ def test_any_damage_gives_a_log_or_one_line(sound_files, which, where, damage, c
         assert path.name in str(error) and str(error).isprintable()
 
 
-def test_a_summary_sheet_gives_way_to_the_rows(tmp_path):
+def save_sheets(path, *counts):
     book = openpyxl.Workbook()
-    for sheet, count in ((book.active, 1), (book.create_sheet(), 300)):
+    for number, count in enumerate(counts, 1):
+        sheet = book.create_sheet(f"Weld {number}")
         for row in [["Current", "Voltage"], *[[200, 24]] * count]:
             sheet.append(row)
-    book.save(tmp_path / "log.xlsx")
-    assert len(read_log(tmp_path / "log.xlsx").times_s) == 300
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("rows", [50, 300])
+def test_a_summary_sheet_gives_way_to_the_rows(tmp_path, caplog, rows):
+    assert len(read_log(save_sheets(tmp_path / "log.xlsx", 1, rows)).times_s) == rows
+    assert "'Weld 2' is read, and not 'Weld 1'" in caplog.text
+
+
+@pytest.mark.parametrize("counts", [(300, 300), (300, 50), (5, 5)])
+def test_a_second_sheet_of_rows_is_not_passed_over(tmp_path, counts):
+    path = save_sheets(tmp_path / "log.xlsx", *counts)
+    assert table_kind(path, {"log": LOG_COLUMNS}) == "log"
+    with pytest.raises(InputError, match="'Weld 1' and 'Weld 2' both"):
+        read_log(path)
+
+
+def save_groups(path, *channels):
+    with TdmsWriter(path) as writer:
+        for group, name, rows in channels:
+            writer.write_segment([ChannelObject(group, name, 20 + np.arange(rows) / 2)])
+    return path
+
+
+@pytest.mark.parametrize(("name", "rows"), [("Current", 40), ("Current", 30), ("Voltage", 20)])
+def test_a_second_group_of_readings_is_not_passed_over(tmp_path, name, rows):
+    path = save_groups(tmp_path / "log.tdms", ("A", "Current", 40), ("B", name, rows))
+    with pytest.raises(InputError, match="groups 'A' and 'B' both"):
+        read_log(path)
+
+
+def test_a_slower_channel_that_is_left_out_is_named(tmp_path, caplog):
+    path = save_groups(tmp_path / "log.tdms", ("A", "Current", 40), ("B", "Wire feed", 20))
+    assert list(read_log(path).readings) == ["current_a"]
+    assert "'Wire feed' of the group 'B' is not read" in caplog.text
 
 
 WAVEFORM = {"wf_increment": 500.0, "wf_xunit_string": "ms"}

@@ -13,7 +13,7 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.core.topics import evidence_topic
-from weld_monitor.recordings.log_times import LONGEST_STEP_S
+from weld_monitor.recordings.log_time_unit import LONGEST_STEP_S
 from weld_monitor.recordings.logs import Log
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.senses.electrical.arc import is_arc_like

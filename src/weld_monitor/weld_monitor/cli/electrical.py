@@ -14,7 +14,6 @@ from weld_monitor.app.log_arcs import SENSE, LogArc, judge_log
 from weld_monitor.app.mapped_recording import column_choices, with_signals
 from weld_monitor.app.one_sense import alone
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.teaching.lessons import learn
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import add_plot_options, check_plot_options, write_plot
 from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense
@@ -104,6 +103,8 @@ def _recipe(args: argparse.Namespace) -> Recipe:
 
 
 def _taught(start: Recipe, args: argparse.Namespace) -> Recipe:
+    from weld_monitor.app.teaching.lessons import learn  # slow to import
+
     with tempfile.TemporaryDirectory() as folder:
         lessons = learn(
             args.good,

@@ -36,6 +36,8 @@ def run(args: argparse.Namespace) -> None:
     sensors = [name.strip() for name in args.sensors.lower().split(",")]
     if not set(sensors) <= set(SENSORS):
         raise InputError(f"--sensors is '{args.sensors}': choose from {', '.join(SENSORS)}")
+    if args.waveform and "cell" not in sensors:
+        raise InputError("the waveform comes with the cell's state: add cell to --sensors")
     if not SHORTEST_S <= args.seconds <= LONGEST_S:
         raise InputError(f"--seconds is {args.seconds:g}: give {SHORTEST_S:g} to {LONGEST_S:g}")
     if min(args.seed, args.setup) < 0:

@@ -1,7 +1,6 @@
 """Reads a power source's log."""
 
 import logging
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,10 +13,11 @@ import numpy as np
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.recordings.log_readings import check_readings, drop_marks
-from weld_monitor.recordings.log_times import TIME_UNITS, elapsed_s
+from weld_monitor.recordings.log_time_unit import TIME_UNITS, Clues
+from weld_monitor.recordings.log_times import elapsed_s
 from weld_monitor.recordings.table_header import DATED
 from weld_monitor.recordings.tables import Column, Table, read_table, table_kind
-from weld_monitor.samples import Arc, CellState, Moment
+from weld_monitor.samples import Arc, CellState
 
 ASSUMED_RATE_HZ = 10.0
 _PER_MINUTE = {"m/min": 1, "mm/s": 0.06, "cm/min": 0.01, "mm/min": 0.001, "m/s": 60}
@@ -125,30 +125,14 @@ class Log:
     readings: dict[str, np.ndarray]
     states: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def cell(self, rows: int | slice) -> CellState:
-        """The state in one row. For a block of rows: its mean readings, and its last states."""
-        block = range(len(self.times_s))[rows]
-        if isinstance(block, int):
-            return next(self.cells(slice(block, block + 1)))
-        means: dict[str, Any] = {}
-        for name in self.readings.keys() & _CELL_FIELDS:
-            values = self.readings[name][rows]
-            known = values[np.isfinite(values)]
-            means[name] = float(known.sum()) / len(known) if len(known) else math.nan
-        return replace(self.cell(block[-1]), **means)
-
-    def cells(self, rows: slice = slice(None)) -> Iterator[CellState]:
-        """The state in each of the rows."""
+    def cells(self) -> Iterator[CellState]:
+        """The state in each row."""
         columns = self.readings | self.states
-        columns = {name: column[rows] for name, column in columns.items() if name in _CELL_FIELDS}
-        for start in range(0, len(self.times_s[rows]), _BLOCK_ROWS):
+        columns = {name: column for name, column in columns.items() if name in _CELL_FIELDS}
+        for start in range(0, len(self.times_s), _BLOCK_ROWS):
             block = (column[start : start + _BLOCK_ROWS].tolist() for column in columns.values())
             for values in zip(*block, strict=True):
                 yield CellState(**dict(zip(columns, values, strict=True)))
-
-    def samples(self, rows: slice = slice(None)) -> Iterator[tuple[CellState, Moment]]:
-        for now_s, cell in zip(self.times_s[rows], self.cells(rows), strict=True):
-            yield cell, Moment(float(now_s), cell)
 
 
 def read_log(
@@ -192,7 +176,8 @@ def read_log(
             if stamps is None:
                 times_s = np.arange(len(level)) / (rate_hz or ASSUMED_RATE_HZ)
             else:
-                times_s = elapsed_s(stamps, table.units["time_s"], level, warn)
+                clues = Clues(level, bool(states or table.keys() - {"current_a", "voltage_v"}))
+                times_s = elapsed_s(stamps, table.units["time_s"], clues, warn)
     except InputError as error:
         raise InputError(printable(f"{path}: {error}")) from None
     if "x_mm" in table:  # an axis that is not logged stands still

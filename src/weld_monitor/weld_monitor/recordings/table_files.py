@@ -6,18 +6,18 @@ import logging
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
-from weld_monitor.recordings.log_times import TIME_UNITS
+from weld_monitor.recordings.log_time_unit import TIME_UNITS
 from weld_monitor.recordings.table_header import (
     DATED,
     MAX_TITLE_LINES,
@@ -25,18 +25,21 @@ from weld_monitor.recordings.table_header import (
     Table,
     count_columns,
     find_layout,
+    find_titles,
     has_columns,
 )
 
 MAX_UNPACKED_BYTES = 512 * 1024**2
 _MOST_SHEET_ROWS, _MOST_SHEET_COLUMNS = 1 << 20, 1 << 14  # Excel's own limits
 _MOST_SHEET_CELLS = 50_000_000
+# A sheet or a channel with no more rows than this holds settings or a summary, and no weld.
+_MOST_SUMMARY_ROWS = 10
 _log = logging.getLogger(__name__)
 
 
 @contextmanager
 def sheet_as_text(path: Path, columns: Sequence[Column], head_only: bool) -> Iterator[TextIO]:
-    """The first sheet that has the columns, as CSV. A long one comes before a summary."""
+    """The sheet that has the columns, as CSV. A long one comes before a summary."""
     import openpyxl
 
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as text:
@@ -47,15 +50,45 @@ def sheet_as_text(path: Path, columns: Sequence[Column], head_only: bool) -> Ite
             ):
                 raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB: save as CSV")
             with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-                sheet = max(book.worksheets, key=lambda one: _merit(_sheet_head(one), columns))
-                text.writelines(_sheet_head(sheet) if head_only else _sheet_lines(sheet))
+                heads = {sheet.title: _sheet_head(sheet) for sheet in book.worksheets}
+                name = max(heads, key=lambda name: _merit(heads[name], columns))
+                if not head_only:
+                    _check_other_sheets(path, name, heads, columns)
+                text.writelines(heads[name] if head_only else _sheet_lines(book[name]))
         text.seek(0)
         yield text
 
 
-def _merit(head: Sequence[str], columns: Sequence[Column]) -> tuple[bool, bool]:
-    fits = bool(columns) and has_columns(head, columns)
-    return fits, fits and len(head) == MAX_TITLE_LINES
+def _merit(head: Sequence[str], columns: Sequence[Column]) -> tuple[bool, int]:
+    """With no columns to look for, the first sheet that is not empty is the best."""
+    if not columns:
+        return bool(_filled_rows(head)), 0
+    fits = has_columns(head, columns)
+    return fits, _filled_rows(head) if fits else 0
+
+
+def _filled_rows(head: Sequence[str]) -> int:
+    return sum(bool(line.strip(',"\n')) for line in head)
+
+
+def _check_other_sheets(
+    path: Path, chosen: str, heads: Mapping[str, list[str]], columns: Sequence[Column]
+) -> None:
+    """Refuses a second sheet of such rows, and warns of one that may only be a summary."""
+    own = heads[chosen]
+    for name, head in heads.items():
+        fits, rows = _merit(head, columns)
+        if name == chosen or not fits:
+            continue
+        is_long = rows > MAX_TITLE_LINES / 2
+        is_alike = bool(columns) and find_titles(head, columns) == find_titles(own, columns)
+        is_summary = rows <= _MOST_SUMMARY_ROWS < _filled_rows(own)
+        if is_long or (is_alike and not is_summary):
+            raise InputError(
+                f"the sheets '{chosen}' and '{name}' both have the columns, and only one can be "
+                "read: save each as a file of its own"
+            )
+        _log.warning("%s", printable(f"{path}: the sheet '{chosen}' is read, and not '{name}'"))
 
 
 def _sheet_head(sheet: Any) -> list[str]:
@@ -88,14 +121,20 @@ def _line(cells: Sequence[Any]) -> str:
     return line.getvalue()
 
 
+class _Channels(NamedTuple):
+    chosen: list[Any]
+    others: list[Any]
+    is_cut: bool  # the file ends within one channel's last block
+
+
 def tdms_head(path: Path, columns: Sequence[Column]) -> list[str]:
-    with _tdms_channels(path, columns) as (channels, _):
-        return _tdms_header(channels)
+    with _tdms_channels(path, columns) as channels:
+        return _tdms_header(channels.chosen)
 
 
 def read_tdms(path: Path, columns: Sequence[Column]) -> Table:
     """The channels that best fit the columns. A waveform brings its own times."""
-    with _tdms_channels(path, columns) as (channels, is_cut):
+    with _tdms_channels(path, columns) as (channels, others, is_cut):
         layout = find_layout(_tdms_header(channels), columns)
         table = Table(layout)
         used = [channels[place.index] for place in layout.places]
@@ -104,6 +143,7 @@ def read_tdms(path: Path, columns: Sequence[Column]) -> Table:
         if len(steps_s) > 1 or (rows < max(map(len, used)) and not is_cut):
             names = ", ".join(channel.name for channel in used)
             raise InputError(f"its channels {names} differ in length or rate: export them as CSV")
+        _check_other_channels(path, used[0], others, columns)
         if is_cut:
             _log.warning("%s", printable(f"{path} is cut short, so its last part is missing"))
         for place, channel in zip(layout.places, used, strict=True):
@@ -122,6 +162,24 @@ def read_tdms(path: Path, columns: Sequence[Column]) -> Table:
                 table[column.name] = np.arange(rows) * min(steps_s)
                 table.units[column.name] = "s"
         return table
+
+
+def _check_other_channels(
+    path: Path, used: Any, others: Sequence[Any], columns: Sequence[Column]
+) -> None:
+    """Refuses a second group of such readings, and warns of any other reading that is left out."""
+    for channel in others:
+        header = _tdms_header([channel])
+        if len(channel) <= 1 or not count_columns(header, columns):
+            continue
+        is_summary = len(channel) <= _MOST_SUMMARY_ROWS < len(used)
+        if has_columns(header, columns) and not is_summary:
+            raise InputError(
+                f"the groups '{used.group_name}' and '{channel.group_name}' both have readings, "
+                "and only one can be read: export each as a file of its own"
+            )
+        left_out = f"{path}: '{channel.name}' of the group '{channel.group_name}' is not read"
+        _log.warning("%s", printable(f"{left_out}: to use it, export that group as a file"))
 
 
 def _step_s(channel: Any) -> float:
@@ -147,8 +205,7 @@ def _best_channels(groups: list[list[Any]], columns: Sequence[Column]) -> list[A
 
 
 @contextmanager
-def _tdms_channels(path: Path, columns: Sequence[Column]) -> Iterator[tuple[list[Any], bool]]:
-    """Also whether the file is cut short, and so ends within one channel's last block."""
+def _tdms_channels(path: Path, columns: Sequence[Column]) -> Iterator[_Channels]:
     from nptdms import TdmsFile
     from nptdms.log import log_manager
 
@@ -157,7 +214,10 @@ def _tdms_channels(path: Path, columns: Sequence[Column]) -> Iterator[tuple[list
         groups = [group.channels() for group in file.groups()]
         if any(len(channel) > path.stat().st_size for channel in chain(*groups)):
             raise InputError("it claims more values than it holds: export it again")
-        yield _best_channels(groups, columns), file.file_status.incomplete_final_segment
+        chosen = _best_channels(groups, columns)
+        chosen_paths = {channel.path for channel in chosen}
+        others = [channel for channel in chain(*groups) if channel.path not in chosen_paths]
+        yield _Channels(chosen, others, file.file_status.incomplete_final_segment)
 
 
 def _tdms_header(channels: Sequence[Any]) -> list[str]:

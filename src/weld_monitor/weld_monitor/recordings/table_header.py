@@ -223,7 +223,7 @@ def _place(
         rivals = " and ".join(f"'{titles[index]}'" for index, _ in fits[:2])
         raise InputError(f"both {rivals} could be the column {column.name}: rename one")
     index, unit = fits[0]
-    unit = column.unit or unit or units.get(index, "")
+    unit = column.unit or unit or units.get(index, "") or _unit_in_name(column, titles[index])
     if column.stamps and _STAMP_FORM.search(unit):
         unit = ""
     factor = column.factor(unit) if _unit_key(unit) and column.units else 1.0
@@ -235,3 +235,12 @@ def _place(
             f"use {', '.join(column.units)}"
         )
     return Place(column, index, titles[index], unit.strip(), factor)
+
+
+def _unit_in_name(column: Column, title: str) -> str:
+    """The titles `time_s` and `seconds` state a unit, though each is a name as a whole."""
+    if column.title:
+        return ""
+    if title.casefold() == column.name:
+        return next((u for u in column.units if column.name.endswith(f"_{u.lower()}")), "")
+    return "" if column.factor(title) is None else title

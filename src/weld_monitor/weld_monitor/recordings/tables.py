@@ -26,7 +26,7 @@ from weld_monitor.recordings.table_header import (
     has_columns,
 )
 
-__all__ = ["Column", "Table", "read_column", "read_table", "read_titles", "table_kind", "write_csv"]
+__all__ = ["Column", "Table", "read_table", "read_titles", "table_kind", "write_csv"]
 
 MAX_BYTES = 2 * 1024**3
 
@@ -48,11 +48,6 @@ def read_table(path: Path | str, columns: Sequence[Column]) -> Table:
         if not len(next(iter(table.values()))):
             raise InputError("there are no rows under the header: give a table with values")
         return table
-
-
-def read_column(path: Path | str, title: str, text: bool = False) -> np.ndarray:
-    """The column under one of `read_titles`, with its numbers as they stand."""
-    return read_table(path, [Column(title, text=text, title=title)])[title]
 
 
 def read_titles(path: Path | str, columns: Sequence[Column] = ()) -> list[str]:

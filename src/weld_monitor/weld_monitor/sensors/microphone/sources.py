@@ -44,9 +44,9 @@ def live_sound(
 
 
 def _play(path: str, stop: threading.Event) -> Iterator[Sound]:
-    start_ns, due_s = time.time_ns(), time.monotonic()
+    start_ns, start_s = time.time_ns(), time.monotonic()
     for sound in read_sound(path, _LIVE_CHUNK_S):
-        due_s += len(sound.samples) / sound.rate_hz
+        due_s = start_s + sound.header.stamp_ns / 1e9 + len(sound.samples) / sound.rate_hz
         if stop.wait(max(due_s - time.monotonic(), 0)):
             return
         yield replace(sound, header=Header(start_ns + sound.header.stamp_ns, path))
