@@ -27,7 +27,7 @@ from weld_monitor.core.evidence import Status  # noqa: E402
 from weld_monitor.sim.cell import SimulatedCell  # noqa: E402
 from weld_monitor.sim.process import WeldProcess  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS, SENSOR_LOSSES  # noqa: E402
-from weld_monitor.supervisor.fusion import Fusion  # noqa: E402
+from weld_monitor.supervisor.fusion import POOLED, Fusion  # noqa: E402
 from weld_monitor.supervisor.health import SensorHealth  # noqa: E402
 
 BOOK = RecipeBook.load("sim")
@@ -49,12 +49,19 @@ class Trial:
     peaks: dict = field(default_factory=lambda: defaultdict(list))
 
 
+class OpenFusion(Fusion):
+    def suspicion(self):
+        """How near the weld is to a stop, which comes at 1."""
+        stopping = (k for k in self._rising if k == POOLED or self._settings.reaction(k) == "stop")
+        return max(map(self._score, stopping), default=0.0)
+
+
 class Rivals:
     """Gives the supervisor's own evidence to each way of deciding."""
 
     def __init__(self, monitor, trial):
         self.monitor, self.peaks, self.settings = monitor, trial.peaks, BOOK.base.supervisor
-        self.fusions = {name: Fusion(PLAN) for name in ("fusion", *ARC_SENSES[:3])}
+        self.fusions = {name: OpenFusion(PLAN) for name in ("fusion", *ARC_SENSES[:3])}
         self.votes = defaultdict(partial(deque, maxlen=max(VOTES)))
         self.health = {sense: SensorHealth(sense, True, 1.0, 1.0) for sense in ARC_SENSES}
         self.main_mm = math.inf
@@ -70,9 +77,8 @@ class Rivals:
             return
         for name in {"fusion", sense} & self.fusions.keys():
             self.fusions[name].add(sense, evidence.defects, {}, health, 0.0, now_s)
-            self.note(
-                name if name == "fusion" else f"{name} alone", self.fusions[name].suspicion(), now_s
-            )
+            method = name if name == "fusion" else f"{name} alone"
+            self.note(method, self.fusions[name].suspicion(), now_s)
         stopping = (p for d, p in evidence.defects.items() if self.settings.reaction(d) == "stop")
         self.votes[sense].append(max(stopping, default=0) > 0.5)
         for among in VOTES:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -48,6 +48,17 @@ class Evidence:
     job: int = 0  # whose recipe judged it; the stage's runner sets this
     reasons: Mapping[str, str] = field(default_factory=dict)
     seam_entry: int = 0  # which of that recipe's seams; the stage's runner sets this
+
+    def sane(self) -> "Evidence":
+        """A fault in its place if a probability is impossible; else it, less any NaN measure."""
+        for probability in self.defects.values():
+            if not 0.0 <= probability <= 1.0:
+                detail = "its result is not a number"
+                return Evidence(self.header, self.sense, Status.BROKEN, detail)
+        if math.isfinite(sum(self.measures.values())):
+            return self
+        finite = {name: x for name, x in self.measures.items() if math.isfinite(x)}
+        return replace(self, measures=finite)
 
     def suspicion(self) -> str:
         """The likeliest defect, if it is more likely than not."""

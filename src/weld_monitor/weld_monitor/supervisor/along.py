@@ -52,8 +52,8 @@ class AlongWatch:
     def _tables(self, sense: str) -> Mapping[str, list[Row]]:
         return self._plan.along.get(sense, {})
 
-    def checks(self, reading: Reading) -> bool:
-        return not self._tables(reading.sense).keys().isdisjoint(reading.measures)
+    def checks(self, sense: str, measures: Mapping[str, float]) -> bool:
+        return not self._tables(sense).keys().isdisjoint(measures)
 
     def note_trims(self, trims: Trims) -> None:
         """The power source follows the trims, so its limits give way by the largest so far."""
@@ -73,6 +73,8 @@ class AlongWatch:
                 yield followed, reading.measures[followed.measure], band
 
     def add(self, reading: Reading, period_s: float) -> None:
+        if reading.sense not in self._plan.along:
+            return
         step = min(period_s / self._hold_s, _LARGEST_STEP)
         for followed, value, band in self.bands(reading):
             key, excess = (reading.sense, followed), max(band.low - value, value - band.high)

@@ -1,7 +1,7 @@
 """Whether an arc burns, from the cell's signal and the senses. No one of them can deny it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.core.traits import ArcPerception
@@ -11,7 +11,7 @@ from weld_monitor.samples import Arc
 _FIRST_HAND = (ArcPerception.SEES, ArcPerception.MEASURES)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ArcView:
     """`welding` says whether a weld is on or being tried; `missing`, that no arc is found."""
 
@@ -23,21 +23,22 @@ class ArcView:
     seen: Arc
     # Whether a sense sees or measures an arc. One that is only heard may be a neighbour's.
     is_witnessed: bool
+    burning: bool = field(init=False)
+    defies_signal: bool = field(init=False)
+    # Whether a camera sees an arc that the signal denies, and the senses are evenly split.
+    is_disputed: bool = field(init=False)
 
-    @property
-    def burning(self) -> bool:
-        return self.welding == Arc.ON and not self.missing
+    def __post_init__(self) -> None:
+        is_on, is_denied = self.welding == Arc.ON, self.signal == Arc.OFF
+        self.burning = is_on and not self.missing
+        self.defies_signal = is_on and is_denied
+        self.is_disputed = is_denied and self.seen == Arc.ON and _majority(self.votes) == 0
 
-    @property
-    def defies_signal(self) -> bool:
-        return self.welding == Arc.ON and self.signal == Arc.OFF
 
-    @property
-    def is_disputed(self) -> bool:
-        """Whether a camera sees an arc that the signal denies, and the senses are evenly split."""
-        votes = list(self.votes.values())
-        is_even = votes.count(Arc.ON) == votes.count(Arc.OFF)
-        return self.signal == Arc.OFF and self.seen == Arc.ON and is_even
+def _majority(votes: Mapping[str, Arc]) -> int:
+    """How many more senses find an arc than find none."""
+    cast = list(votes.values())
+    return cast.count(Arc.ON) - cast.count(Arc.OFF)
 
 
 def view_arc(
@@ -48,15 +49,16 @@ def view_arc(
 ) -> ArcView:
     """`news` has the newest evidence of each working sense, and `perception` all the senses."""
     votes = {name: evidence.arc for name, evidence in news.items()}
-    lit = [name for name, vote in votes.items() if vote == Arc.ON]
-    lead = len(lit) - list(votes.values()).count(Arc.OFF)
+    majority = _majority(votes)
     cameras = {vote for name, vote in votes.items() if perception[name] == ArcPerception.SEES}
     seen = Arc.ON if Arc.ON in cameras else Arc.OFF if cameras == {Arc.OFF} else Arc.UNKNOWN
     # One sense may be deaf or slow, but a camera that sees light is not outvoted.
-    missing = lead < 0 and cameras <= {Arc.OFF}
-    is_witnessed = any(perception[name] in _FIRST_HAND for name in lit)
+    missing = majority < 0 and cameras <= {Arc.OFF}
+    is_witnessed = seen == Arc.ON or any(
+        vote == Arc.ON and perception[name] in _FIRST_HAND for name, vote in votes.items()
+    )
     if signal != Arc.UNKNOWN or signal_is_due:
-        welding = Arc.ON if lead > 0 and is_witnessed else signal
+        welding = Arc.ON if majority > 0 and is_witnessed else signal
     elif any(votes.values()) or ArcPerception.HEARS in perception.values():
         welding = Arc.OFF if missing else max(votes.values(), default=Arc.UNKNOWN)
     else:

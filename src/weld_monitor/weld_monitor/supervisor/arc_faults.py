@@ -69,11 +69,13 @@ class ArcWatch:
         return ArcFault("arc_lost" if torch.has_lit else "no_ignition", detail)
 
     def _wrong_signal(self, arc: ArcView) -> ArcFault | None:
+        if not arc.defies_signal:
+            return None
         defied_s, limit_s = self._defied_s[Zone.CRATER], self._settings.crater_fill_s
         if self._torch.course.zone != Zone.CRATER:
             defied_s = self._defied_s[Zone.IGNITION] + self._defied_s[Zone.MAIN]
             limit_s = self._settings.no_arc_s
-        if not arc.defies_signal or defied_s <= limit_s:
+        if defied_s <= limit_s:
             return None
         senses = " and ".join(name for name, vote in arc.votes.items() if vote == Arc.ON)
         detail = f"the cell's arc signal has been off for {limit_s:g} s of an arc found by {senses}"
@@ -83,6 +85,8 @@ class ArcWatch:
         """Counts the gaps in the main phase that the arc has come back from."""
         course, limit_s = self._torch.course, self._settings.arc_gap_s
         since_s, out_s, gap_s = course.now_s - _GAP_WINDOW_S, 0.0, 0.0
+        if course.zone_from_s < since_s:
+            return None
         for zone, start_s, end_s in course.stretches():
             if zone == Zone.MAIN:
                 out_s += gap_s

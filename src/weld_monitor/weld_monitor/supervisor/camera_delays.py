@@ -11,11 +11,14 @@ class CameraDelays:
 
     def __init__(self, plan: Plan) -> None:
         self._perception = {name: sense.traits.arc for name, sense in plan.senses.items()}
+        self._cameras = list(self._perception.values()).count(ArcPerception.SEES)
         self._unlit: set[str] = set()
         self._lit_s: float | None = None
         self.by_camera: dict[str, float] = {}
 
     def follow(self, now_s: float, arc: ArcView) -> None:
+        if len(self.by_camera) == self._cameras:
+            return
         for name, vote in arc.votes.items():
             perception = self._perception[name]
             if vote == Arc.OFF:

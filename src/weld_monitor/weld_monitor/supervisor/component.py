@@ -47,6 +47,8 @@ class SupervisorComponent(Component):
         self._serials = SerialsFile(Path(f"{latch_path}.parts")) if latch_path else None
         earlier_parts = self._serials.restored if self._serials else ()
         self.supervisor = Supervisor(plans, shadow, latch, earlier_parts)
+        self.supervisor.commands.sender = bus.sender
+        self.supervisor.commands.rehearsal = bus.rehearsal
         self._is_cut_short = False
         self.urgent = urgent
         self.inputs[bus.cell_topic] = self.supervisor.on_cell
@@ -120,7 +122,6 @@ class SupervisorComponent(Component):
     def _announce(
         self, summaries: Sequence[WeldSummary], command: WeldCommand, now_s: float
     ) -> None:
-        command = replace(command, sender=self.bus.sender, rehearsal=self.bus.rehearsal)
         self.command, self._decided_s = command, now_s
         self.bus.publish(topics.COMMAND, command, now_s)
         for summary in summaries:

@@ -24,32 +24,19 @@ class Course:
     def __init__(self) -> None:
         self._times_s, self._places_mm = array("d", [0.0, 0.0]), array("d", [0.0, 0.0])
         self._zones_from_s, self._zones = [0.0], [Zone.UNWELDED]
-
-    @property
-    def now_s(self) -> float:
-        return self._times_s[-1]
-
-    @property
-    def position_mm(self) -> float:
-        return self._places_mm[-1]
-
-    @property
-    def zone(self) -> Zone:
-        return self._zones[-1]
-
-    @property
-    def zone_from_s(self) -> float:
-        return self._zones_from_s[-1]
+        # The last entry of each.
+        self.now_s = self.position_mm = self.zone_from_s = 0.0
+        self.zone = Zone.UNWELDED
 
     def start_at(self, place_mm: float) -> None:
-        self._places_mm[-1] = place_mm
+        self.position_mm = self._places_mm[-1] = place_mm
 
     def move(self, now_s: float, step_mm: float) -> None:
-        position_mm = self.position_mm + step_mm
         if self._times_s[-1] - self._times_s[-2] < _KNOT_S:
             del self._times_s[-1], self._places_mm[-1]
+        self.now_s, self.position_mm = now_s, self.position_mm + step_mm
         self._times_s.append(now_s)
-        self._places_mm.append(position_mm)
+        self._places_mm.append(self.position_mm)
 
     def enter(self, zone: Zone, from_s: float) -> None:
         """`from_s` may lie in the past, since senses notice a change some time after it."""
@@ -57,11 +44,14 @@ class Course:
             return
         while self._zones and self._zones_from_s[-1] >= from_s:
             del self._zones[-1], self._zones_from_s[-1]
-        if not self._zones or zone != self.zone:
+        if not self._zones or zone != self._zones[-1]:
             self._zones_from_s.append(from_s if self._zones else 0.0)
             self._zones.append(zone)
+        self.zone, self.zone_from_s = zone, self._zones_from_s[-1]
 
     def zone_at(self, time_s: float) -> Zone:
+        if time_s >= self.zone_from_s:
+            return self.zone
         index = bisect_right(self._zones_from_s, time_s) - 1
         return self._zones[index] if index >= 0 else Zone.UNWELDED
 
@@ -73,6 +63,8 @@ class Course:
             end_s = start_s
 
     def place_at(self, time_s: float) -> float:
+        if time_s > self.now_s:
+            return self.position_mm
         return _between(self._times_s, self._places_mm, time_s)
 
     def time_at(self, place_mm: float) -> float:

@@ -17,7 +17,10 @@ class _Spans:
     def add(self, start_s: float, end_s: float) -> None:
         if self._spans and start_s <= self._spans[-1][1] + 1e-9:
             last = self._spans[-1]
-            last[:] = min(last[0], start_s), max(last[1], end_s)
+            if start_s < last[0]:
+                last[0] = start_s
+            if end_s > last[1]:
+                last[1] = end_s
         else:
             self._spans.append([start_s, end_s])
 
@@ -33,27 +36,30 @@ class Coverage:
 
     def __init__(self, plan: Plan, course: Course) -> None:
         self._plan, self._course = plan, course
-        self._shown_s: dict[str, float] = {}
+        self._shown_s = dict.fromkeys(plan.senses, -math.inf)
+        self._vouching = {name for name, sense in plan.senses.items() if sense.settings.can_vouch}
         self._judged: dict[str, _Spans] = defaultdict(_Spans)
         self._vouched: dict[str, _Spans] = defaultdict(_Spans)
 
     def add(self, name: str, shown_s: float, judged: bool, looked_for_defects: bool) -> None:
         """A sample speaks for the time since the one before, up to half its sense's timeout."""
-        sense, before_s = self._plan.senses[name], self._shown_s.get(name, -math.inf)
-        self._shown_s[name] = max(shown_s, before_s)
+        sense, before_s = self._plan.senses[name], self._shown_s[name]
+        if shown_s > before_s:
+            self._shown_s[name] = shown_s
         if not judged:
             return
         reach_s = sense.settings.timeout_s / 2
-        start_s = max(before_s, shown_s - reach_s)
-        if sense.traits.lag_mm:
-            # One profile shows a spot, however long the torch stood there.
-            from_mm = (
-                self._course.place_at(shown_s) - reach_s * self._plan.procedure.travel_speed_mm_s
-            )
-            start_s = max(before_s, min(start_s, self._course.time_at(from_mm)))
+        start_s = before_s
+        if before_s < shown_s - reach_s:
+            start_s = shown_s - reach_s
+            if sense.traits.lag_mm:
+                # One profile shows a spot, however long the torch stood there.
+                reach_mm = reach_s * self._plan.procedure.travel_speed_mm_s
+                from_s = self._course.time_at(self._course.place_at(shown_s) - reach_mm)
+                start_s = max(before_s, min(start_s, from_s))
         start_s = min(start_s, shown_s - sense.traits.window_s)
         self._judged[name].add(start_s, shown_s)
-        if looked_for_defects and sense.settings.can_vouch:
+        if looked_for_defects and name in self._vouching:
             self._vouched[name].add(start_s, shown_s)
 
     def disown(self, name: str) -> None:
@@ -62,7 +68,7 @@ class Coverage:
         self._vouched.pop(name, None)
 
     def has_seen(self, name: str, time_s: float) -> bool:
-        return self._shown_s.get(name, -math.inf) >= time_s
+        return self._shown_s[name] >= time_s
 
     def close(self, end_s: float) -> SeamMap:
         steps = max(round(end_s / STEP_S), 1)

@@ -31,7 +31,7 @@ _UNSETTLED, _UNSETTLED_WINDOWS = 0.25, 0.6
 _WITNESS_LEVEL = 0.2
 _SUPPORTING = frozenset((ANOMALY, *SYMPTOMS))
 # All defects that stop, taken together: for senses that agree that it is bad but not on its name.
-_POOLED = ""
+POOLED = ""
 
 
 class _Sample(NamedTuple):
@@ -85,14 +85,16 @@ class Fusion:
     ) -> None:
         """Takes one sample's probabilities. `health` knows its sense's pace."""
         self._judged_s[sense], period_s = now_s, health.period_s
+        if not self._rising and sum(defects.values()) <= 0.5:  # not likely, even when pooled
+            return
         gain = min(max(health.waited_s / period_s, 1.0), _MOST_STANDING_IN) if period_s else 1.0
         sample = _Sample(sense, period_s, gain, at_mm, reasons)
         suspects = {name: p for name, p in defects.items() if p > 1 - _SURE}
-        for defect in suspects.keys() | self._rising.keys() - {_POOLED}:
+        for defect in suspects.keys() | self._rising.keys() - {POOLED}:
             self._step(defect, defect, suspects.get(defect, 0.0), sample)
         stopping = [(p, d) for d, p in suspects.items() if self._settings.reaction(d) == "stop"]
         likeliest = nlargest(2, stopping) or [(0.0, ANOMALY)]
-        self._step(_POOLED, likeliest[0][1], sum(p for p, _ in likeliest), sample)
+        self._step(POOLED, likeliest[0][1], sum(p for p, _ in likeliest), sample)
 
     def _step(self, key: str, defect: str, probability: float, sample: _Sample) -> None:
         sense, period_s, gain, at_mm, reasons = sample
@@ -120,6 +122,8 @@ class Fusion:
 
     def forget_silent(self, now_s: float) -> None:
         """A sense that no longer judges cannot take its suspicion back, so it lapses."""
+        if not self._rising:
+            return
         for sense, judged_s in list(self._judged_s.items()):
             if now_s - judged_s > max(self._plan.senses[sense].settings.timeout_s, _LAPSE_S):
                 del self._judged_s[sense]
@@ -128,7 +132,7 @@ class Fusion:
 
     def unsettled(self, before_mm: float) -> str:
         """A suspicion of a defect that stops, which began before that place and still stands."""
-        for sense, cusum in self._rising.get(_POOLED, {}).items():
+        for sense, cusum in self._rising.get(POOLED, {}).items():
             # The last windows of such a sense hold the arc's going out.
             windowed = self._plan.senses[sense].traits.window_s > 0
             stands = cusum.level >= (_UNSETTLED_WINDOWS if windowed else _UNSETTLED)
@@ -152,29 +156,27 @@ class Fusion:
         support = sum(cusum.level for cusum in self._support(key).values())
         return own * (1 + _MOST_SUPPORT * min(support, 1.0))
 
-    def suspicion(self) -> float:
-        """How near the weld is to a stop, which comes at 1."""
-        stopping = (k for k in self._rising if k == _POOLED or self._settings.reaction(k) == "stop")
-        return max(map(self._score, stopping), default=0.0)
-
     def alarms(self) -> list[Alarm]:
         """The defects that are now established, strongest first."""
+        if not self._rising:
+            self._raised.clear()
+            return []
         scores = {key: self._score(key) for key in self._rising}
         self._raised = {
             key
             for key, score in scores.items()
-            if score >= 1 or (key in self._raised and self._leads(key).level > _RELEASE)
+            if score >= 1 or (key in self._raised and self._strongest(key).level > _RELEASE)
         }
-        named = sorted(self._raised - {_POOLED}, key=lambda key: (-scores[key], key))
-        if _POOLED in self._raised and all(self._settings.reaction(d) != "stop" for d in named):
-            named.insert(0, _POOLED)
+        named = sorted(self._raised - {POOLED}, key=lambda key: (-scores[key], key))
+        if POOLED in self._raised and all(self._settings.reaction(d) != "stop" for d in named):
+            named.insert(0, POOLED)
         return [self._alarm(key) for key in named]
 
-    def _leads(self, key: str) -> _Cusum:
+    def _strongest(self, key: str) -> _Cusum:
         return max(self._rising[key].values(), key=lambda cusum: cusum.level)
 
     def _alarm(self, key: str) -> Alarm:
-        lead = self._leads(key)
+        lead = self._strongest(key)
         least = min(_WITNESS_LEVEL, lead.level)
         cusums = {s: c for s, c in sorted(self._rising[key].items()) if c.level >= least}
         signs = {s: c for s, c in sorted(self._support(key).items()) if c.level >= least}

@@ -3,6 +3,7 @@
 import math
 
 from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.samples import Header
 from weld_monitor.supervisor.lateness import Lateness
 
 _PERIOD_SAMPLES = 20
@@ -17,6 +18,8 @@ class SensorHealth:
 
     def __init__(self, name: str, required: bool, timeout_s: float, doubt_s: float) -> None:
         self.name = name
+        self.ever_heard = False
+        self.late_s = 0.0
         self.set_limits(required, timeout_s, doubt_s)
         self._lateness = Lateness(timeout_s)
         self._heard_s = -math.inf
@@ -33,26 +36,18 @@ class SensorHealth:
     def set_limits(self, required: bool, timeout_s: float, doubt_s: float) -> None:
         self.required, self.timeout_s, self._doubt_limit_s = required, timeout_s, doubt_s
         self.late_limit_s = max(timeout_s, _LATE_S)
+        self.is_in_time = self.late_s <= self.late_limit_s
 
-    @property
-    def ever_heard(self) -> bool:
-        return self._heard_s > -math.inf
-
-    @property
-    def late_s(self) -> float:
-        return self._lateness.late_s
-
-    @property
-    def is_in_time(self) -> bool:
-        return self.late_s <= self.late_limit_s
-
-    def hear(self, evidence: Evidence, now_s: float) -> None:
+    def hear(self, evidence: Evidence, now_s: float, header: Header | None = None) -> None:
+        """`header` has the sample's stamp, if the evidence does not."""
         if self.ever_heard:
-            self._intervals = min(self._intervals + 1, _PERIOD_SAMPLES)
+            if self._intervals < _PERIOD_SAMPLES:
+                self._intervals += 1
             self.waited_s = min(now_s - self._heard_s, self.timeout_s)
             self.period_s += (self.waited_s - self.period_s) / self._intervals
-        self._heard_s, self._should_judge = now_s, False
-        self._lateness.hear(evidence.header.stamp_ns, now_s)
+        self.ever_heard, self._heard_s, self._should_judge = True, now_s, False
+        self.late_s = self._lateness.hear((header or evidence.header).stamp_ns, now_s)
+        self.is_in_time = self.late_s <= self.late_limit_s
         if evidence.status != Status.BROKEN:
             self._working_s, self._newest = now_s, evidence
         if evidence.status != Status.OK:
@@ -62,7 +57,8 @@ class SensorHealth:
         """Says that the sample just heard shows the main phase. No other changes the doubt."""
         self._should_judge = True
         if evidence.status == Status.OK:
-            self._doubt_s = max(self._doubt_s - _DOUBT_DRAIN * self.period_s, 0.0)
+            if self._doubt_s:
+                self._doubt_s = max(self._doubt_s - _DOUBT_DRAIN * self.period_s, 0.0)
         elif evidence.status != Status.SET_POINT:
             self._doubt_s = min(self._doubt_s + self.period_s, 1.5 * self._doubt_limit_s)
 

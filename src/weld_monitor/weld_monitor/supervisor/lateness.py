@@ -15,16 +15,18 @@ class Lateness:
         self._timeout_s = timeout_s
         self._stamp_ns = 0
         self._arrived_s = -math.inf
-        self.late_s = 0.0
+        self._late_s = 0.0
 
-    def hear(self, stamp_ns: int, now_s: float) -> None:
+    def hear(self, stamp_ns: int, now_s: float) -> float:
+        """Returns how late the sensor now is."""
         waited_s, advanced_s = now_s - self._arrived_s, (stamp_ns - self._stamp_ns) / 1e9
         self._stamp_ns, self._arrived_s = stamp_ns, now_s
         if waited_s > self._timeout_s:
             # After a silence, which was a fault already, its clock may have been set anew.
-            self.late_s = 0.0
+            self._late_s = 0.0
         elif advanced_s > _LEAST_ADVANCE * waited_s:
-            self.late_s = max(self.late_s + (1 - _CLOCK_DRIFT) * waited_s - advanced_s, 0.0)
+            self._late_s = max(self._late_s + (1 - _CLOCK_DRIFT) * waited_s - advanced_s, 0.0)
         elif advanced_s == 0:
             # With stamps that stand still, no lateness can be known, nor kept for ever.
-            self.late_s = max(self.late_s - waited_s, 0.0)
+            self._late_s = max(self._late_s - waited_s, 0.0)
+        return self._late_s

@@ -22,6 +22,7 @@ class Parts:
         self._last_due: DueWeld | None = None
         self._summaries: list[PartSummary] = []
         self._saw_start = False
+        self.revision = 0  # goes up whenever `assign` may give another answer
         self.serials = tuple(earlier or ())
         self.last_serial, self.last_verdict, self.verdicts = "", Verdict.NONE, 0
 
@@ -58,11 +59,13 @@ class Parts:
 
     def redo_last_weld(self) -> None:
         """After an acknowledged stop, the same seam's next weld repairs the stopped one."""
+        self.revision += 1
         if self._part:
             self._part.to_redo = self._last_due
 
     def add(self, summary: WeldSummary, due: Sequence[DueWeld], cell: CellState) -> Assignment:
         """Takes each finished weld, with the cell's state that names it."""
+        self.revision += 1
         part = self._part_of(due, cell)
         assignment = part.assign(due, cell.job, cell.seam)
         if not (due or cell.part):

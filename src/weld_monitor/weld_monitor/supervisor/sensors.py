@@ -24,7 +24,11 @@ class Sensors:
                 self._perception[name] = sense.traits.arc
         # Only the cell can then tell that there is a weld to scan.
         self._only_scans = bool(plan.scanners) and not plan.senses
-        self._cell, self._needs_cell = cell, plan.cell.required or self._only_scans
+        self.cell, self._needs_cell = cell, plan.cell.required or self._only_scans
+        # Those that follow a weld as it is made.
+        self.arc_senses = [self.senses[name] for name in self._perception]
+        self._without_cell = list(self.senses.values())
+        self._with_cell = [*self._without_cell, cell]
 
     def follow(self, plan: Plan) -> None:
         """Takes the plan of another seam of the same job."""
@@ -32,37 +36,34 @@ class Sensors:
             keys, heard_as = sense.settings, standby_name(name) if sense.traits.per_part else name
             self.senses[heard_as].set_limits(keys.required, keys.timeout_s, keys.doubt_s)
 
-    def arc_senses(self) -> list[SensorHealth]:
-        """Those that follow a weld as it is made."""
-        return [self.senses[name] for name in self._perception]
-
     def watched(self) -> list[SensorHealth]:
         """A cell that has once spoken is relied on from then on."""
-        if self._needs_cell or self._cell.ever_heard:
-            return [*self.senses.values(), self._cell]
-        return list(self.senses.values())
+        return self._with_cell if self._needs_cell or self.cell.ever_heard else self._without_cell
 
     def faults(self, now_s: float) -> str:
         """What is wrong with the required sensors, or nothing."""
-        if faults := ", ".join(f for s in self.watched() if s.required and (f := s.fault(now_s))):
-            return faults
-        optional = [sensor.fault(now_s) for sensor in self.senses.values()]
-        if self._only_scans or not all(optional):
+        if faults := [f for s in self.watched() if s.required and (f := s.fault(now_s))]:
+            return ", ".join(faults)
+        if self._only_scans:
             return ""
-        return f"no sense is working: {', '.join(optional) or 'the recipe enables none'}"
+        for sensor in self._without_cell:
+            if not (fault := sensor.fault(now_s)):
+                return ""
+            faults.append(fault)
+        return f"no sense is working: {', '.join(faults) or 'the recipe enables none'}"
 
     def cell_alone_denies(self, arc: ArcView) -> bool:
         """Whether a camera sees an arc, and only the cell's signal and readings say otherwise."""
+        if not arc.is_disputed:
+            return False
         deniers = (name for name, vote in arc.votes.items() if vote == Arc.OFF)
-        return arc.is_disputed and all(
-            self._perception[name] == ArcPerception.MEASURES for name in deniers
-        )
+        return all(self._perception[name] == ArcPerception.MEASURES for name in deniers)
 
     def are_starting(self) -> bool:
         return any(sensor.required and not sensor.ever_heard for sensor in self.watched())
 
     def arc(self, now_s: float) -> ArcView:
-        news = {each.name: e for each in self.arc_senses() if (e := each.newest(now_s))}
-        cell = self._cell.newest(now_s)
+        news = {each.name: e for each in self.arc_senses if (e := each.newest(now_s))}
+        cell = self.cell.newest(now_s)
         signal = cell.arc if cell else Arc.UNKNOWN
         return view_arc(signal, self._needs_cell and not cell, news, self._perception)

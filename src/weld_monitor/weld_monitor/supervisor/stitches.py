@@ -1,5 +1,6 @@
 """The gaps that a stitch weld is meant to have."""
 
+import math
 from bisect import bisect_right
 from itertools import pairwise
 
@@ -20,7 +21,8 @@ class Stitches:
 
     @property
     def is_in_gap(self) -> bool:
-        return any(start <= self._course.position_mm <= end for start, end in self._gaps_mm)
+        begun = bisect_right(self._gaps_mm, (self._course.position_mm, math.inf))
+        return begun > 0 and self._course.position_mm <= self._gaps_mm[begun - 1][1]
 
     @property
     def is_stitch_ending(self) -> bool:

@@ -108,6 +108,9 @@ class Torch:
 
     def _note_witnesses(self, now_s: float, arc: ArcView) -> None:
         """Keeps since when each prompt witness has said that there is no arc."""
+        if Arc.OFF not in (arc.signal, *arc.votes.values()):
+            self._out_since_s.clear()
+            return
         out = [
             name
             for name, vote in arc.votes.items()

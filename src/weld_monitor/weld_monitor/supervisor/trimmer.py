@@ -7,11 +7,12 @@ that. A correction that is already on its way is thus never made twice.
 
 import math
 from collections import deque
-from collections.abc import Iterable
-from dataclasses import astuple, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
 
 from weld_monitor.core.along import band_at
-from weld_monitor.core.decisions import Trims
+from weld_monitor.core.decisions import Finding, Trims
 from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.traits import NominalBead, Traits
 from weld_monitor.samples import CellState
@@ -24,10 +25,14 @@ NEUTRAL = Trims()
 _LEAST_SMOOTHING_S = 0.5
 _BISECTIONS = 12
 _STEERED = {"area_mm2", "offset_mm", "standoff_mm"}
+# The five values of some trims, or the five ranges of the settings, which have the same names.
+_each_trim = attrgetter(*Trims.__slots__)
 
 
 def _clamp(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
+    if value > limit:
+        return limit
+    return value if value >= -limit else -limit
 
 
 def _deposit(trims: Trims) -> float:
@@ -71,7 +76,9 @@ class Trimmer:
         self._sense, traits = _steering_sense(plan)
         self._bead = traits.nominal_bead or NominalBead()
         self._tables = {n: t for n, t in plan.along.get(self._sense, {}).items() if n in _STEERED}
-        self._follows_bead = plan.supervisor.reaction(BEAD_DRIFT) == "adjust"
+        self._ranges = _each_trim(plan.trims)
+        self._is_enabled = any(self._ranges)
+        self._follows_bead = self._is_enabled and plan.supervisor.reaction(BEAD_DRIFT) == "adjust"
         speed = plan.procedure.travel_speed_mm_s
         self._delay_mm = traits.lag_mm + plan.trims.response_s * speed
         # Smoothing as long as the dead time keeps the loop calm when the process gain is off.
@@ -81,17 +88,24 @@ class Trimmer:
         self._height = _Loop(plan.trims.position_deadband_mm)
         self._on_the_way: deque[tuple[float, Trims]] = deque()
         self._under_laser = NEUTRAL
+        heat_limits = plan.procedure.min_heat_input_kj_mm, plan.procedure.max_heat_input_kj_mm
+        self._limits_heat = heat_limits != (None, None)
         self._untrimmed_heat: float | None = None
         self._untrimmed_volts = math.nan
         self.foresight = Foresight(plan)
         self.trims = NEUTRAL
+
+    @property
+    def is_trimming(self) -> bool:
+        return self.trims is not NEUTRAL and self.trims != NEUTRAL
 
     def observe(self, reading: Reading, span_s: float) -> None:
         if reading.sense != self._sense or not self._follows_bead:
             return
         gain, bead, applied = min(span_s / self._smoothing_s, 1), self._bead, self._under_laser
         measures = reading.measures
-        if here := {name: band_at(t, reading.place_mm).nominal for name, t in self._tables.items()}:
+        if self._tables:
+            here = {name: band_at(t, reading.place_mm).nominal for name, t in self._tables.items()}
             bead = replace(bead, **here)
         if bead.area_mm2 and bead.area_mm2 > 0 and measures.get("area_mm2", 0) > 0:
             error = math.log(measures["area_mm2"]) - math.log(bead.area_mm2)
@@ -104,15 +118,24 @@ class Trimmer:
             self._height.observe(error, applied.torch_height_mm, gain)
 
     def advance(
-        self, dt_s: float, position_mm: float, cell: CellState, defects: Iterable[str], active: bool
+        self,
+        dt_s: float,
+        position_mm: float,
+        cell: CellState,
+        present: Sequence[Finding],
+        active: bool,
     ) -> None:
-        """Moves the trims towards their targets, or drops them at once if not `active`."""
+        """Moves the trims towards their targets. A sensor fault, or not `active`, drops them."""
+        if not self._is_enabled:
+            return
         self.foresight.advance(position_mm, self.trims)
-        if active:
+        if active and not any(finding.sensor_fault for finding in present):
             self._track_heat(cell, dt_s)
-            remedy = sum(math.log1p(self._settings.remedies.get(d, 0) / 100) for d in defects)
             deposit, offset, height = self._corrections()
-            self.trims = self._slewed(self._target(deposit + remedy, offset, height), dt_s)
+            for finding in present:
+                if finding.reaction == "adjust":
+                    deposit += math.log1p(self._settings.remedies.get(finding.cause, 0) / 100)
+            self.trims = self._slewed(self._target(deposit, offset, height), dt_s)
         else:
             self.trims = NEUTRAL
         if self.trims != (self._on_the_way[-1][1] if self._on_the_way else self._under_laser):
@@ -121,8 +144,8 @@ class Trimmer:
             self._under_laser = self._on_the_way.popleft()[1]
 
     def _corrections(self) -> tuple[float, float, float]:
-        loops = self._area, self._offset, self._height
-        return self.foresight.corrections(*(loop.correction for loop in loops))
+        area, offset, height = self._area, self._offset, self._height
+        return self.foresight.corrections(area.correction, offset.correction, height.correction)
 
     def describe(self) -> str:
         deposit, offset, height = self._corrections()
@@ -135,6 +158,8 @@ class Trimmer:
 
     def _target(self, deposit: float, offset: float, height: float) -> Trims:
         """Shares the change between speed and feed in proportion to their ranges."""
+        if not (deposit or offset or height):
+            return NEUTRAL
         limits = self._settings
         ranges = limits.travel_speed_percent + limits.wire_feed_percent
         feed_share = limits.wire_feed_percent / ranges if ranges else 0.0
@@ -151,8 +176,9 @@ class Trimmer:
             )
 
         allowed, refused = 0.0, _clamp(deposit, 2.0)
-        if not refused or self._heat_allows(trims_for(refused)):
-            return trims_for(refused)
+        wanted = trims_for(refused)
+        if not refused or self._heat_allows(wanted):
+            return wanted
         for _ in range(_BISECTIONS):
             middle = (allowed + refused) / 2
             if self._heat_allows(trims_for(middle)):
@@ -166,6 +192,8 @@ class Trimmer:
         return math.exp(_deposit(trims)) * (1 + trims.voltage_v / self._untrimmed_volts)
 
     def _track_heat(self, cell: CellState, dt_s: float) -> None:
+        if not self._limits_heat:
+            return
         volts = cell.voltage_v - self.trims.voltage_v
         if not (cell.current_a > 0 and volts > self._settings.voltage_v and cell.voltage_v > 0):
             return
@@ -179,11 +207,11 @@ class Trimmer:
         self._untrimmed_heat = previous + (heat - previous) * min(dt_s / _LEAST_SMOOTHING_S, 1)
 
     def _heat_allows(self, trims: Trims) -> bool:
-        lowest, highest = self._procedure.min_heat_input_kj_mm, self._procedure.max_heat_input_kj_mm
-        if lowest is None and highest is None:
+        if not self._limits_heat:
             return True
         if self._untrimmed_heat is None:
             return False
+        lowest, highest = self._procedure.min_heat_input_kj_mm, self._procedure.max_heat_input_kj_mm
         ratio = self._heat_ratio(trims)
         heat = self._untrimmed_heat * ratio
         return heat <= (highest or math.inf) if ratio > 1 else heat >= (lowest or 0)
@@ -192,6 +220,5 @@ class Trimmer:
         if target == self.trims:
             return target
         share = dt_s / self._settings.slew_s
-        limits = (getattr(self._settings, name) for name in Trims.__slots__)
-        steps = zip(astuple(self.trims), astuple(target), limits, strict=True)
+        steps = zip(_each_trim(self.trims), _each_trim(target), self._ranges, strict=True)
         return Trims(*(_clamp(a + _clamp(b - a, top * share), top) for a, b, top in steps))
