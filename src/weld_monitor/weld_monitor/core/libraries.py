@@ -32,3 +32,11 @@ def limit_libraries() -> None:
     # By default the collector walks the libraries' objects over and over as they load, and at exit.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
+
+
+def return_free_memory() -> None:
+    """Call it once a large library has loaded, since glibc keeps what that has freed."""
+    import ctypes
+
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)

@@ -18,6 +18,7 @@ from asyncua.server.internal_session import InternalSession
 from weld_monitor.core.session import Button
 from weld_monitor.links.opcua.mirror import Mirror
 from weld_monitor.links.opcua.settings import OpcUaSettings
+from weld_monitor.links.opcua.standard_nodes import load_standard_nodes
 
 MAX_CONNECTIONS = 64
 _MOST_SUBSCRIPTIONS = 256
@@ -52,6 +53,9 @@ class GuardedServer(InternalServer):
         self.max_session_timeout_ms = _LONGEST_SESSION_SILENCE_MS
         logins = [ua.UserNameIdentityToken] if settings.users else []
         self.supported_tokens = (ua.AnonymousIdentityToken, *logins)
+
+    async def load_standard_address_space(self, shelf_file: object = None) -> None:
+        load_standard_nodes(self.node_mgt_service)
 
     def create_session(self, name: Any, user: User = User(), external: bool = False) -> Any:
         return _ClientSession(self, name, user)

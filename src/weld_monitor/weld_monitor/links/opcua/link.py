@@ -11,6 +11,7 @@ from asyncua.common.connection import TransportLimits
 from weld_monitor.core import certificates, topics
 from weld_monitor.core.bus import Bus
 from weld_monitor.core.decisions import WeldCommand
+from weld_monitor.core.libraries import return_free_memory
 from weld_monitor.core.loop_thread import LoopThread
 from weld_monitor.core.plant_results import Result, ResultGate
 from weld_monitor.core.session import ControllerSession
@@ -51,6 +52,7 @@ class OpcUaLink(ControllerSession):
         except BaseException:
             self._thread.close()
             raise
+        return_free_memory()
 
     async def _start(self) -> None:
         settings = self._settings
