@@ -29,9 +29,9 @@ from weld_monitor.core.decisions import Trims  # noqa: E402
 from weld_monitor.core.evidence import ANOMALY, GOOD  # noqa: E402
 from weld_monitor.recordings.labels import Span  # noqa: E402
 from weld_monitor.samples import Moment  # noqa: E402
-from weld_monitor.senses.sound import descriptor, paper  # noqa: E402
+from weld_monitor.senses.sound import descriptor  # noqa: E402
 from weld_monitor.senses.sound.findings import ARC  # noqa: E402
-from weld_monitor.senses.sound.recording import Recording  # noqa: E402
+from weld_monitor.senses.sound.recording import MonoRecording  # noqa: E402
 from weld_monitor.senses.sound.sense import SoundSense  # noqa: E402
 from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
 
@@ -144,12 +144,12 @@ def splice():
 
 
 def classifier():
-    """Both learn from the same windows, with the same added noise, and both are tuned."""
+    """Learns from 60 simulated welds, and is tested on 80 others with real shop noise added."""
+    from weld_monitor.training.audio.classifiers import NETWORK
     from weld_monitor.training.audio.examples import Examples, window_examples
     from weld_monitor.training.audio.search import Search
 
     def examples(seeds, noise):
-        both = ([], [])
         for seed in seeds:
             scenario = (GOOD, *AUDIBLE)[seed % 4]
             samples, onset_s = made.weld_sound(scenario, seed, 6)
@@ -158,22 +158,18 @@ def classifier():
             spans = [Span(Path(), GOOD, 0.8, onset_s or 5.7)]
             spans += [Span(Path(), DEFECTS[scenario], onset_s, 5.7)] if onset_s else []
             clock = np.array([[0, 6], [0, 6]])
-            recording = Recording(Path(str(seed)), made.as_sound(samples), clock)
-            for found, as_thumbnails in zip(both, (False, True), strict=True):
-                found += window_examples(recording, spans, seed, None, as_thumbnails)
-        return map(Examples.gather, both)
+            recording = MonoRecording(Path(str(seed)), made.as_sound(samples), clock)
+            yield from window_examples(recording, spans, seed)
 
-    contenders = (("network", descriptor.ASPECTS, 2), ("svc", paper.ASPECTS, 8))
-    learnt, tested = examples(range(60), None), examples(range(5000, 5080), real("waam/no-arc.wav"))
-    for (name, aspects, trials), train, test in zip(contenders, learnt, tested, strict=True):
-        fitted = Search(train, aspects, trials).fit(name, np.arange(len(train.labels)))
-        wrong = fitted.pipeline.predict(test.clean) != test.labels
-        yield {
-            "model": name,
-            "windows": len(wrong),
-            "errors": int(wrong.sum()),
-            "errors_or_unknown": int((wrong | fitted.unknown(test.clean)).sum()),
-        }
+    train = Examples.gather(examples(range(60), None))
+    test = Examples.gather(examples(range(5000, 5080), real("waam/no-arc.wav")))
+    fitted = Search(train, descriptor.ASPECTS, 2).fit(NETWORK, np.arange(len(train.labels)))
+    wrong = fitted.pipeline.predict(test.clean) != test.labels
+    yield {
+        "windows": len(wrong),
+        "errors": int(wrong.sum()),
+        "errors_or_unknown": int((wrong | fitted.unknown(test.clean)).sum()),
+    }
 
 
 def alarm_table(name, models):

@@ -123,7 +123,7 @@ def test_each_classifier_exports_to_an_equal_graph(name):
     probe = made.clean + np.float32(0.3)
     outputs = OnnxRuntimeEngine(to_graph(fitted).to_bytes()).run(probe)
     assert outputs["probabilities"] == pytest.approx(fitted.pipeline.predict_proba(probe), abs=2e-3)
-    scores = fitted.clouds.scores(probe, fitted.limits)
+    scores = fitted.gaussians.scores(probe, fitted.limits)
     assert outputs["anomaly_score"][:, 0] == pytest.approx(scores, rel=1e-3)
 
 

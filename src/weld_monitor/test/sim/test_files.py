@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from weld_monitor.cli.main import main
 from weld_monitor.recordings.labels import read_spans
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.reading import samples_of
@@ -35,3 +36,9 @@ def test_files_are_not_written_over_others(weld, tmp_path):
     (tmp_path / "cell.csv").write_text("mine")
     assert weld("simulate", "good", "-o", tmp_path, "--files").code == 2
     assert (tmp_path / "cell.csv").read_text() == "mine"
+
+
+def test_a_waveform_needs_the_cell(tmp_path, capsys):
+    words = ["simulate", "good", "-o", str(tmp_path / "bag"), "--waveform", "spray"]
+    assert main([*words, "--sensors", "microphone"]) == 2
+    assert "add cell to --sensors" in capsys.readouterr().err

@@ -53,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
     recipe = _recipe(args)
     panels: list[_Panel] = []
     rows = (row for source in args.audio for row in _rows(source, recipe, args, panels))
-    columns = None if args.findings else ("source",) * (len(args.audio) > 1) + _COLUMNS
-    print_rows(rows, args.json, columns)
+    columns = ("source", *_COLUMNS) if len(args.audio) > 1 else _COLUMNS
+    print_rows(rows, args.json, None if args.findings else columns)
     if args.plot:
         from weld_monitor.senses.sound.plot import HEIGHT_INCHES, draw
 

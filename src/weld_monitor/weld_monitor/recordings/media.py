@@ -8,12 +8,16 @@ from av.container import InputContainer
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.track import check_length
-from weld_monitor.recordings.video import VIDEO_FORMATS
 
+# FFmpeg would also follow playlists to other files, and show a text file as a video.
+VIDEO_FORMATS = (
+    "asf,avi,flv,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe,"
+    "bmp_pipe,image2,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+)
 # Playlists and stream descriptions, which would have FFmpeg open other files.
-_LEAD_ELSEWHERE = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub"}
+_FORMATS_THAT_OPEN_OTHERS = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub"}
 # These state their length. For the others FFmpeg may only estimate it.
-_STATE_THEIR_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
+_FORMATS_WITH_LENGTH = {"asf", "avi", "flac", "matroska", "mov"}
 _LENGTH_SLACK_S = 0.25
 _WAV_HEADER_BYTES = 44
 _WAV_SLACK_BYTES = 64  # some programs leave the header out of the length
@@ -31,7 +35,7 @@ class Extent:
 
 def open_media(path: Path) -> InputContainer:
     """Any container that holds its own data."""
-    formats = ",".join(sorted(av.formats_available - _LEAD_ELSEWHERE))
+    formats = ",".join(sorted(av.formats_available - _FORMATS_THAT_OPEN_OTHERS))
     options = {"protocol_whitelist": "file", "format_whitelist": formats}
     if _wav_outruns_its_header(path):
         options["ignore_length"] = "1"
@@ -86,7 +90,8 @@ def _scan(container: InputContainer, index: int) -> tuple[int, dict[int, tuple[f
             if not packet.size:
                 continue
             track = packet.stream.index
-            packets += track == index
+            if track == index:
+                packets += 1
             ticks = packet.dts if packet.pts is None else packet.pts
             if ticks is not None and packet.time_base and not packet.is_discard:
                 tick_s = float(packet.time_base)
@@ -99,7 +104,7 @@ def _scan(container: InputContainer, index: int) -> tuple[int, dict[int, tuple[f
 
 
 def _stated_s(container: InputContainer) -> float:
-    if _format(container) not in _STATE_THEIR_LENGTH:
+    if _format(container) not in _FORMATS_WITH_LENGTH:
         return 0.0
     if _format(container) == "avi":  # FFmpeg scales the duration of a cut AVI down to its size
         return max((s.frames * float(s.time_base or 0) for s in container.streams.video), default=0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.description import FileSettings
-from weld_monitor.recordings.images import page_count, read_frames
+from weld_monitor.recordings.images import read_frames
 from weld_monitor.recordings.recording import Stream
 from weld_monitor.recordings.sound import read_sound
 from weld_monitor.recordings.track import Drop, Timed, Track, spread
@@ -47,6 +47,8 @@ def image_track(
     place: Path, images: Sequence[Path], settings: FileSettings, weld_s: float | None
 ) -> Track:
     """`place` is the folder of the images, or the only one."""
+    from weld_monitor.recordings.image_pages import page_count
+
     if not images:
         raise InputError(f"'{place}' holds no images: give the folder that does")
     pages = [page_count(image) for image in images]

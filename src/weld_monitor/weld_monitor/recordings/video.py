@@ -10,13 +10,8 @@ from av.video.reformatter import VideoReformatter
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.pixels import MAX_PIXELS, check_size
+from weld_monitor.recordings.media import VIDEO_FORMATS
 from weld_monitor.samples import Frame, Header
-
-# FFmpeg would also follow playlists to other files, and show a text file as a video.
-VIDEO_FORMATS = (
-    "asf,avi,flv,gif,h264,hevc,matroska,mjpeg,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe,"
-    "bmp_pipe,image2,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
-)
 
 
 def file_frames(path: Path) -> Iterator[Frame]:

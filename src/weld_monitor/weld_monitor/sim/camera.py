@@ -145,7 +145,9 @@ class SimCamera:
         rng = self._rng
         dirty = severity(truth, "contamination") + severity(truth, "lack_of_shielding_gas")
         burst = 6 if rng.random() < 0.02 else 1
-        rate = burst * self._sparks + 4 * dirty + (self._transfer == "globular")
+        rate = burst * self._sparks + 4 * dirty
+        if self._transfer == "globular":
+            rate += 1
         for _ in range(rng.poisson(rate)):
             angle, near, streak, level = rng.uniform((-3.6, 3, 0.2, 150), (0.5, 17, 3, 255))
             ends = (

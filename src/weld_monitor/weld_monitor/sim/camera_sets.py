@@ -39,7 +39,8 @@ def weld_stills(
     scenario, transfer = TASKS[task][seed % len(TASKS[task])]
     process = WeldProcess(scenario, seed, seconds=rng.uniform(7, 9))
     camera = SimCamera(seed, size=size, transfer=transfer)
-    trims = Trims(*(rng.uniform(-_WIDEST_TRIMS, _WIDEST_TRIMS) * (rng.random() < 0.5)).tolist())
+    drawn = Trims(*rng.uniform(-_WIDEST_TRIMS, _WIDEST_TRIMS).tolist())
+    trims = drawn if rng.random() < 0.5 else Trims()
     first_s, last_s = LEAD_IN_S + _IGNITION_S, process.seconds - LEAD_OUT_S - 2 * _STEP_S
     instants = rng.uniform(first_s, last_s, count)
     if scenario in DEFECTS and process.fault_onset_s:

@@ -42,7 +42,7 @@ class Workpiece:
             return
         width = truth.bead_width_mm / self._setup.bead_width_mm
         height = truth.bead_area_mm2 / self._setup.bead_area_mm2 / (width or 1)
-        scars = [truth.severity * (truth.defect == scar) for scar in _SCARS]
+        scars = [severity(truth, scar) for scar in _SCARS]
         self._laid[:, steps:] = self._laid[:, :-steps]
         self._laid[:, :steps] = np.array([width, height, *scars])[:, None]
 
@@ -77,7 +77,8 @@ class Workpiece:
         shine = (1 - (across + 0.3) ** 2 * 5).clip(0, 1) * (1.3 * height**2)
         tint = (1 - 0.55 * oxide) * (1 - 0.5 * soot * np.sin(1.7 * place) ** 2)
         level = (0.45 + (1 + 0.22 * ripples) * dome.clip(0, 1) + shine) * tint
-        level *= 1 + 0.9 * np.exp(x / 12) * truth.arc_on
+        if truth.arc_on:
+            level *= 1 + 0.9 * np.exp(x / 12)
         if holes.any():
             level *= 1 - ((dome - 0.5 + 0.3 * np.sin(1.3 * place)) * 8).clip(0, 1) * (holes > 0)
         if cold_lap.any():

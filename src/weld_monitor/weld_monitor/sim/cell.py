@@ -16,9 +16,9 @@ from weld_monitor.sim.scenarios import CURVED_WEAVE, SENSOR_LOSSES, SENSORS
 
 STEP_S = 0.005
 RATE_HZ = 44100
-_STEPS_A_FRAME = 4
-_STEPS_A_CHUNK = 4
-_STEPS_A_CELL_STATE = 2
+_STEPS_PER_FRAME = 4
+_STEPS_PER_CHUNK = 4
+_STEPS_PER_CELL_STATE = 2
 _LOSS_CHANCE = 0.01
 _LONGEST_LOSS = 3
 
@@ -83,23 +83,23 @@ class SimulatedCell:
             self._under_laser = self._behind_torch.popleft()
 
         samples: list[Any] = []
-        if self._due("cell", _STEPS_A_CELL_STATE):
+        if self._due("cell", _STEPS_PER_CELL_STATE):
             state = self._cell_state(truth, Header(stamp_ns))
             samples.append(self._robot.placed(state, truth) if self._robot else state)
             if self._waveform:
                 metered = replace(truth, current_a=state.current_a, voltage_v=state.voltage_v)
-                readings = self._waveform.record(metered, _STEPS_A_CELL_STATE * STEP_S)
+                readings = self._waveform.record(metered, _STEPS_PER_CELL_STATE * STEP_S)
                 samples.append(Waveform(state.header, self._waveform.rate_hz, *readings))
-        if self._due("camera", _STEPS_A_FRAME) and not self._loses_frame():
+        if self._due("camera", _STEPS_PER_FRAME) and not self._loses_frame():
             if self._pixels is None or not self._suffers("camera_freeze"):
                 self._pixels = self._camera.render(truth)
             samples.append(Frame(Header(stamp_ns, "weld_camera"), self._pixels))
-        if self._due("profiler", 1 if self._full_size else _STEPS_A_FRAME):
+        if self._due("profiler", 1 if self._full_size else _STEPS_PER_FRAME):
             seen = truth.under_laser or self._under_laser
             x, z = self._profiler.scan(replace(seen, time_s=truth.time_s))
             samples.append(Profile(Header(stamp_ns, "weld_profiler"), x, z))
-        if self._due("microphone", _STEPS_A_CHUNK):
-            chunk = self._microphone.record(truth, round(_STEPS_A_CHUNK * STEP_S * RATE_HZ))
+        if self._due("microphone", _STEPS_PER_CHUNK):
+            chunk = self._microphone.record(truth, round(_STEPS_PER_CHUNK * STEP_S * RATE_HZ))
             samples.append(Sound(Header(stamp_ns, "weld_microphone"), RATE_HZ, chunk[:, None]))
         self._steps += 1
         return samples

@@ -9,7 +9,6 @@ import numpy as np
 from weld_monitor.core.decisions import Trims
 from weld_monitor.sim.process import LEAD_IN_S, LEAD_OUT_S, SetUp, Truth, WeldProcess, deposit_mm2
 
-_RUN_OUT_SPARE_MM = 2.0
 _PAUSE_S = 0.5
 # How much a weld's level, its timing and its length scatter.
 _LEVEL_SIGMA, _TIMING_SIGMA_S, _LENGTH_SIGMA_S = 0.01, 0.08, 0.06
@@ -66,7 +65,7 @@ class PartProcess(WeldProcess):
         )
         return replace(
             seam,
-            length_mm=seam.length_mm and seam.length_mm + more_mm,
+            length_mm=seam.length_mm + more_mm if seam.length_mm else 0.0,
             currents_a=[(mm + shift_mm, amps * level) for mm, amps in seam.currents_a],
             gaps_mm=[(start + shift_mm, end + shift_mm) for start, end in seam.gaps_mm],
         )
@@ -87,8 +86,7 @@ class PartProcess(WeldProcess):
             began_s = self.truth.time_s
             yield from self._weld(seam)
             self.welded_s.append((began_s, self.truth.time_s))
-            run_out_mm = self.setup.profiler_lag_mm + _RUN_OUT_SPARE_MM
-            yield from self._travel(run_out_mm / seam.speed_mm_s, seam.speed_mm_s)
+            yield from self._travel(self.setup.run_out_mm / seam.speed_mm_s, seam.speed_mm_s)
             yield from self._travel(_PAUSE_S, 0.0)
 
     def _travel(self, seconds: float, speed_mm_s: float) -> Iterator[Truth]:

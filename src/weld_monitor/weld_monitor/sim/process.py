@@ -52,6 +52,10 @@ class SetUp:
         )
 
     @property
+    def run_out_mm(self) -> float:
+        return self.profiler_lag_mm + _RUN_OUT_SPARE_MM
+
+    @property
     def bead_area_mm2(self) -> float:
         return deposit_mm2(self.wire_feed_m_min, self.travel_speed_mm_s)
 
@@ -108,16 +112,16 @@ class WeldProcess:
     ) -> None:
         self.scenario, self.seconds, self.setup = scenario, seconds, setup
         self._trim_gain = trim_gain
-        self.end_s = seconds + (setup.profiler_lag_mm + _RUN_OUT_SPARE_MM) / setup.travel_speed_mm_s
+        self.end_s = seconds + setup.run_out_mm / setup.travel_speed_mm_s
         rng = np.random.default_rng([seed, 2])
         onset = LEAD_IN_S + (seconds - LEAD_IN_S - LEAD_OUT_S) * rng.uniform(0.35, 0.5)
-        special = {
+        onsets_s = {
             "good": None,
             CURVED_WEAVE: None,
             "no_ignition": LEAD_IN_S,
             "bead_drift": min(onset, 2.0),
         }
-        self.fault_onset_s: float | None = special.get(scenario, onset)
+        self.fault_onset_s: float | None = onsets_s.get(scenario, onset)
         self._severity = rng.uniform(_FAINTEST, _PLAIN) if faint else rng.uniform(_PLAIN, _WORST)
         self._drift_sign = 1 if rng.random() < 0.5 else -1
         self._bias = rng.normal(0, 0.008, 5).tolist()

@@ -10,7 +10,7 @@ from made_sounds import RATE_HZ, as_sound, hear, stretches, teach, weld_sound
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.samples import Moment
-from weld_monitor.senses.sound.departure import Departure, Limits, Texture
+from weld_monitor.senses.sound.departure import DepartureWatch, Texture, TextureLimits
 from weld_monitor.senses.sound.teacher import MODEL_FOLDER, SoundTeacher
 
 USUAL = Texture(crackle_db=6.0, clicks_db=6.0, treble_db=-40.0)
@@ -23,7 +23,7 @@ def taught(tmp_path_factory):
 
 
 def judged(texture=USUAL, score=0.5, windows=15):
-    departure = Departure(Limits.taught_by([[USUAL] * 30] * 2))
+    departure = DepartureWatch(TextureLimits.taught_by([[USUAL] * 30] * 2))
     departure.judge(0.5, USUAL)
     return [departure.judge(score, texture) for _ in range(windows)][-1]
 
@@ -53,9 +53,12 @@ def test_a_moderate_score_must_last_and_a_high_one_need_not():
 
 def test_limits_leave_room_for_what_a_taught_weld_kept_up():
     smooth = [USUAL._replace(crackle_db=2.0)] * 6
-    limits = Limits.taught_by([[USUAL] * 30, [USUAL] * 30 + smooth])
+    limits = TextureLimits.taught_by([[USUAL] * 30, [USUAL] * 30 + smooth])
     assert limits.least_crackle_db[0] < 2
-    assert Limits.taught_by([[USUAL._replace(crackle_db=0.3)] * 30] * 2).least_crackle_db is None
+    assert (
+        TextureLimits.taught_by([[USUAL._replace(crackle_db=0.3)] * 30] * 2).least_crackle_db
+        is None
+    )
 
 
 def test_the_teacher_finds_the_smallest_fault_that_is_caught(taught):

@@ -45,7 +45,8 @@ class _Channel:
 
     def has_moved(self, value: float, now_s: float, ripples: bool) -> bool:
         previous, self._value = self._value, value
-        if not (ripples or abs(value - previous) > 0):
+        differs = abs(value - previous) > 0  # unlike !=, this is false if either is NaN
+        if not (ripples or differs):
             return False
         if not 0 <= now_s - self._updated_s < _ONE_UPDATE_S:
             if self.updates:
@@ -66,7 +67,7 @@ class ArcFinder:
         self.burning_s = -math.inf  # when a reading last looked like an arc
         self._channels = (_Channel(), _Channel())
         self._moved_s = self._stepped_s = self._measured_s = self._reset_s = -math.inf
-        self._like_since_s, self._like_moves = math.inf, 0
+        self._arc_like_since_s, self._arc_like_moves = math.inf, 0
         self._moves_while_on = 0
         self._signal = Arc.UNKNOWN
         self._has_stepped = self._has_been_live = False  # since the signal last rose
@@ -74,7 +75,7 @@ class ArcFinder:
     @property
     def echoes_set_point(self) -> bool:
         """Whether the readings stepped to those of an arc with the signal, and then stood still."""
-        is_arc_like = self._like_since_s < math.inf
+        is_arc_like = self._arc_like_since_s < math.inf
         return is_arc_like and self._has_stepped and not self._has_been_live
 
     @property
@@ -130,9 +131,10 @@ class ArcFinder:
         ]
         if any(moves):
             self._stepped_s = now_s
-        if any(moves) or not -math.inf < self._moved_s <= now_s:
+        starts_anew = self._moved_s == -math.inf or now_s < self._moved_s
+        if any(moves) or starts_anew:
             self._moved_s = now_s
-            self._like_moves += 1
+            self._arc_like_moves += 1
         self._measured_s = now_s
         own_hold_s = min(_HELD_PERIODS * self.period_s, _LONGEST_OWN_HOLD_S)
         self.is_held = now_s - self._moved_s > max(self._hold_s, own_hold_s)
@@ -149,10 +151,10 @@ class ArcFinder:
         elif self._moved_s > self.burning_s:
             self._moves_while_on += 1
         self.burning_s = now_s
-        if now_s < self._like_since_s:
-            self._like_since_s, self._like_moves = now_s, 1
+        if now_s < self._arc_like_since_s:
+            self._arc_like_since_s, self._arc_like_moves = now_s, 1
         is_live = any(channel.updates >= _LIVE_UPDATES for channel in self._channels)
-        has_lasted = self._like_moves > 1 or now_s - self._like_since_s >= _LONE_READING_S
+        has_lasted = self._arc_like_moves > 1 or now_s - self._arc_like_since_s >= _LONE_READING_S
         if is_live and (has_lasted or self.arc == Arc.ON):
             return Arc.ON
         # A value that is not live cannot contradict the cell.
@@ -161,7 +163,7 @@ class ArcFinder:
         return Arc.OFF if self.is_held else self.arc
 
     def _without_current(self, now_s: float) -> Arc:
-        had_current, self._like_since_s = self._like_since_s < math.inf, math.inf
+        had_current, self._arc_like_since_s = self._arc_like_since_s < math.inf, math.inf
         self.is_held = False
         if self.arc == Arc.ON:
             is_igniting = self.is_slow and self._moves_while_on <= _IGNITING_MOVES

@@ -23,6 +23,7 @@ Trial = tuple[Excerpt, ElectricalSettings]
 _SURE = 0.9
 _CLEAN_SHARE = 0.4  # of an excerpt, before its fault
 _PERCENTS = (3, 5, 7, 10, 15, 20, 25, 30, 40, 50)
+_TIMES = (1.5, 2, 3, 5, 8, 12)
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,22 @@ class _Fault:
     apply: Callable[[Any, float, float], Any]
 
 
+def _lowered(values: Any, _mean: float, percent: float) -> Any:
+    return values * (1 - percent / 100)
+
+
+def _raised(values: Any, _mean: float, percent: float) -> Any:
+    return values * (1 + percent / 100)
+
+
+def _scattered(values: Any, mean: float, times: float) -> Any:
+    return np.maximum(mean + times * (abs(values) - mean), 0)
+
+
 _FAULTS = (
-    _Fault("a fall in current", "current_a", _PERCENTS, "{:g}%", lambda x, _, k: x * (1 - k / 100)),
-    _Fault("a rise in voltage", "voltage_v", _PERCENTS, "{:g}%", lambda x, _, k: x * (1 + k / 100)),
-    _Fault(
-        "an unsteady current",
-        "current_a",
-        (1.5, 2, 3, 5, 8, 12),
-        "{:g} times its scatter",
-        lambda x, mean, k: np.maximum(mean + k * (abs(x) - mean), 0),
-    ),
+    _Fault("a fall in current", "current_a", _PERCENTS, "{:g}%", _lowered),
+    _Fault("a rise in voltage", "voltage_v", _PERCENTS, "{:g}%", _raised),
+    _Fault("an unsteady current", "current_a", _TIMES, "{:g} times its scatter", _scattered),
 )
 
 
@@ -52,7 +59,7 @@ def sensitivities(trials: Sequence[Trial], context: Context) -> list[Sensitivity
     """For each fault, the smallest that is noticed in every trial, and the smallest that stops."""
     found: list[Sensitivity] = []
     # What a left-out weld raises with no fault in it is a false alarm, and no detection.
-    false_alarms = [_raised(excerpt, settings, context) for excerpt, settings in trials]
+    false_alarms = [_defects_found(excerpt, settings, context) for excerpt, settings in trials]
     for fault in _FAULTS:
         if trials and all(fault.reading in settings.signature for _, settings in trials):
             found += _graded(fault, trials, false_alarms, context)
@@ -63,13 +70,16 @@ def _graded(
     fault: _Fault, trials: Sequence[Trial], false_alarms: Sequence[set[str]], context: Context
 ) -> list[Sensitivity]:
     @cache
-    def raised(trial: int, grade: float) -> set[str]:
+    def defects_at(trial: int, grade: float) -> set[str]:
         excerpt, settings = trials[trial]
-        return _raised(_with_fault(excerpt, fault, grade), settings, context) - false_alarms[trial]
+        return (
+            _defects_found(_with_fault(excerpt, fault, grade), settings, context)
+            - false_alarms[trial]
+        )
 
     def smallest(name: str, is_caught: Callable[[set[str]], bool]) -> Sensitivity:
         def is_always_caught(grade: float) -> bool:
-            return all(is_caught(raised(trial, grade)) for trial in range(len(trials)))
+            return all(is_caught(defects_at(trial, grade)) for trial in range(len(trials)))
 
         index = bisect_left(fault.grades, True, key=is_always_caught)
         words = [fault.words.format(grade) for grade in fault.grades]
@@ -94,7 +104,7 @@ def _with_fault(excerpt: Excerpt, fault: _Fault, grade: float) -> Excerpt:
     return excerpt[:onset] + faulty
 
 
-def _raised(excerpt: Excerpt, settings: ElectricalSettings, context: Context) -> set[str]:
+def _defects_found(excerpt: Excerpt, settings: ElectricalSettings, context: Context) -> set[str]:
     """The defects of which the sense stays sure for as long as the supervisor asks."""
     sense = ElectricalSense(settings, context, BURNT_S)
     since_s: dict[str, float] = {}

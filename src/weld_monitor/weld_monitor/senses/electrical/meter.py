@@ -37,7 +37,7 @@ _MEANS = (*RANGES, POWER)
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class MeterReport:
     """`measures` cover half a second. `features` are quicker, and come once the arc has settled."""
 
     now_s: float
@@ -66,7 +66,7 @@ class Meter:
         self._blocks: deque[Block] = deque()
         self._read_s = self._reported_s = self._lit_s = self._on_s = -math.inf
 
-    def read(self, sample: CellState | Waveform, moment: Moment) -> Iterator[Report]:
+    def read(self, sample: CellState | Waveform, moment: Moment) -> Iterator[MeterReport]:
         """Reports twenty times a second, and when the arc changes."""
         if isinstance(sample, Waveform):
             for block in self._cutter.cut(sample, moment.now_s):
@@ -75,7 +75,7 @@ class Meter:
             self._blocks.clear()
             yield from self._take(moment.now_s, sample, None)
 
-    def _take(self, now_s: float, cell: CellState, block: Block | None) -> Iterator[Report]:
+    def _take(self, now_s: float, cell: CellState, block: Block | None) -> Iterator[MeterReport]:
         current_a, voltage_v, power_w = _electrical(cell, block)
         is_repeated = block is None and cell.header.frame_id == REPEATED
         was, ripples = self._finder.arc, block is not None and block.ripples
@@ -118,10 +118,10 @@ class Meter:
         while len(blocks) > len(readings):
             blocks.popleft()
 
-    def _report(self, now_s: float) -> Report:
+    def _report(self, now_s: float) -> MeterReport:
         finder, age_s = self._finder, now_s - self._lit_s
         if finder.arc != Arc.ON or age_s < _FIRST_MEASURES_S:
-            return Report(now_s, finder.arc, finder.is_held, is_echo=finder.echoes_set_point)
+            return MeterReport(now_s, finder.arc, finder.is_held, is_echo=finder.echoes_set_point)
         # A flicker at the end may be the arc going out, which is no instability.
         readings = np.array(self._readings)
         flickers = min(int(np.sum(readings[:, 0] > finder.burning_s)), len(readings) - 1)
@@ -139,7 +139,7 @@ class Meter:
                         readings[-len(blocks) :, column] = means
                 measures[INSTABILITY] = _means(readings, INSTABILITY)[INSTABILITY]
         features = self._features(readings, blocks, measures) if age_s >= _SETTLING_S else {}
-        return Report(
+        return MeterReport(
             now_s,
             Arc.ON,
             is_overdue=finder.is_overdue,

@@ -27,12 +27,12 @@ def draw(figure: "FigureBase", content: tuple[Log, list[Span], list[Span]]) -> N
     for axes, name in zip(rows, shown, strict=True):
         axes.plot(x, log.readings[name], lw=0.9)
         axes.set_ylabel(_LABELS[name], fontsize=8)
-        for name, *times_s in arcs:
+        for label, *times_s in arcs:
             span = np.interp(times_s, log.times_s, x)
-            axes.axvspan(*span, color="tab:green", alpha=0.15, label=name)
-        for name, *times_s in findings:
+            axes.axvspan(*span, color="tab:green", alpha=0.15, label=label)
+        for label, *times_s in findings:
             span = np.interp(times_s, log.times_s, x)
-            axes.axvspan(*span, ymin=0.88, color="tab:red", alpha=0.6, label=name)
+            axes.axvspan(*span, ymin=0.88, color="tab:red", alpha=0.6, label=label)
     rows[-1].set_xlabel("s" if log.timed else "Row")
     handles, labels = rows[0].get_legend_handles_labels()
     if unique := dict(zip(labels, handles, strict=True)):

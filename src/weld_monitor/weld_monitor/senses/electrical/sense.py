@@ -8,7 +8,7 @@ from weld_monitor.core.evidence import ANOMALY, UNUSUAL, Evidence, Status, excee
 from weld_monitor.core.procedure import Procedure
 from weld_monitor.core.specs import Context, Limits
 from weld_monitor.samples import Arc, CellState, Header, Moment, Waveform
-from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter, Report
+from weld_monitor.senses.electrical.meter import HEAT_INPUT, INSTABILITY, Meter, MeterReport
 from weld_monitor.senses.electrical.quantities import beyond, feed_factors
 from weld_monitor.senses.electrical.settings import RANGES, ElectricalSettings
 from weld_monitor.senses.electrical.signature import UNUSUAL_SHARE, Signature
@@ -51,7 +51,7 @@ class ElectricalSense:
     def process(self, sample: CellState | Waveform, moment: Moment) -> list[Evidence]:
         return [self._judge(sample.header, one) for one in self._meter.read(sample, moment)]
 
-    def _judge(self, header: Header, report: Report) -> Evidence:
+    def _judge(self, header: Header, report: MeterReport) -> Evidence:
         measures = dict(report.measures)
         if ROUGHNESS in report.features:
             measures[ROUGHNESS] = report.features[ROUGHNESS]
@@ -66,7 +66,7 @@ class ElectricalSense:
             header, SENSE, status, detail, defects, measures, report.arc, reasons=reasons
         )
 
-    def _confirmed(self, defects: dict[str, float], report: Report) -> dict[str, float]:
+    def _confirmed(self, defects: dict[str, float], report: MeterReport) -> dict[str, float]:
         """One reading of a slow source proves nothing: it may be a mean over the arc's end."""
         recent = self._recent
         recent.append((report.now_s, defects))
@@ -75,7 +75,7 @@ class ElectricalSense:
         most = _MOST_FOR_OVERDUE if report.is_overdue else 1.0
         return {name: min(most, *(each.get(name, 0.0) for _, each in recent)) for name in defects}
 
-    def _status(self, report: Report) -> tuple[Status, str]:
+    def _status(self, report: MeterReport) -> tuple[Status, str]:
         if report.is_echo:
             return Status.SET_POINT, "the power source only echoes its set-point"
         if report.is_held:
@@ -110,7 +110,7 @@ class ElectricalSense:
         reason = beyond(name, value, limit, "its limit of") if probability > 0.5 else ""
         return _Check(_DEFECTS[name], probability, reason)
 
-    def _check_signature(self, report: Report, measures: dict[str, float]) -> Iterator[_Check]:
+    def _check_signature(self, report: MeterReport, measures: dict[str, float]) -> Iterator[_Check]:
         """Also adds the departure to the measures."""
         settings = self._settings
         if not (settings.signature and report.features):

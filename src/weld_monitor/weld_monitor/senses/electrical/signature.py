@@ -36,7 +36,7 @@ _LEVELS = {
 }
 _ROUGHNESS = {"roughness_percent": _Scale(_NEVER, 2.8, 0.1)}
 # Good welds spit in bursts and in the crater, so these count in full only when they last.
-_UNREST = {
+_UNSTEADINESS = {
     "scatter_percent": _Scale(_NEVER, 4.0, 0.3),
     "short_circuit_hz": _Scale(2.5, 2.5, 10.0),
     "pulse_hz": _Scale(1.5, 1.5, 10.0),
@@ -83,8 +83,11 @@ class Signature:
 
     def departure(self, features: Mapping[str, float], now_s: float) -> Departure:
         level = self._largest(_LEVELS, features)
-        roughness, unrest = self._largest(_ROUGHNESS, features), self._largest(_UNREST, features)
-        scatter = self._sign("scatter_percent", _UNREST["scatter_percent"], features)
+        roughness, unsteadiness = (
+            self._largest(_ROUGHNESS, features),
+            self._largest(_UNSTEADINESS, features),
+        )
+        scatter = self._sign("scatter_percent", _UNSTEADINESS["scatter_percent"], features)
         quick = level.size + roughness.size + _QUICK_SHARE_OF_SCATTER * scatter.size
 
         self._usual_since_s = min(self._usual_since_s, now_s) if quick < _USUAL else math.inf
@@ -94,14 +97,14 @@ class Signature:
             quick += min(_EARLY_GAIN * roughness.size, 1.0)
 
         self._first_s = min(self._first_s, now_s)
-        self._recent.append((now_s, level.size + max(roughness.size, unrest.size)))
+        self._recent.append((now_s, level.size + max(roughness.size, unsteadiness.size)))
         while now_s - self._recent[0][0] >= _LASTING_S:
             self._recent.popleft()
         lasting = 0.0
         if now_s - self._first_s >= _LASTING_S / 2:
             lasting = median_low(size for _, size in self._recent)
         if self._recent[-1][1] >= lasting:
-            self._signs = (level, roughness, unrest)
+            self._signs = (level, roughness, unsteadiness)
         return Departure(quick, lasting, self._signs)
 
     def _largest(self, scales: Mapping[str, _Scale], features: Mapping[str, float]) -> Sign:

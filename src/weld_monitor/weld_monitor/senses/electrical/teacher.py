@@ -59,7 +59,7 @@ class ElectricalTeacher:
         lesson = _Lesson(list(welds.values()))
         oddness = dict(zip(welds, lesson.oddness(), strict=True))
         kept = [weld for number, weld in welds.items() if keep_all or oddness[number] <= 1]
-        # Where hardly two are alike, none is the odd one.
+        # If fewer than two welds are alike, there is no telling which are odd, so all are kept.
         kept = kept if len(kept) >= 2 else list(welds.values())
         usual = [weld for number, weld in welds.items() if oddness[number] <= 1]
         limit = lesson.max_departure(kept, usual)
@@ -121,8 +121,10 @@ class _Lesson:
             for weld, level in levels.items():
                 oddness[weld] = max(oddness[weld], abs(level - usual) / tolerance)
         alike = [weld for weld in self._welds if oddness[weld] <= 1]
-        for weld in alike if len(alike) > 2 else ():
-            oddness[weld] = max(oddness[weld], self._peaks(weld, _others(alike, weld))[1])
+        if len(alike) > 2:
+            for weld in alike:
+                _, lasting = self._peaks(weld, _others(alike, weld))
+                oddness[weld] = max(oddness[weld], lasting)
         return list(oddness.values())
 
     def max_departure(self, kept: Sequence[GoodWeld], usual: Sequence[GoodWeld]) -> float:

@@ -22,7 +22,7 @@ _QUICK_RASP_BLOCKS = 3  # where the stream begins with it, or it is louder than 
 _RASP_RISE_DB = 5.0
 # A starved arc hisses hardly more roughly than the background, so its level must tell.
 _ROUGH_TO_STAY, _FAINTLY_ROUGH, _STARVED_DB = 2.4, 1.7, 7.0
-_NEPERS = 0.230259  # of power, to a dB
+_LOG_POWER_PER_DB = 0.230259  # ln(10) / 10
 _SPIKINESS_DB = 0.6  # of the mean power over the mean level; steady noise has about 0.4
 # Treble over bass: white noise has 0 dB, and the rumble of a shop about -17.
 _CRACKLE_BRIGHTNESS_DB, _ROAR_BRIGHTNESS_DB = -16.0, -9.0
@@ -32,7 +32,7 @@ _WHINE_RATIO = 12.0
 _TREBLE = slice(*np.searchsorted(FREQUENCIES_HZ, (1500, 7000)))
 _FADE_IN_DB = 15.0  # as a recorder or a codec starts
 _FADE_DB, _COLLAPSE_DB = 3.0, 8.0
-_MOST_TRUST = 25  # blocks for which an arc is taken to burn on under some louder noise
+_MOST_GRACE_BLOCKS = 25  # blocks for which an arc is taken to burn on under some louder noise
 
 
 class ArcDetector:
@@ -42,7 +42,7 @@ class ArcDetector:
         self._idle_db: float | None = None  # the background from which this arc rose
         self._arc_db = self._usual_db = 0.0
         self._crackled: bool | None = None
-        self._blocks = self._bright_blocks = self._trust = self._faded_blocks = 0
+        self._blocks = self._bright_blocks = self._grace_blocks = self._faded_blocks = 0
 
     @property
     def fading(self) -> bool:
@@ -70,7 +70,7 @@ class ArcDetector:
             or self._roars(features)
             or self._rasps(features, level_db)
         ):
-            self.on, self._trust = True, 3
+            self.on, self._grace_blocks = True, 3
             self._arc_db = self._usual_db = level_db
             self._idle_db = self._background_db if self._has_risen(level_db) else None
         elif self._background_db is None:
@@ -91,11 +91,14 @@ class ArcDetector:
             self._arc_db -= 0.2 * max(drop_db, -_FADE_DB)
             self._usual_db += 0.05 * (self._arc_db - self._usual_db)
         if heard or self._hisses(features, level_db):
-            self._trust, self._faded_blocks = min(self._trust + 2, _MOST_TRUST), 0
+            self._grace_blocks, self._faded_blocks = (
+                min(self._grace_blocks + 2, _MOST_GRACE_BLOCKS),
+                0,
+            )
             return
-        self._trust -= 1
+        self._grace_blocks -= 1
         self._faded_blocks = self._faded_blocks + 1 if drop_db > _FADE_DB else 0
-        if self._faded_blocks >= (2 if drop_db > _COLLAPSE_DB else 3) or self._trust <= 0:
+        if self._faded_blocks >= (2 if drop_db > _COLLAPSE_DB else 3) or self._grace_blocks <= 0:
             self.on, self._background_db = False, level_db
             self._bright_blocks = self._faded_blocks = 0
 
@@ -129,7 +132,7 @@ class ArcDetector:
 
 
 def _mean_power_db(levels_db: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(np.exp(levels_db * _NEPERS).sum(axis=-1) / BLOCK_MS)
+    return 10 * np.log10(np.exp(levels_db * _LOG_POWER_PER_DB).sum(axis=-1) / BLOCK_MS)
 
 
 def _crackling(envelope_db: np.ndarray) -> float:

@@ -33,7 +33,7 @@ class Block:
     fault: str = ""
 
 
-class Blocker:
+class BlockCutter:
     """Where a block ends depends only on the count of samples, never on the chunking."""
 
     def __init__(self, channel: int | None = None) -> None:
@@ -57,9 +57,9 @@ class Blocker:
                 return
             self._filled = 0
             self._blocks += 1
-            stamp_ns = sound.header.stamp_ns and sound.header.stamp_ns + (
-                used * 10**9 // sound.rate_hz
-            )
+            stamp_ns = sound.header.stamp_ns
+            if stamp_ns:  # zero means that the driver gives no stamps
+                stamp_ns += used * 10**9 // sound.rate_hz
             yield self._finish(Header(stamp_ns, sound.header.frame_id), self._raw[:size])
 
     def _restart(self, rate_hz: int, channels: int) -> None:

@@ -97,7 +97,7 @@ def pulse_rate(level_db: np.ndarray) -> float:
     # The tallest line of narrow pulses may be a harmonic. Those below it are then tall too.
     for parts in range(tallest // _LOWEST_PULSE_BIN, 1, -1):
         first = place / parts
-        if lines.item(round(first)) > 0.4 * peak < lines.item(round(place - first)):
+        if min(lines.item(round(first)), lines.item(round(place - first))) > 0.4 * peak:
             return first * _PULSE_BIN_HZ
     return place * _PULSE_BIN_HZ
 

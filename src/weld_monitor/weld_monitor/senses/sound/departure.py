@@ -48,7 +48,7 @@ class Texture(NamedTuple):
         return cls(crackle, clicks, median(features.trebles_db))
 
 
-class Limits(BaseModel):
+class TextureLimits(BaseModel):
     """Each pair is the gross limit and the slight one. `treble_db` is that of a loud good weld."""
 
     least_crackle_db: tuple[_Limit, _Limit] | None
@@ -56,10 +56,10 @@ class Limits(BaseModel):
     treble_db: FiniteFloat
 
     @classmethod
-    def taught_by(cls, welds: Sequence[Sequence[Texture]]) -> "Limits":
+    def taught_by(cls, welds: Sequence[Sequence[Texture]]) -> "TextureLimits":
         usual = Texture(*np.median([np.median(weld, axis=0) for weld in welds], axis=0))
-        sudden = [_kept_up(np.array(weld)) for weld in welds]
-        lasting = [_kept_up(_running_medians(np.array(weld))) for weld in welds]
+        sudden = [_sustained(np.array(weld)) for weld in welds]
+        lasting = [_sustained(_running_medians(np.array(weld))) for weld in welds]
         crackle_db = [
             min(share * usual.crackle_db, min(low.crackle_db for low, _ in spans) / _BEYOND_TAUGHT)
             for share, spans in ((_GROSS_CRACKLE, sudden), (_SLIGHT_CRACKLE, lasting))
@@ -85,7 +85,7 @@ def _running_medians(windows: np.ndarray) -> np.ndarray:
     return np.median(_running(windows, _LASTING_WINDOWS), axis=-1)
 
 
-def _kept_up(windows: np.ndarray) -> tuple[Texture, Texture]:
+def _sustained(windows: np.ndarray) -> tuple[Texture, Texture]:
     """The lowest and the highest values that lasted through the hold."""
     runs = _running(windows, HOLD_WINDOWS)
     return Texture(*runs.max(axis=-1).min(axis=0)), Texture(*runs.min(axis=-1).max(axis=0))
@@ -99,10 +99,10 @@ def _clicks_check(texture: Texture, most_db: float) -> Check:
     return Check("separate clicks", " dB", texture.clicks_db, most_db)
 
 
-class Departure:
+class DepartureWatch:
     """Follows one arc, window by window."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: TextureLimits) -> None:
         self._limits = limits
         self._usual_treble_db = limits.treble_db
         self._calm_windows = 0

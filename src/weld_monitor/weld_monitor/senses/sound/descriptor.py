@@ -48,7 +48,7 @@ ASPECTS = Aspects(
 )
 # An arc whose clicks come by chance has no rhythm to keep, and differs more from run to run.
 _INTERVAL_SCATTER, _CHANCE_SCATTER = -2, 0.22  # random clicks have about 0.35
-_WANDERING = Aspects(
+_WITHOUT_RHYTHM = Aspects(
     ASPECTS.features,
     [2.0, 2.0, 2.0, 1.6],
     np.where(np.array(_ASPECT_OF) == "rhythm", 20, 1) * ASPECTS.least_spread,
@@ -58,7 +58,7 @@ _WANDERING = Aspects(
 def taught_aspects(descriptions: np.ndarray) -> Aspects:
     """For a model that learns these good windows alone."""
     by_chance = np.median(descriptions[:, _INTERVAL_SCATTER]) > _CHANCE_SCATTER
-    return _WANDERING if by_chance else ASPECTS
+    return _WITHOUT_RHYTHM if by_chance else ASPECTS
 
 
 def describe(features: Features) -> np.ndarray:

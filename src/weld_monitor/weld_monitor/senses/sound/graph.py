@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from weld_monitor.senses.sound.novelty import Clouds
+from weld_monitor.senses.sound.novelty import Gaussians
 
 INPUT = "description"
 OPSET = 17
@@ -31,12 +31,12 @@ class Graph:
             value = self._node("Gemm", self._node("Relu", value), *layer)
         self._output("probabilities", self._node("Softmax", value, axis=1), len(layers[-1][1]))
 
-    def add_anomaly_score(self, clouds: Clouds, limits: np.ndarray) -> None:
-        """Computes `clouds.scores`."""
-        offsets = self._node("Gemm", INPUT, clouds.whitening, -clouds.centres)
-        weights = clouds.grouping / np.tile(limits, clouds.shape[0]) ** 2
+    def add_anomaly_score(self, gaussians: Gaussians, limits: np.ndarray) -> None:
+        """Computes `gaussians.scores`."""
+        offsets = self._node("Gemm", INPUT, gaussians.whitening, -gaussians.centres)
+        weights = gaussians.grouping / np.tile(limits, gaussians.shape[0]) ** 2
         squares = self._node("MatMul", self._node("Mul", offsets, offsets), weights)
-        by_class = self._node("Reshape", squares, np.array([-1, *clouds.shape], np.int64))
+        by_class = self._node("Reshape", squares, np.array([-1, *gaussians.shape], np.int64))
         worst = self._node("ReduceMax", by_class, axes=[2], keepdims=0)
         self._output(
             "anomaly_score", self._node("Sqrt", self._node("ReduceMin", worst, axes=[1])), 1

@@ -47,7 +47,7 @@ def _chunks(source: str, channel: int | None, topic: str | None) -> Iterator[tup
 def _judged_whole(
     source: str, settings: SoundSettings, context: Context, topic: str | None
 ) -> Iterator[Heard]:
-    """The paper's models give one verdict, on all from the arc's start to its end."""
+    """The paper's models judge once, on all sound from the arc's start to its end."""
     from weld_monitor.senses.sound import paper
 
     if is_microphone(source):
@@ -60,15 +60,15 @@ def _judged_whole(
         yield from windows
         return
     sound = load_recording(Path(source), topic, settings.channel).sound
-    verdict = model.judge(paper.thumbnail(sound, ends_s[0], ends_s[-1]))
+    judgement = model.judge(paper.thumbnail(sound, ends_s[0], ends_s[-1]))
     for evidence, heard in windows:
         judged = heard.arc_on and evidence.status == Status.OK
         if judged:
             heard = replace(
                 heard,
-                label=verdict.label,
-                anomaly_score=verdict.anomaly_score,
-                probabilities=verdict.probabilities,
+                label=judgement.label,
+                anomaly_score=judgement.anomaly_score,
+                probabilities=judgement.probabilities,
             )
-            evidence = replace(evidence, defects=verdict.defects, reasons=verdict.reasons)
+            evidence = replace(evidence, defects=judgement.defects, reasons=judgement.reasons)
         yield evidence, heard

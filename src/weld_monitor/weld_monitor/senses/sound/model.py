@@ -13,7 +13,7 @@ from weld_monitor.core.inference_settings import InferenceSettings
 from weld_monitor.inference.engine import open_engine
 from weld_monitor.inference.model import Card, Model
 from weld_monitor.senses.sound import descriptor
-from weld_monitor.senses.sound.departure import Departure, Limits, Texture
+from weld_monitor.senses.sound.departure import DepartureWatch, Texture, TextureLimits
 from weld_monitor.senses.sound.features import Features
 from weld_monitor.senses.sound.judgement import SoundJudgement, score_check
 from weld_monitor.senses.sound.settings import TEXTURE_LIMITS
@@ -39,8 +39,8 @@ class SoundModel:
         self.card = model.card
         self.engine = open_engine(model, settings)
         self._limits = _texture_limits(model.card)
-        self._departure: Departure | None = None
-        self._strange: deque[bool] = deque(maxlen=_MEMORY_WINDOWS)
+        self._departure: DepartureWatch | None = None
+        self._were_unfamiliar: deque[bool] = deque(maxlen=_MEMORY_WINDOWS)
 
     def forget_arc(self) -> None:
         self._departure = None
@@ -50,7 +50,7 @@ class SoundModel:
         judgement = self.judge(description)
         if self._limits is None or judgement.label == UNKNOWN:
             return judgement
-        self._departure = self._departure or Departure(self._limits)
+        self._departure = self._departure or DepartureWatch(self._limits)
         texture = Texture.of(features)
         measures = descriptor.rhythm_measures(description) | {"clicks_db": texture.clicks_db}
         return replace(self._departure.judge(judgement.anomaly_score, texture), measures=measures)
@@ -61,15 +61,15 @@ class SoundModel:
         if not np.isfinite(score):
             return SoundJudgement(UNKNOWN, doubt=_UNFAMILIAR)
         if "probabilities" not in outputs:
-            odd = exceedance(score, 1.0, 0.25)
-            probabilities = {GOOD: 1 - odd, ANOMALY: odd}
+            anomaly = exceedance(score, 1.0, 0.25)
+            probabilities = {GOOD: 1 - anomaly, ANOMALY: anomaly}
             if score <= 1:
                 return SoundJudgement(GOOD, score, probabilities)
             reason = score_check(score, 1.0).words()
             return SoundJudgement(ANOMALY, score, probabilities, {ANOMALY: reason})
         # Foreign sound now and then strays into a class: one familiar window is not enough.
-        self._strange.append(score > 1)
-        if score > 1 or 2 * sum(self._strange) > len(self._strange):
+        self._were_unfamiliar.append(score > 1)
+        if score > 1 or 2 * sum(self._were_unfamiliar) > len(self._were_unfamiliar):
             return SoundJudgement(UNKNOWN, score, doubt=_UNFAMILIAR)
         named = dict(zip(self.card.classes, outputs["probabilities"][0].tolist(), strict=True))
         reasons = {
@@ -80,11 +80,11 @@ class SoundModel:
         return SoundJudgement(max(named, key=named.__getitem__), score, named, reasons)
 
 
-def _texture_limits(card: Card) -> Limits | None:
+def _texture_limits(card: Card) -> TextureLimits | None:
     """Classifiers have none, nor have the models that release 0.1.0 taught."""
     if TEXTURE_LIMITS not in card.thresholds:
         return None
     try:
-        return Limits.model_validate(card.thresholds[TEXTURE_LIMITS])
+        return TextureLimits.model_validate(card.thresholds[TEXTURE_LIMITS])
     except ValidationError as error:
         raise InputError(f"the model '{card.name}': {first_fault(error)}; teach it again") from None

@@ -32,8 +32,8 @@ class Aspects:
         return np.maximum(np.quantile(left_out, _QUANTILE, axis=0), by_chance) * self.margins
 
 
-class Clouds:
-    """`whitening` maps each cloud to a unit ball at `centres`; `grouping` averages its columns."""
+class Gaussians:
+    """`whitening` maps each to a unit ball at `centres`, and `grouping` averages its columns."""
 
     def __init__(self, classes: Sequence[np.ndarray], aspects: Aspects) -> None:
         whitenings, centres = [], []

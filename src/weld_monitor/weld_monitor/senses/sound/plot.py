@@ -19,9 +19,10 @@ def draw(figure: FigureBase, panel: tuple[Sequence[Heard], Sequence[Stretch]]) -
     windows, found = panel
     heard = [sound for _, sound in windows]
     times_s = [sound.end_s for sound in heard]
-    judged = any(np.isfinite(sound.anomaly_score) for sound in heard)
-    heights = [0.7, 2.5, 1, 1] + [1] * judged
-    strip, bands, levels, rates, *rest = figure.subplots(
+    heights = [0.7, 2.5, 1, 1]
+    if any(np.isfinite(sound.anomaly_score) for sound in heard):
+        heights.append(1)
+    strip, bands, levels, rates, *scores = figure.subplots(
         len(heights), sharex=True, height_ratios=heights
     )
     names = list(dict.fromkeys([ARC, *(stretch.finding for stretch in found)]))
@@ -40,13 +41,13 @@ def draw(figure: FigureBase, panel: tuple[Sequence[Heard], Sequence[Stretch]]) -
     for axes, unit, lines in (
         (levels, "dB", {"level_db": "level", "hnr_db": "HNR"}),
         (rates, "Hz", {"short_circuit_hz": "short circuits", "f0_hz": "F0"}),
-        *((axes, "", {"anomaly_score": "anomaly score"}) for axes in rest),
+        *((axes, "", {"anomaly_score": "anomaly score"}) for axes in scores),
     ):
         for field, name in lines.items():
             style = "." if field == "f0_hz" else "-"
             axes.plot(times_s, [getattr(s, field) for s in heard], style, label=name, lw=1, ms=2)
         axes.set_ylabel(unit)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    for axes in rest:
+    for axes in scores:
         axes.axhline(1, color="tab:red", lw=0.8)
-    (rest or [rates])[-1].set_xlabel("s")
+    (scores[0] if scores else rates).set_xlabel("s")

@@ -14,7 +14,7 @@ LONGEST_S = 1800.0
 
 
 @dataclass(frozen=True)
-class Recording:
+class MonoRecording:
     """One weld as mono sound. `clock` pairs seconds of sound with those of its file or bag."""
 
     path: Path
@@ -22,7 +22,9 @@ class Recording:
     clock: np.ndarray
 
 
-def load_recording(path: Path, topic: str | None = None, channel: int | None = None) -> Recording:
+def load_recording(
+    path: Path, topic: str | None = None, channel: int | None = None
+) -> MonoRecording:
     chunks, clock, heard_s, rate_hz = [], [], 0.0, 0
     mixer = Mixer()
     for seconds, sound in timed_sound(path, topic):
@@ -35,4 +37,4 @@ def load_recording(path: Path, topic: str | None = None, channel: int | None = N
         if heard_s > LONGEST_S:
             raise InputError(f"'{path}' is over {LONGEST_S / 60:g} minutes: give a weld to a file")
     clock.append((heard_s, clock[-1][1] + heard_s - clock[-1][0]))
-    return Recording(path, Sound(Header(), rate_hz, np.vstack(chunks)), np.array(clock).T)
+    return MonoRecording(path, Sound(Header(), rate_hz, np.vstack(chunks)), np.array(clock).T)

@@ -43,10 +43,10 @@ class SoundSense:
         self._lost_s += self._gaps.lost_s(sound, moment.now_s)
         results = []
         for window in windows:
-            verdict = self._judge(window)
-            heard = _arc_sound(window, verdict)
+            judgement = self._judge(window)
+            heard = _arc_sound(window, judgement)
             self._recent.append(heard)
-            results.append((self._evidence(window, verdict, heard), heard))
+            results.append((self._evidence(window, judgement, heard), heard))
             self._lost_s = 0.0
         return results
 
@@ -69,7 +69,7 @@ class SoundSense:
             return SoundJudgement(UNKNOWN, doubt="arc not steady")
         return SoundJudgement(NO_ARC)
 
-    def _evidence(self, window: Window, verdict: SoundJudgement, heard: ArcSound) -> Evidence:
+    def _evidence(self, window: Window, judgement: SoundJudgement, heard: ArcSound) -> Evidence:
         if window.block.fault or self._lost_s:
             detail = window.block.fault or f"{self._lost_s * 1000:.0f} ms of sound were lost"
             return Evidence(heard.header, SENSE, Status.BROKEN, detail)
@@ -77,28 +77,28 @@ class SoundSense:
         if window.block.clipped > MOST_CLIPPED:
             status, detail = Status.BLINDED, "the sound is clipped: lower the gain"
         elif self._model and heard.label == UNKNOWN:
-            status, detail = Status.UNKNOWN, verdict.doubt
-        measures = {name: getattr(heard, name) for name in MEASURES} | verdict.measures
+            status, detail = Status.UNKNOWN, judgement.doubt
+        measures = {name: getattr(heard, name) for name in MEASURES} | judgement.measures
         return Evidence(
             heard.header,
             SENSE,
             status,
             detail,
-            defects=verdict.defects,
+            defects=judgement.defects,
             measures={name: value for name, value in measures.items() if math.isfinite(value)},
             arc=self._arc(window),
-            reasons=verdict.reasons,
+            reasons=judgement.reasons,
         )
 
     def _arc(self, window: Window) -> Arc:
         if self._settings.arc_from_cell:
-            return Arc.UNKNOWN  # repeating the cell's word would pass for a second opinion
+            return Arc.UNKNOWN  # or the cell's own signal would count as a second witness
         if window.arc_on:
             return Arc.ON
         return Arc.UNKNOWN if window.block.clipped > MOST_CLIPPED else Arc.OFF
 
 
-def _arc_sound(window: Window, verdict: SoundJudgement) -> ArcSound:
+def _arc_sound(window: Window, judgement: SoundJudgement) -> ArcSound:
     block, features = window.block, window.features
     if features is None:
         return ArcSound(block.header, block.end_s, window.arc_on)
@@ -107,9 +107,9 @@ def _arc_sound(window: Window, verdict: SoundJudgement) -> ArcSound:
         header=block.header,
         end_s=block.end_s,
         arc_on=window.arc_on,
-        label=verdict.label,
-        probabilities=verdict.probabilities,
-        anomaly_score=verdict.anomaly_score,
+        label=judgement.label,
+        probabilities=judgement.probabilities,
+        anomaly_score=judgement.anomaly_score,
         level_db=features.level_db,
         f0_hz=features.f0_hz if window.arc_on or periodic else math.nan,
         hnr_db=features.hnr_db,

@@ -15,12 +15,12 @@ from weld_monitor.inference.store import save_model
 from weld_monitor.samples import Moment, Sound
 from weld_monitor.senses.sound.blocks import BLOCKS_PER_S
 from weld_monitor.senses.sound.channels import Mixer, select_channel
-from weld_monitor.senses.sound.departure import Limits, Texture
+from weld_monitor.senses.sound.departure import Texture, TextureLimits
 from weld_monitor.senses.sound.descriptor import SIZE, describe, taught_aspects
 from weld_monitor.senses.sound.graph import Graph
 from weld_monitor.senses.sound.model import TASK, WINDOW_PREPROCESSING
 from weld_monitor.senses.sound.noise import ShopNoise
-from weld_monitor.senses.sound.novelty import Aspects, Clouds
+from weld_monitor.senses.sound.novelty import Aspects, Gaussians
 from weld_monitor.senses.sound.settings import TEXTURE_LIMITS, SoundSettings
 from weld_monitor.senses.sound.trials import EXCERPT_BLOCKS, Trial, sensitivities
 from weld_monitor.senses.sound.windows import MOST_CLIPPED, WindowStream
@@ -60,7 +60,7 @@ class SoundTeacher:
     def __init__(self, settings: SoundSettings) -> None:
         self._channel = settings.channel
         self._lessons: dict[int, Lesson] = defaultdict(Lesson)
-        self._heard = 0
+        self._windows_with_arc = 0
 
     def study(self, weld: int, sample: Sound, moment: Moment) -> None:
         if weld not in self._lessons:
@@ -80,15 +80,18 @@ class SoundTeacher:
                 lesson.clean.append(describe(clean.features))
                 lesson.noisy.append(describe(noisy.features))
                 lesson.textures.append(Texture.of(clean.features))
-                self._heard += clean.arc_on
+                if clean.arc_on:
+                    self._windows_with_arc += 1
 
     def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         lessons = [self._lessons[weld] for weld in range(max(self._lessons, default=-1) + 1)]
         learnt = learn(lessons, keep_all)
         card = Card(name=MODEL_FOLDER, task=TASK, simulated=False, data="")
         save_taught_model(learnt, folder / MODEL_FOLDER, card)
-        inaudible = self._heard < _LEAST_HEARD * sum(len(lesson.clean) for lesson in lessons)
-        notes = ["The microphone does not hear this arc reliably, so the cell tells it."]
+        inaudible = self._windows_with_arc < _LEAST_HEARD * sum(
+            len(lesson.clean) for lesson in lessons
+        )
+        notes = ["The microphone does not hear this arc reliably, so the cell says when it burns."]
         settings = {"model": MODEL_FOLDER, "arc_from_cell": inaudible}
         longest = sorted(learnt.lessons, key=lambda lesson: -len(lesson.excerpt))[:_TRIAL_WELDS]
         caught = sensitivities([_trial(learnt, lesson) for lesson in longest])
@@ -118,7 +121,7 @@ def save_taught_model(learnt: Learnt, folder: Path, card: Card) -> None:
     lessons, graph = learnt.lessons, Graph(SIZE)
     graph.add_anomaly_score(_fit(lessons, learnt.aspects), learnt.distance_limits)
     seconds = sum(len(lesson.clean) for lesson in lessons) / BLOCKS_PER_S
-    texture = Limits.taught_by([lesson.textures for lesson in lessons])
+    texture = TextureLimits.taught_by([lesson.textures for lesson in lessons])
     update = {
         "classes": [GOOD, UNUSUAL, ANOMALY],
         "preprocessing": WINDOW_PREPROCESSING,
@@ -131,29 +134,29 @@ def save_taught_model(learnt: Learnt, folder: Path, card: Card) -> None:
     save_model(folder, graph.to_bytes(), card.model_copy(update=update), graph.reference_input())
 
 
-def _fit(lessons: Sequence[Lesson], aspects: Aspects) -> Clouds:
-    return Clouds([np.vstack([lesson.descriptions for lesson in lessons])], aspects)
+def _fit(lessons: Sequence[Lesson], aspects: Aspects) -> Gaussians:
+    return Gaussians([np.vstack([lesson.descriptions for lesson in lessons])], aspects)
 
 
 def _left_out_distances(
     lessons: Sequence[Lesson], aspects: Aspects, folds: int = 10
 ) -> list[np.ndarray]:
     """For each weld, those of its clean windows and then of its noisy ones."""
-    clouds = [
+    gaussians = [
         _fit([lesson for index, lesson in enumerate(lessons) if index % folds != fold], aspects)
         for fold in range(min(folds, len(lessons)))
     ]
     return [
-        clouds[index % folds].distances(lesson.descriptions)[:, 0]
+        gaussians[index % folds].distances(lesson.descriptions)[:, 0]
         for index, lesson in enumerate(lessons)
     ]
 
 
 def _trial(learnt: Learnt, left_out: Lesson) -> Trial:
     others = [lesson for lesson in learnt.lessons if lesson is not left_out]
-    clouds = _fit(others, learnt.aspects)
+    gaussians = _fit(others, learnt.aspects)
     return Trial(
         left_out.excerpt,
-        lambda description: clouds.scores(description[None], learnt.distance_limits).item(),
-        Limits.taught_by([lesson.textures for lesson in others]),
+        lambda description: gaussians.scores(description[None], learnt.distance_limits).item(),
+        TextureLimits.taught_by([lesson.textures for lesson in others]),
     )

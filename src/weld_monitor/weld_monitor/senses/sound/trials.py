@@ -8,7 +8,7 @@ import numpy as np
 from weld_monitor.core.teaching import Sensitivity
 from weld_monitor.samples import Header
 from weld_monitor.senses.sound.blocks import BLOCK, BLOCKS_PER_S, RATE_HZ, Block
-from weld_monitor.senses.sound.departure import HOLD_WINDOWS, Departure, Limits, Texture
+from weld_monitor.senses.sound.departure import HOLD_WINDOWS, DepartureWatch, Texture, TextureLimits
 from weld_monitor.senses.sound.descriptor import describe
 from weld_monitor.senses.sound.features import CONTEXT_BLOCKS, Analyser
 
@@ -62,12 +62,12 @@ class Trial:
 
     excerpt: Sequence[np.ndarray]
     score: Callable[[np.ndarray], float]
-    limits: Limits
+    limits: TextureLimits
 
     def catches(self, fault: _Fault, grade: float) -> bool:
         clean, rest = self.excerpt[:_CLEAN_BLOCKS], np.concatenate(self.excerpt[_CLEAN_BLOCKS:])
         faulty = fault.inject(rest, grade, np.random.default_rng(0)).astype(np.float32)
-        analyser, departure, flagged = Analyser(), Departure(self.limits), 0
+        analyser, departure, flagged = Analyser(), DepartureWatch(self.limits), 0
         for index, samples in enumerate((*clean, *faulty.reshape(-1, BLOCK)), 1):
             features = analyser.analyse(Block(Header(), index / BLOCKS_PER_S, samples))
             if index >= CONTEXT_BLOCKS:
@@ -80,8 +80,10 @@ class Trial:
 
 def sensitivities(trials: Sequence[Trial]) -> list[Sensitivity]:
     """A grade counts if it and all larger ones are caught in most of the trials."""
+    if not trials:
+        return []
     found = []
-    for fault in _FAULTS if trials else ():
+    for fault in _FAULTS:
         smallest = None
         for grade in reversed(fault.grades):
             if 2 * sum(trial.catches(fault, grade) for trial in trials) <= len(trials):

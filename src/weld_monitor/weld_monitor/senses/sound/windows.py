@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from weld_monitor.samples import Sound
 from weld_monitor.senses.sound.arc import ArcDetector
-from weld_monitor.senses.sound.blocks import Block, Blocker
+from weld_monitor.senses.sound.blocks import Block, BlockCutter
 from weld_monitor.senses.sound.features import CONTEXT_BLOCKS, Analyser, Features
 
 MOST_CLIPPED = 0.05
@@ -24,12 +24,12 @@ class Window:
 
 class WindowStream:
     def __init__(self, channel: int | None = None) -> None:
-        self._blocker, self._analyser, self._arc = Blocker(channel), Analyser(), ArcDetector()
+        self._cutter, self._analyser, self._arc = BlockCutter(channel), Analyser(), ArcDetector()
         self._steady_blocks = self._faulty_blocks = 0
 
     def push(self, sound: Sound, arc_on: bool | None = None) -> Iterator[Window]:
         """`arc_on`, where it is known from elsewhere, overrides what is heard."""
-        for block in self._blocker.cut(sound):
+        for block in self._cutter.cut(sound):
             if block.fault:
                 self._steady_blocks = 0
                 self._faulty_blocks += 1

@@ -17,7 +17,7 @@ from weld_monitor.senses.sound.descriptor import describe
 from weld_monitor.senses.sound.features import CONTEXT_BLOCKS, Features
 from weld_monitor.senses.sound.noise import ShopNoise
 from weld_monitor.senses.sound.paper import thumbnail
-from weld_monitor.senses.sound.recording import Recording
+from weld_monitor.senses.sound.recording import MonoRecording
 from weld_monitor.senses.sound.windows import WindowStream
 
 WINDOW_S = CONTEXT_BLOCKS / BLOCKS_PER_S
@@ -84,7 +84,7 @@ def _classes(welds: Counter[str]) -> list[str]:
 
 
 def _steady_windows(
-    recording: Recording, spans: Sequence[Span], arc_on: bool | None
+    recording: MonoRecording, spans: Sequence[Span], arc_on: bool | None
 ) -> Iterator[tuple[str, float, Features]]:
     for window in WindowStream().push(recording.sound, arc_on):
         end_s = window.block.end_s
@@ -103,27 +103,22 @@ def _with_noise(sound: Sound, seed: int) -> Sound:
 
 
 def window_examples(
-    recording: Recording,
+    recording: MonoRecording,
     spans: Sequence[Span],
     seed: int,
     arc_on: bool | None = None,
-    as_thumbnails: bool = False,
 ) -> Iterator[Example]:
-    """One for each steady window; `as_thumbnails` describes them the paper's way instead."""
+    """One for each steady window."""
     noisy = _with_noise(recording.sound, seed)
     noisy_features = {w.block.end_s: w.features for w in WindowStream().push(noisy)}
     for label, end_s, features in _steady_windows(recording, spans, arc_on):
-        if not (other := noisy_features[end_s]):
+        if not (with_noise := noisy_features[end_s]):
             continue
-        if as_thumbnails:
-            pair = [thumbnail(s, end_s - WINDOW_S, end_s) for s in (recording.sound, noisy)]
-        else:
-            pair = [describe(features), describe(other)]
         yield Example(
             label,
             str(recording.path),
-            pair[0],
-            pair[1],
+            describe(features),
+            describe(with_noise),
             features.f0_hz,
             features.hnr_db,
             Texture.of(features),
@@ -131,11 +126,12 @@ def window_examples(
 
 
 def recording_examples(
-    recording: Recording, spans: Sequence[Span], arc_on: bool | None = None
+    recording: MonoRecording, spans: Sequence[Span], arc_on: bool | None = None
 ) -> Iterator[Example]:
     """One for each label, trimmed to its longest stretch of arc, and with no noise added."""
     rows = [
-        (label, s, f.f0_hz, f.hnr_db) for label, s, f in _steady_windows(recording, spans, arc_on)
+        (label, end_s, features.f0_hz, features.hnr_db)
+        for label, end_s, features in _steady_windows(recording, spans, arc_on)
     ]
     longest: dict[str, np.ndarray] = {}
     for label, group in groupby(rows, key=lambda row: row[0]):

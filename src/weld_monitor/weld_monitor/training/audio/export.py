@@ -20,7 +20,7 @@ def to_graph(fitted: Fitted) -> Graph:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)  # skl2onnx reads deprecated attributes
             graph = Graph(size, _converted(fitted, size))
-    graph.add_anomaly_score(fitted.clouds, fitted.limits)
+    graph.add_anomaly_score(fitted.gaussians, fitted.limits)
     return graph
 
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import balanced_accuracy_score
 
 from weld_monitor.core.progress import progress
-from weld_monitor.senses.sound.novelty import Aspects, Clouds
+from weld_monitor.senses.sound.novelty import Aspects, Gaussians
 from weld_monitor.training.audio import classifiers
 from weld_monitor.training.audio.examples import LEAST_WELDS, Examples
 from weld_monitor.training.evaluation.folds import folds_by_run
@@ -25,11 +25,11 @@ class Fitted:
     settings: dict[str, Any]
     pipeline: Any
     inner_score: float
-    clouds: Clouds
+    gaussians: Gaussians
     limits: np.ndarray
 
     def unknown(self, descriptions: np.ndarray) -> np.ndarray:
-        return self.clouds.scores(descriptions, self.limits) > 1
+        return self.gaussians.scores(descriptions, self.limits) > 1
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,13 @@ class Search:
         labels, runs = self.examples.labels[rows], self.examples.runs[rows]
         folds = [(rows[a], rows[b]) for a, b in folds_by_run(labels, runs, _INNER_FOLDS, self.seed)]
         scarcest = min(len(set(runs[labels == label])) for label in set(labels))
+        trials = self.trials if scarcest >= LEAST_WELDS else 0  # too few welds to tune on
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # passes are limited on purpose
-            settings, score = self._tune(name, folds, self.trials * (scarcest >= LEAST_WELDS))
+            settings, score = self._tune(name, folds, trials)
             pipeline = classifiers.fit(name, settings, *self.examples.to_learn(rows))
         limits = self.aspects.limits(np.vstack([self._left_out(*fold) for fold in folds]))
-        return Fitted(name, settings, pipeline, score, self._clouds(rows), limits)
+        return Fitted(name, settings, pipeline, score, self._gaussians(rows), limits)
 
     def cross_validate(self, names: list[str], folds: int) -> dict[str, Predictions]:
         """Each classifier's, and under `chosen` those of the best by each fold's inner score."""
@@ -96,14 +97,14 @@ class Search:
             study.tell(trial, tried[-1][1])
         return max(tried, key=lambda pair: pair[1])
 
-    def _clouds(self, rows: np.ndarray) -> Clouds:
+    def _gaussians(self, rows: np.ndarray) -> Gaussians:
         descriptions, labels = self.examples.to_learn(rows)
         classes = range(len(self.examples.classes))
-        return Clouds([descriptions[labels == label] for label in classes], self.aspects)
+        return Gaussians([descriptions[labels == label] for label in classes], self.aspects)
 
     def _left_out(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
         descriptions, labels = self.examples.to_learn(test)
-        return self._clouds(train).distances(descriptions)[np.arange(len(labels)), labels]
+        return self._gaussians(train).distances(descriptions)[np.arange(len(labels)), labels]
 
 
 def best(candidates: list[Fitted]) -> Fitted:

@@ -9,10 +9,10 @@ from pathlib import Path
 from weld_monitor.bags.reader import is_bag
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.evidence import GOOD
-from weld_monitor.core.text import printable
+from weld_monitor.core.text import printable, snake_case
 from weld_monitor.recordings.file_kinds import FileKind, file_kind
 from weld_monitor.recordings.folders import files_named, list_folder
-from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans, snake_case
+from weld_monitor.recordings.labels import LABEL_FILE, Span, read_spans
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.records.record import BAGS_FOLDER
 from weld_monitor.samples import Sound
