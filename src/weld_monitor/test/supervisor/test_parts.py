@@ -3,8 +3,8 @@ from rig import Rig
 
 from weld_monitor.core.decisions import Verdict
 from weld_monitor.samples import Arc, Header
+from weld_monitor.supervisor.kept_list import KeptList
 from weld_monitor.supervisor.parts import Parts
-from weld_monitor.supervisor.serials_file import SerialsFile
 
 SEAMS = ["a", "b", "c"]
 
@@ -90,11 +90,11 @@ def test_each_type_of_part_needs_its_own_seams():
 @pytest.mark.parametrize("rest", ["abc", "bc"])
 def test_a_restart_in_mid_part_never_gives_ok(tmp_path, damaged, rest):
     before = cell().set(part="1", seam="a").ignite()
-    SerialsFile(tmp_path / "parts").save(before.supervisor.parts.serials)
+    KeptList(tmp_path / "parts", "serials", str).save(before.supervisor.parts.serials)
     if damaged:
         (tmp_path / "parts").write_text("")
     rig = cell()
-    rig.supervisor.parts = Parts(SerialsFile(tmp_path / "parts").restored)
+    rig.supervisor.parts = Parts(KeptList(tmp_path / "parts", "serials", str).restored)
     weld(weld(rig, "1", rest), "2", "abc")
     assert [part.result for part in verdicts(rig)] == ["not_decidable", "ok"]
 

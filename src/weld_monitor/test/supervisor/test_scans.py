@@ -10,6 +10,8 @@ from rig import SILENT, STEP_S, Rig
 from weld_monitor.core.decisions import Phase, Verdict
 from weld_monitor.core.evidence import SCANNED, Evidence, Status
 from weld_monitor.samples import Arc, Header
+from weld_monitor.supervisor.kept_list import KeptList
+from weld_monitor.supervisor.walls import WallTop
 
 LENGTH_MM, SCAN_MM_S = 40.0, 40.0
 SCANNER = {"scan": True, "z_down": True}
@@ -160,6 +162,26 @@ def test_a_layer_on_an_unmeasured_wall_is_doubt():
     assert Cell(WALL).layers(7.0, 8.5).results == ["not_decidable", "ok"]
     assert Cell(WALL | {"previous_height_mm": 5.5}).layers(7.0).results == ["ok"]
     assert Cell(WALL).layers(2.5).weld().layers(5.5).results == ["ok", "not_decidable", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("part", "height_mm", "result"),
+    [
+        ("SN1", 5.5, "ok"),
+        ("SN1", 4.6, "not_ok"),
+        ("SN1", 7.0, "not_decidable"),  # a layer was welded while the monitor was off
+        ("", 5.5, "ok"),
+        ("", 4.6, "not_decidable"),  # it may be another wall
+    ],
+)
+def test_a_walls_height_outlasts_a_restart(tmp_path, part, height_mm, result):
+    def kept():
+        return KeptList(tmp_path / "walls", "walls", WallTop.from_row)
+
+    kept().save(Cell(WALL).layers(2.5, 4.0, part=part).supervisor.walls.tops)
+    restarted = Cell(WALL)
+    restarted.supervisor.walls.restore(kept().restored)
+    assert restarted.layers(height_mm, part=part).results == [result]
 
 
 def test_a_glimpse_of_a_wall_gives_it_no_height():

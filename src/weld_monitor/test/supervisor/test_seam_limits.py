@@ -29,7 +29,7 @@ def test_a_reason_gives_the_value_the_limit_and_the_place():
     assert weld.result == "not_ok"
     assert (
         weld.reason
-        == "current at 6.9 mm: electrical: current 105 A, below its limit of 110.9 A at 9 mm"
+        == "current at 6.9 mm: electrical: current 105 A, below its limit of 111 A at 9 mm"
     )
 
 

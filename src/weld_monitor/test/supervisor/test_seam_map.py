@@ -10,7 +10,7 @@ from rig import SILENT, Rig
 from scripted_cell import END_S, START_S, Script
 
 from weld_monitor.core.decisions import Verdict
-from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.evidence import UNJUDGED, Evidence, Status
 from weld_monitor.samples import Arc, Header
 
 BURN = {"burn_through": 1.0}
@@ -226,6 +226,34 @@ def test_a_job_that_changes_in_mid_weld_is_not_ok():
         "not_decidable",
         "the job changed from 1 to 2 in mid-weld",
     )
+
+
+def test_a_change_of_job_counts_without_a_table_of_jobs_unless_the_torch_stands():
+    weld = Rig().set(job=1).ignite().set(job=2).run(1).finish()
+    assert (weld.result, weld.reason) == (
+        "not_decidable",
+        "the job changed from 1 to 2 in mid-weld",
+    )
+    rig = Rig().set(job=1, arc=Arc.OFF).run(0.2).set(arc=Arc.ON).run(0.3).set(job=2).run(3)
+    rig.set(travel_speed_mm_s=0.0).run(0.1).set(job=3).run(0.3)
+    assert rig.set(arc=Arc.OFF, travel_speed_mm_s=10.0).run(2).welds[-1].result == "ok"
+
+
+@pytest.mark.parametrize(("gap_s", "result"), [(0.3, "not_decidable"), (1.0, "ok")])
+def test_with_a_camera_alone_a_short_gap_does_not_make_two_good_welds(gap_s, result):
+    rig = Rig(**{name: {"enabled": False} for name in ("bead", "sound", "electrical")})
+    dark = {"status": Status.BLINDED, "detail": "dark", "arc": Arc.OFF}
+    for dark_s, lit_s in (0.2, 2), (gap_s, 2), (1, 0):
+        rig.run(dark_s, cell=False, vision=dark).run(lit_s, cell=False, vision={"arc": Arc.ON})
+    assert [weld.result for weld in rig.welds] == [result, result]
+    assert rig.command.permit
+
+
+@pytest.mark.parametrize(("measures", "result"), [({}, "ok"), ({UNJUDGED: 0.5}, "not_decidable")])
+def test_a_defect_that_is_only_recorded_hides_no_doubt(measures, result):
+    rig = Rig(supervisor={"reactions": {"humping": "record"}}).ignite()
+    rig.run(2, vision={"defects": {"humping": 1.0}, "measures": measures})
+    assert rig.run(1).finish().result == result
 
 
 @pytest.mark.parametrize(("early_s", "result"), [(0.1, "ok"), (0.6, "not_decidable")])

@@ -1,6 +1,7 @@
 """weld seams"""
 
 import argparse
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -66,14 +67,14 @@ def _plot(args: argparse.Namespace, panels: list[tuple[str, Recipe]]) -> None:
     if len(panels) > MOST_PANELS:
         raise InputError(f"one plot holds {MOST_PANELS} seams: choose some with --only")
     most = max(sum(map(len, recipe.along.values())) for _, recipe in panels)
-    write_plot(args.plot, panels, _draw, _ROW_INCHES * -(-most // _ACROSS))
+    write_plot(args.plot, panels, _draw, _ROW_INCHES * math.ceil(most / _ACROSS))
 
 
 def _draw(figure: "FigureBase", recipe: Recipe) -> None:
     tables = [(s, name, rows) for s, own in recipe.along.items() for name, rows in own.items()]
     across = min(len(tables), _ACROSS)
     for index, (sense, name, rows) in enumerate(tables, 1):
-        axes = figure.add_subplot(-(-len(tables) // across), across, index)
+        axes = figure.add_subplot(math.ceil(len(tables) / across), across, index)
         places, *curves = np.array(rows).T
         # The first and the last row hold beyond their places.
         ends = min(places[0], 0), max(places[-1], recipe.procedure.seam_length_mm or 1)

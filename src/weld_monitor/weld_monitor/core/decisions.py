@@ -39,6 +39,9 @@ class Trims:
     torch_offset_mm: float = 0.0
     torch_height_mm: float = 0.0
 
+    def values(self) -> tuple[float, ...]:
+        return tuple(getattr(self, name) for name in self.__slots__)
+
 
 @dataclass(frozen=True, slots=True)
 class WeldCommand:

@@ -19,6 +19,8 @@ UNUSUAL = "unusual"
 SCANNED = "scanned_mm"
 # The section that is missing under the plates, where a profile shows no bead. Bare plate has 0.
 HOLLOW = "hollow_mm2"
+# The share of a sample's regions or lines that could not be judged, where the rest shows a defect.
+UNJUDGED = "unjudged_share"
 
 
 class Status(IntEnum):
@@ -64,6 +66,9 @@ class Evidence:
         """The likeliest defect, if it is more likely than not."""
         worst = max(self.defects, key=self.defects.__getitem__, default="")
         return worst if worst and self.defects[worst] >= 0.5 else ""
+
+    def is_judged_whole(self) -> bool:
+        return self.status == Status.OK and UNJUDGED not in self.measures
 
     def shows_bare_plate(self) -> bool:
         return self.status == Status.UNKNOWN and self.measures.get(HOLLOW) == 0

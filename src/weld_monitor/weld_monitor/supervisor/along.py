@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from weld_monitor.core.along import Band, Row, band_at
 from weld_monitor.core.decisions import Trims
+from weld_monitor.core.text import beyond_limit
 from weld_monitor.core.traits import Followed
 from weld_monitor.supervisor.fusion import Alarm
 from weld_monitor.supervisor.plan import Plan
@@ -109,6 +110,5 @@ class AlongWatch:
 
 def beyond(followed: Followed, value: float, band: Band) -> str:
     """As in "current 171 A, below its limit of 196 A"."""
-    side, limit = ("below", band.low) if value < band.low else ("above", band.high)
-    unit = followed.unit
-    return f"{followed.words} {value:.4g} {unit}, {side} its limit of {limit:.4g} {unit}"
+    limit = band.low if value < band.low else band.high
+    return beyond_limit(followed.words, value, limit, f" {followed.unit}")

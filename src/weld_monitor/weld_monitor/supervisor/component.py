@@ -14,11 +14,12 @@ from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.jobs import JobTable
 from weld_monitor.core.text import printable
 from weld_monitor.core.topics import Playback, Topic
-from weld_monitor.supervisor.causes import Cause
+from weld_monitor.supervisor.causes import STARTING, Cause
+from weld_monitor.supervisor.kept_list import KeptList
 from weld_monitor.supervisor.latch_file import LatchFile
 from weld_monitor.supervisor.machine import Supervisor
 from weld_monitor.supervisor.plan import Plan
-from weld_monitor.supervisor.serials_file import SerialsFile
+from weld_monitor.supervisor.walls import WallTop
 
 # The senses may take this long to load before their silence is worth a line in the log.
 _QUIET_START_S = 2.0
@@ -44,9 +45,14 @@ class SupervisorComponent(Component):
         super().__init__(bus)
         self._latch_file = LatchFile(latch_path) if latch_path and not shadow else None
         latch = self._latch_file.restored if self._latch_file else None
-        self._serials = SerialsFile(Path(f"{latch_path}.parts")) if latch_path else None
+        self._serials = self._walls = None
+        if latch_path:
+            self._serials = KeptList(Path(f"{latch_path}.parts"), "serials", str)
+            self._walls = KeptList(Path(f"{latch_path}.walls"), "walls", WallTop.from_row)
         earlier_parts = self._serials.restored if self._serials else ()
         self.supervisor = Supervisor(plans, shadow, latch, earlier_parts)
+        if self._walls and self._walls.restored:
+            self.supervisor.walls.restore(self._walls.restored)
         self.supervisor.commands.sender = bus.sender
         self.supervisor.commands.rehearsal = bus.rehearsal
         self._is_cut_short = False
@@ -131,15 +137,16 @@ class SupervisorComponent(Component):
                 _log.info("weld %d: %s %s", summary.weld, summary.result, printable(summary.reason))
         for part in self.supervisor.parts.take_summaries():
             self.bus.publish(topics.PART, replace(part, sender=command.sender), now_s)
-        if self._serials:
+        if self._serials and self._walls:
             self._serials.save(self.supervisor.parts.serials)
+            self._walls.save(self.supervisor.walls.tops)
         self._keep_state(now_s)
         self._log_change(now_s)
 
     def _log_change(self, now_s: float) -> None:
         command = self.command
         self._first_s = min(self._first_s, now_s)
-        if now_s - self._first_s < _QUIET_START_S and command.cause in ("starting", "no_recipe"):
+        if now_s - self._first_s < _QUIET_START_S and command.cause in (STARTING, "no_recipe"):
             return
         state = f"permit {command.cause}" if command.permit else f"no permit: {command.reason}"
         if state != self._logged:

@@ -6,13 +6,13 @@ from collections import defaultdict, deque
 from weld_monitor.core.decisions import Phase
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState
+from weld_monitor.supervisor.after_weld import AfterWeld
 from weld_monitor.supervisor.along import AlongWatch, Reading
 from weld_monitor.supervisor.arc_faults import ArcWatch
 from weld_monitor.supervisor.camera_delays import CameraDelays
 from weld_monitor.supervisor.changes import ChangeWatch
 from weld_monitor.supervisor.course import Zone
 from weld_monitor.supervisor.coverage import Coverage
-from weld_monitor.supervisor.epilogue import Epilogue
 from weld_monitor.supervisor.fusion import Alarm, Fusion
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.plan import Plan
@@ -29,11 +29,16 @@ class Judge:
     """Judges by one plan. Times count from the weld's start."""
 
     def __init__(
-        self, plan: Plan, torch: Torch, delays: CameraDelays, trimmer: Trimmer, epilogue: Epilogue
+        self,
+        plan: Plan,
+        torch: Torch,
+        delays: CameraDelays,
+        trimmer: Trimmer,
+        after_weld: AfterWeld,
     ) -> None:
         self._plan, self._settings = plan, plan.supervisor
         self._torch, self._course, self._delays = torch, torch.course, delays
-        self._trimmer, self._epilogue = trimmer, epilogue
+        self._trimmer, self._after_weld = trimmer, after_weld
         self.arc_watch = ArcWatch(plan, torch)
         self.coverage = Coverage(plan, torch.course)
         self._fusion = Fusion(plan)
@@ -66,7 +71,7 @@ class Judge:
         if traits.window_s:  # a mean shows the middle of its window
             middle_mm = course.place_at(max(shown_s - traits.window_s / 2, 0.0))
         is_ok = evidence.status == Status.OK
-        judged = is_ok and evidence.arc != Arc.OFF and health.is_in_time
+        judged = evidence.is_judged_whole() and evidence.arc != Arc.OFF and health.is_in_time
         looked = bool(evidence.defects) or self._along.checks(name, evidence.measures)
         self.coverage.add(name, shown_s, judged, looked)
 
@@ -84,7 +89,7 @@ class Judge:
             health.expect_judgement(evidence)
         if not is_ok:
             if is_main and evidence.shows_bare_plate():
-                self._epilogue.hear(reading, is_bare=True)
+                self._after_weld.hear(reading, is_bare=True)
             return None
         if not is_main and zone == Zone.UNWELDED and not self._may_be_lit(evidence, torch_s):
             return None
@@ -94,7 +99,7 @@ class Judge:
             self._along.add(reading, health.period_s)
             self._changes.add(reading)
             self._trimmer.observe(reading, health.period_s)
-            self._epilogue.hear(reading)
+            self._after_weld.hear(reading)
         elif in_full and self._tack:
             self._tack.add(evidence, torch_s)
         return reading
@@ -109,11 +114,11 @@ class Judge:
         is_on_seam = place_mm <= (self._plan.procedure.seam_length_mm or math.inf)
         if evidence.status == Status.OK and is_on_seam and phase != Phase.CRATER:
             self._fusion.add(name, evidence.defects, evidence.reasons, health, place_mm, time_s)
-            self._trimmer.foresight.observe(ahead)
-            self._epilogue.hear(ahead)
+            self._trimmer.leading.observe(ahead)
+            self._after_weld.hear(ahead)
         while waiting and waiting[0][0] <= course.position_mm:
             place_mm, reached, was_in_time = waiting.popleft()
-            judged = reached.status == Status.OK and was_in_time
+            judged = reached.is_judged_whole() and was_in_time
             self.coverage.add(name, course.time_at(place_mm), judged, looked_for_defects=False)
             if phase == Phase.MAIN:
                 health.expect_judgement(reached)

@@ -67,7 +67,7 @@ class Supervisor:
         self._cell = cell = cell.sane()
         self._run_in.follow(cell.travel_speed_mm_s, now_s)
         if self._weld:
-            self._weld.epilogue.scan.follow(cell, self._weld.ledger.cell, now_s)
+            self._weld.after_weld.scan.follow(cell, self._weld.ledger.cell, now_s)
         self._cell_health.hear(_CELL_EVIDENCE[cell.arc], now_s, cell.header)
 
     def on_evidence(self, evidence: Evidence, now_s: float) -> None:
@@ -79,7 +79,7 @@ class Supervisor:
         if sense and sense.traits.per_part:
             self._inspections.append(evidence)
         elif weld and evidence.sense in choice.plan.scanners:
-            weld.epilogue.scan.hear(evidence, now_s)
+            weld.after_weld.scan.hear(evidence, now_s)
         elif health := choice.sensors.senses.get(evidence.sense):
             health.hear(evidence, now_s)
             if sense and weld and weld.phase != Phase.SCAN and choice.is_current(evidence):
@@ -156,19 +156,22 @@ class Supervisor:
         """Ends a weld that is over, and begins the next. Says whether one is to be advanced."""
         choice, cell = self._choice, self._cell
         elapsed_s, self._decided_s = max(now_s - self._decided_s, 0.0), now_s
+        break_doubt = ""
         if (weld := self._weld) and weld.phase != Phase.SCAN:
             self._doubt_interruption(weld, arc, elapsed_s, now_s)
             # Just after a stall, the word that the arc still burns may be waiting to be read.
             if elapsed_s > _STALL_S and arc.welding == Arc.UNKNOWN:
                 return False
             if weld.is_over(now_s, cell, arc):
+                break_doubt = weld.break_doubt(now_s, cell, arc)
+                weld.ledger.doubt = weld.ledger.doubt or break_doubt
                 self._end_watch(weld, header)
                 if weld.phase != Phase.SCAN:
                     self._end(weld, header)
         self._ignition.follow(arc, choice.sensors, now_s, elapsed_s)
         if (weld := self._weld) and weld.phase == Phase.SCAN:
             has_moved_on = self._ignition.is_lit or self._has_left_job(weld)
-            if not (has_moved_on or weld.epilogue.has_judged_scan(now_s)):
+            if not (has_moved_on or weld.after_weld.has_judged_scan(now_s)):
                 return False
             self._end(weld, header)
         if self._weld is None:
@@ -176,7 +179,7 @@ class Supervisor:
             choice.follow_seam(cell, self.parts, is_welding=False)
             if not self._ignition.is_lit or self._plans.untaught:
                 return False
-            self._weld = self._begin_arc_weld(arc, elapsed_s, now_s)
+            self._weld = self._begin_arc_weld(arc, elapsed_s, now_s, break_doubt)
         if self._weld.may_be_named(now_s, arc):
             self._weld.name(cell, arc)
             if choice.follow_seam(cell, self.parts, is_welding=True):
@@ -197,9 +200,10 @@ class Supervisor:
         """A weld that seems to end may only have been lost from view, or broken off."""
         if elapsed_s > _STALL_S:
             weld.ledger.doubt = f"the supervisor stalled for {elapsed_s:.1f} s"
-        job = self._plans.key(self._cell.job)
-        if job != self._choice.job and arc.burning and weld.is_on_its_seam(self._cell, arc):
-            weld.ledger.doubt = f"the job changed from {self._choice.job} to {job} in mid-weld"
+        job = self._cell.job
+        own_job = self._choice.job if self._plans.by_job else weld.job_due(self._cell)
+        if job != own_job and arc.burning and weld.is_on_its_seam(self._cell, arc):
+            weld.ledger.doubt = f"the job changed from {own_job} to {job} in mid-weld"
         if arc.welding != Arc.ON and arc.signal == Arc.UNKNOWN and not weld.is_running_out:
             faults = self.sensor_faults(now_s)
             if faults and not self._choice.sensors.are_starting():
@@ -212,7 +216,7 @@ class Supervisor:
         """A scan may run under any job number, but the next job's recipe must not be held up."""
         job = self._plans.key(self._cell.job)
         is_other_job = job != self._choice.job and self._plans.knows(job)
-        return is_other_job and not weld.epilogue.scan.has_begun
+        return is_other_job and not weld.after_weld.scan.has_begun
 
     def _latch_stop(self, weld: Weld) -> None:
         if (stop := weld.ledger.stop) and self.latch is None:
@@ -223,8 +227,9 @@ class Supervisor:
         number, sensors = self.commands.weld_number, self._choice.sensors
         return Weld(number, self.plan, sensors, self._cell, now_s, self._shadow)
 
-    def _begin_arc_weld(self, arc: ArcView, elapsed_s: float, now_s: float) -> Weld:
+    def _begin_arc_weld(self, arc: ArcView, elapsed_s: float, now_s: float, doubt: str) -> Weld:
         weld = self._begin(now_s)
+        weld.ledger.doubt = doubt
         weld.is_from_files = self._expects_whole_weld
         weld.start_at(self._run_in.unnoticed_mm(arc))
         has_stalled = elapsed_s > self.plan.supervisor.ignition_s + _STALL_S

@@ -53,7 +53,7 @@ class ScanMap:
         on_bead = [each for each in seen if first_mm <= each.measures[SCANNED] <= last_mm][::sign]
         scanned_mm = np.array([each.measures[SCANNED] for each in on_bead])
         places_mm = sign * (scanned_mm - self._start_mm)
-        self._places_mm = places_mm[[each.status == Status.OK for each in on_bead]]
+        self._places_mm = places_mm[[each.is_judged_whole() for each in on_bead]]
         from_ends_mm = np.minimum(scanned_mm - first_mm, last_mm - scanned_mm)
         in_full = welded.holds(places_mm, traits.ramp_mm) & (from_ends_mm >= traits.ramp_mm)
         shown_mm = places_mm.clip(welded.start_mm, welded.end_mm).tolist()

@@ -9,7 +9,6 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 from weld_monitor.core.along import band_at
 from weld_monitor.core.decisions import Finding, Trims
@@ -17,7 +16,7 @@ from weld_monitor.core.heat import heat_input_kj_mm
 from weld_monitor.core.traits import NominalBead, Traits
 from weld_monitor.samples import CellState
 from weld_monitor.supervisor.along import Reading
-from weld_monitor.supervisor.foresight import Foresight
+from weld_monitor.supervisor.leading_trims import LeadingTrims
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.settings import BEAD_DRIFT
 
@@ -25,8 +24,6 @@ NEUTRAL = Trims()
 _LEAST_SMOOTHING_S = 0.5
 _BISECTIONS = 12
 _STEERED = {"area_mm2", "offset_mm", "standoff_mm"}
-# The five values of some trims, or the five ranges of the settings, which have the same names.
-_each_trim = attrgetter(*Trims.__slots__)
 
 
 def _clamp(value: float, limit: float) -> float:
@@ -76,7 +73,7 @@ class Trimmer:
         self._sense, traits = _steering_sense(plan)
         self._bead = traits.nominal_bead or NominalBead()
         self._tables = {n: t for n, t in plan.along.get(self._sense, {}).items() if n in _STEERED}
-        self._ranges = _each_trim(plan.trims)
+        self._ranges = [getattr(plan.trims, name) for name in Trims.__slots__]
         self._is_enabled = any(self._ranges)
         self._follows_bead = self._is_enabled and plan.supervisor.reaction(BEAD_DRIFT) == "adjust"
         speed = plan.procedure.travel_speed_mm_s
@@ -92,7 +89,7 @@ class Trimmer:
         self._limits_heat = heat_limits != (None, None)
         self._untrimmed_heat: float | None = None
         self._untrimmed_volts = math.nan
-        self.foresight = Foresight(plan)
+        self.leading = LeadingTrims(plan)
         self.trims = NEUTRAL
 
     @property
@@ -128,7 +125,7 @@ class Trimmer:
         """Moves the trims towards their targets. A sensor fault, or not `active`, drops them."""
         if not self._is_enabled:
             return
-        self.foresight.advance(position_mm, self.trims)
+        self.leading.advance(position_mm, self.trims)
         if active and not any(finding.sensor_fault for finding in present):
             self._track_heat(cell, dt_s)
             deposit, offset, height = self._corrections()
@@ -145,7 +142,7 @@ class Trimmer:
 
     def _corrections(self) -> tuple[float, float, float]:
         area, offset, height = self._area, self._offset, self._height
-        return self.foresight.corrections(area.correction, offset.correction, height.correction)
+        return self.leading.corrections(area.correction, offset.correction, height.correction)
 
     def describe(self) -> str:
         deposit, offset, height = self._corrections()
@@ -220,5 +217,5 @@ class Trimmer:
         if target == self.trims:
             return target
         share = dt_s / self._settings.slew_s
-        steps = zip(_each_trim(self.trims), _each_trim(target), self._ranges, strict=True)
+        steps = zip(self.trims.values(), target.values(), self._ranges, strict=True)
         return Trims(*(_clamp(a + _clamp(b - a, top * share), top) for a, b, top in steps))

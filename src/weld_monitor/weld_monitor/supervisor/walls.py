@@ -1,8 +1,9 @@
 """Follows each wall from layer to layer, and judges how much it has grown."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import median
+from typing import Any, NamedTuple
 
 from weld_monitor.core.traits import NominalWall
 from weld_monitor.supervisor.fusion import Alarm
@@ -14,13 +15,26 @@ _REMEMBERED_WALLS = 1000
 Wall = tuple[str, str, str]  # the sense, the part and the seam
 
 
-@dataclass(frozen=True, slots=True)
-class _Top:
+class _Top(NamedTuple):
     """A wall as it was last measured. `is_traced` says that it was followed from the plate up."""
 
     height_mm: float
     layers_since: int = 0
     is_traced: bool = True
+    is_restored: bool = False  # from before a restart, so that layers may have gone unseen
+
+
+class WallTop(NamedTuple):
+    """What is kept of one wall for a restart."""
+
+    wall: Wall
+    top: _Top
+
+    @classmethod
+    def from_row(cls, row: Any) -> "WallTop":
+        (sense, part, seam), (height_mm, layers_since, is_traced, _) = row
+        top = _Top(float(height_mm), abs(int(layers_since)), bool(is_traced), is_restored=True)
+        return cls((str(sense), str(part), str(seam)), top)
 
 
 @dataclass
@@ -33,6 +47,10 @@ class Layer:
 class Walls:
     def __init__(self) -> None:
         self._tops: dict[Wall, _Top] = {}  # the latest last
+        self.tops: tuple[WallTop, ...] = ()  # the same, as a new tuple after each change
+
+    def restore(self, tops: tuple[WallTop, ...]) -> None:
+        self._tops, self.tops = dict(tops), tops
 
     def add_unmeasured(self, wall: Wall, was_stopped: bool) -> None:
         """Nobody knows how much of a stopped layer stays on the wall."""
@@ -40,7 +58,7 @@ class Walls:
         if top and was_stopped:
             self._keep(wall, _Top(math.nan))
         elif top:
-            self._keep(wall, replace(top, layers_since=top.layers_since + 1))
+            self._keep(wall, top._replace(layers_since=top.layers_since + 1))
 
     def add(self, wall: Wall, heights_mm: dict[float, float], nominal: NominalWall) -> Layer:
         """`heights_mm` has the wall's height in each piece of the seam."""
@@ -48,6 +66,8 @@ class Walls:
         layer = Layer({"wall_height_mm": height_mm}, _uneven(wall[0], heights_mm, nominal))
         layer.measures["waviness_mm"] = max(abs(each - height_mm) for each in heights_mm.values())
         below = self._below(wall, height_mm, nominal)
+        if below and below.is_restored and not _is_still_top(below, wall, height_mm, nominal):
+            below = None
         self._keep(wall, _Top(height_mm, is_traced=below is not None and below.is_traced))
         if below is None:
             if nominal.layer_mm:
@@ -56,10 +76,9 @@ class Walls:
                     "so this layer's height is unknown"
                 )
             return layer
-        layers = below.layers_since + 1
-        layer.measures["layer_height_mm"] = grown_mm = (height_mm - below.height_mm) / layers
+        grown_mm, room_mm = _growth_mm(below, height_mm, nominal)
+        layer.measures["layer_height_mm"] = grown_mm
         wanted_mm = nominal.layer_mm if below.height_mm else _first_layer_mm(nominal)
-        room_mm = nominal.tolerance_mm / math.sqrt(layers)
         if wanted_mm and abs(grown_mm - wanted_mm) > room_mm:
             side, sign = ("below", -1) if grown_mm < wanted_mm else ("above", 1)
             words = (
@@ -99,6 +118,23 @@ class Walls:
         self._tops[wall] = top
         if len(self._tops) > _REMEMBERED_WALLS:
             del self._tops[next(iter(self._tops))]
+        self.tops = tuple(WallTop(*each) for each in self._tops.items())
+
+
+def _growth_mm(below: _Top, height_mm: float, nominal: NominalWall) -> tuple[float, float]:
+    """The mean growth of the layers since the wall was measured, and its tolerance."""
+    layers = below.layers_since + 1
+    return (height_mm - below.height_mm) / layers, nominal.tolerance_mm / math.sqrt(layers)
+
+
+def _is_still_top(below: _Top, wall: Wall, height_mm: float, nominal: NominalWall) -> bool:
+    """While the monitor was off, the wall may have grown, or an unnamed one been replaced."""
+    if not nominal.layer_mm:
+        return False
+    grown_mm, room_mm = _growth_mm(below, height_mm, nominal)
+    has_serial = bool(wall[1])
+    is_too_low = grown_mm < nominal.layer_mm - room_mm
+    return grown_mm <= nominal.layer_mm + room_mm and (has_serial or not is_too_low)
 
 
 def _first_layer_mm(nominal: NominalWall) -> float | None:

@@ -6,25 +6,27 @@ from dataclasses import replace
 from weld_monitor.core.decisions import Finding, Phase, Verdict, WeldSummary
 from weld_monitor.core.evidence import Evidence, Status
 from weld_monitor.samples import Arc, CellState, Header
+from weld_monitor.supervisor.after_weld import AfterWeld
 from weld_monitor.supervisor.arc import ArcView
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
 from weld_monitor.supervisor.camera_delays import CameraDelays
-from weld_monitor.supervisor.epilogue import Epilogue
 from weld_monitor.supervisor.fusion import Alarm
 from weld_monitor.supervisor.health import SensorHealth
 from weld_monitor.supervisor.judge import Judge
 from weld_monitor.supervisor.late_senses import LateSenses
 from weld_monitor.supervisor.ledger import Ledger, finding_of
+from weld_monitor.supervisor.locator import Locator
 from weld_monitor.supervisor.plan import Plan
 from weld_monitor.supervisor.sensors import CELL, Sensors
 from weld_monitor.supervisor.torch import Torch
 from weld_monitor.supervisor.trimmer import NEUTRAL, Trimmer
 from weld_monitor.supervisor.walls import Walls
-from weld_monitor.supervisor.whereabouts import Whereabouts
 
 _BURN_BACK_S = 0.2  # how long an arc takes to go out once the cell has ended it
 # Signals come at their own rates, so the names of part and seam may come this long after the arc.
 _NAMING_S = 0.25
+# An arc that is back this soon may be on the same seam: a robot takes longer to reach its next.
+_LONGEST_BREAK_S = 0.7
 
 
 class Weld:
@@ -38,9 +40,11 @@ class Weld:
         self._torch = Torch(plan)
         self._course = self._torch.course
         self._delays = CameraDelays(plan)
-        self._whereabouts = Whereabouts()
+        self._locator = Locator()
         self._signal, self._signalled_s = Arc.UNKNOWN, 0.0
         self._identity: tuple[str, str] | None = None  # once the cell has signalled this weld
+        self._was_witnessed = False
+        self._main_job = 0  # the cell's job number in the main phase, once it gives one
         self.ledger = Ledger(number, cell, shadow)
         self.phase = Phase.IGNITION
         self.is_from_files = False
@@ -52,8 +56,8 @@ class Weld:
         self._plan, self._settings = plan, plan.supervisor
         self._torch.follow_plan(plan)
         self.trimmer = Trimmer(plan)
-        self.epilogue = Epilogue(plan, self.ledger, self.started_s, self._whereabouts.path)
-        self.judge = Judge(plan, self._torch, self._delays, self.trimmer, self.epilogue)
+        self.after_weld = AfterWeld(plan, self.ledger, self.started_s, self._locator.path)
+        self.judge = Judge(plan, self._torch, self._delays, self.trimmer, self.after_weld)
         self._late = LateSenses(plan, self._torch, self._delays, self.judge.coverage)
 
     def may_be_named(self, now_s: float, arc: ArcView) -> bool:
@@ -83,6 +87,35 @@ class Weld:
         welds_on = self._torch.is_moving and self._course.now_s - self._signalled_s > _BURN_BACK_S
         is_ending = self.phase == Phase.CRATER or (has_signalled_end and not welds_on)
         return not (is_ending or self._is_next_seam(cell, arc))
+
+    def job_due(self, cell: CellState) -> int:
+        """The job that the cell should be reporting: in the main phase, the one that it began with.
+
+        A power source may light the arc and fill the crater under jobs of their own.
+        """
+        if self.phase != Phase.MAIN or self._torch.is_moving is False or not cell.job:
+            return cell.job
+        self._main_job = self._main_job or cell.job
+        return self._main_job
+
+    def _may_resume(self, now_s: float, cell: CellState, arc: ArcView) -> bool:
+        """Whether the arc has only just gone out, and nothing else shows that the seam is done."""
+        procedure, named = self._plan.procedure, self.ledger.cell
+        if arc.signal != Arc.UNKNOWN or procedure.seam_length_mm or procedure.tack_s:
+            return False
+        is_same_seam = (cell.job, cell.part, cell.seam) == (named.job, named.part, named.seam)
+        is_recent = now_s - self.started_s - self._torch.welding_s <= _LONGEST_BREAK_S
+        return is_same_seam and is_recent and self._was_witnessed and self._torch.has_reached_main
+
+    def break_doubt(self, now_s: float, cell: CellState, arc: ArcView) -> str:
+        """For a weld that is over: says so if the arc that now burns may be on the same seam."""
+        if arc.welding != Arc.ON or not self._may_resume(now_s, cell, arc):
+            return ""
+        out_s = now_s - self.started_s - self._torch.welding_s
+        return (
+            f"the arc was out for only {out_s:.1f} s, which may be a gap in one seam: connect the "
+            "arc signal, or set procedure.seam_length_mm"
+        )
 
     def _is_next_seam(self, cell: CellState, arc: ArcView) -> bool:
         has_risen = arc.signal != self._signal and arc.signal == Arc.ON
@@ -119,8 +152,9 @@ class Weld:
         elapsed_s = time_s - course.now_s
         trim = self.trimmer.trims.travel_speed_percent
         self._torch.follow(time_s, arc, abs(cell.travel_speed_mm_s), trim)
-        self._whereabouts.follow(course.position_mm, cell)
+        self._locator.follow(course.position_mm, cell)
         self._delays.follow(time_s, arc)
+        self._was_witnessed |= arc.is_witnessed
         self._signal, self.phase = arc.signal, self._torch.phase(arc)
         if arc.signal == Arc.ON:
             self._signalled_s = time_s
@@ -153,8 +187,10 @@ class Weld:
             return False
         if arc.is_disputed and out_s <= self._settings.no_arc_s:
             return False
-        if self.ledger.stop or self.epilogue.scan.has_begun:
+        if self.ledger.stop or self.after_weld.scan.has_begun:
             return True
+        if self._may_resume(now_s, cell, arc):
+            return False
         working = (each for each in self._sensors.arc_senses if not each.fault(now_s))
         return not any(self._late.is_awaited(each, time_s) for each in working)
 
@@ -164,7 +200,7 @@ class Weld:
         duration_s = self._torch.welding_s
         length_mm = self._course.place_at(duration_s)
         summary = self.ledger.summary(header, verdict, reason, duration_s, length_mm)
-        return self._whereabouts.mark(summary)
+        return self._locator.mark(summary)
 
     def end_watch(self, header: Header, now_s: float) -> None:
         """The phase becomes SCAN if the verdict has to wait for one."""
@@ -185,11 +221,11 @@ class Weld:
         summary = replace(
             self.summary(header), seam_map=seam.stretches(), unseen_mm=seam.unseen_mm()
         )
-        if self.epilogue.open(summary, now_s, self.is_from_files):
+        if self.after_weld.open(summary, now_s, self.is_from_files):
             self.phase, self.present, self.trimmer.trims = Phase.SCAN, [], NEUTRAL
 
     def finish(self, header: Header, walls: Walls, now_s: float) -> WeldSummary:
-        whole = self.epilogue.conclude(walls, now_s)
+        whole = self.after_weld.conclude(walls, now_s)
         return replace(self.summary(header, *self.ledger.judge()), **whole)
 
     def _late_cameras(self) -> dict[str, str]:

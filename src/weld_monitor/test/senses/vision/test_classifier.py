@@ -79,8 +79,9 @@ def test_the_worst_region_decides_and_doubt_is_never_good():
         regions = Region("left", 0, 0, left), Region("right", 320, 0, right)
         return classifier.process(Regions(Header(), 640, 256, regions), Moment(0))[0]
 
-    assert evidence(good[0], bad[0]).defects["burn_through"] > 0.5
-    assert evidence(bad[1], NOISE).defects["burn_through"] > 0.5
+    whole, half = evidence(good[0], bad[0]), evidence(bad[1], NOISE)
+    assert whole.defects["burn_through"] > 0.5 and whole.is_judged_whole()
+    assert half.defects["burn_through"] > 0.5 and not half.is_judged_whole()
     assert evidence(good[1], NOISE).status == Status.UNKNOWN
     assert classifier.picture().any()
     with pytest.raises(InputError, match="'right' is missing"):

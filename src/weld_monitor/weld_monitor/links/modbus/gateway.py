@@ -17,7 +17,7 @@ from weld_monitor.links.modbus.settings import GatewaySettings
 from weld_monitor.samples import Arc
 
 
-class Panel:
+class RegisterMap:
     """The session, as bits and registers."""
 
     def __init__(self, session: ControllerSession, section: str, settings: GatewaySettings) -> None:
@@ -84,7 +84,7 @@ class Gateway(ControllerSession):
             follows_rehearsal=settings.shows_rehearsal,
         )
         self._address = f"{settings.address}:{settings.port}"
-        self._server = ModbusServer(settings, Panel(self, section, settings))
+        self._server = ModbusServer(settings, RegisterMap(self, section, settings))
         self._thread = LoopThread()
         try:
             self._thread.run(self._server.start())

@@ -4,7 +4,6 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import astuple
 
 from weld_monitor.core.decisions import Action, Phase, Verdict, WeldCommand
 from weld_monitor.samples import Arc, CellState
@@ -52,7 +51,7 @@ def from_command(command: WeldCommand, controller_heartbeat: int) -> list[int]:
         command.weld,
         command.verdict,
         _clamped(command.position_mm, 0, 0xFFFF),
-        *(_clamped(100 * trim, -0x7FFF, 0x7FFF) for trim in astuple(command.trims)),
+        *(_clamped(100 * trim, -0x7FFF, 0x7FFF) for trim in command.trims.values()),
         command.job,
         controller_heartbeat,
         command.rehearsal,

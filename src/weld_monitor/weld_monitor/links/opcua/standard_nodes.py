@@ -12,7 +12,7 @@ _TYPES_WITH_MEMBERS = {ua.ObjectIds.BaseEventType, ua.ObjectIds.ServerType}
 _UNSUPPORTED = {ua.ObjectIds.PublishSubscribe, ua.ObjectIds.ServerConfiguration}
 
 
-class _Sieve:
+class _NodeFilter:
     """Keeps every type, but not the members of object types that this server has no object of."""
 
     def __init__(self, service: NodeManagementService) -> None:
@@ -42,7 +42,7 @@ class _Sieve:
 def load_standard_nodes(service: NodeManagementService) -> None:
     from asyncua.server.standard_address_space.standard_address_space import fill_address_space
 
-    fill_address_space(_Sieve(service))
+    fill_address_space(_NodeFilter(service))
     # The code that made the nodes takes as much memory as they do, and never runs again.
     for name in [name for name in sys.modules if name.startswith(f"{_GENERATED}.")]:
         del sys.modules[name]

@@ -17,7 +17,6 @@ from weld_monitor.senses.bead.settings import BeadSettings
 TASK = "geometry"
 OUTPUT = "areas"
 BEAD_INPUTS = ("width_mm", "w2_mm", "w3_mm", "h1_mm", "h2_mm", "h3_mm")
-CELL_INPUTS = ("wire_feed_m_min", "travel_speed_mm_s", "current_a", "voltage_v")
 THICKNESS = "plate_thickness_mm"
 
 

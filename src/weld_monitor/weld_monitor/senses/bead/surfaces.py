@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weld_monitor.core.evidence import Evidence, Status
+from weld_monitor.core.evidence import UNJUDGED, Evidence, Status
 
 # A defect must last for this many lines, as one stray line is no defect.
 _LINES_HELD = 3
@@ -22,6 +22,8 @@ def merged_evidence(lines: Sequence[Evidence]) -> Evidence:
         defects[name] = max(min(series[i : i + held]) for i in range(len(series) - held + 1))
     reasons = {name: reason for line in judged for name, reason in line.reasons.items()}
     merged = replace(judged[-1], defects=defects, reasons=reasons)
-    if len(judged) < _LEAST_JUDGED_SHARE * len(lines) and not merged.suspicion():
-        return next(line for line in lines if line.status != Status.OK)
-    return merged
+    if len(judged) >= _LEAST_JUDGED_SHARE * len(lines):
+        return merged
+    if merged.suspicion():
+        return replace(merged, measures={**merged.measures, UNJUDGED: 1 - len(judged) / len(lines)})
+    return next(line for line in lines if line.status != Status.OK)

@@ -6,7 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.evidence import ANOMALY, GOOD, UNUSUAL, Evidence, Status, exceedance
+from weld_monitor.core.evidence import (
+    ANOMALY,
+    GOOD,
+    UNJUDGED,
+    UNUSUAL,
+    Evidence,
+    Status,
+    exceedance,
+)
 from weld_monitor.core.specs import Context
 from weld_monitor.inference.image_model import ImageModel, Judgement
 from weld_monitor.samples import REPEATED, Arc, Header, Moment, Region, Regions
@@ -67,28 +75,34 @@ class DefectClassifier:
     def _evidence(
         self, header: Header, judged: Sequence[tuple[Region, Judgement]], arc: Arc
     ) -> Evidence:
-        """The worst of the regions. A defect in one outweighs doubt in another."""
+        """The worst of the regions. A defect in one counts, even with doubt in another."""
         defects: dict[str, float] = {}
         reasons: dict[str, str] = {}
-        doubt, suspected = "", False
+        doubt, suspected, unjudged = "", False, 0
         for region, judgement in judged:
+            is_bad = False
             if judgement.doubt:
                 doubt = f"the region '{region.name}' is {judgement.doubt}"
             # A familiar frame can be clearly bad, even if it is not clear which defect it shows.
             if not judgement.doubt or judgement.novelty <= 1:
                 own = self._defects(judgement)
                 named = sum(p for name, p in own.items() if name not in (ANOMALY, UNUSUAL))
-                suspected |= max(named, own.get(ANOMALY, 0.0)) >= 0.5
+                is_bad = max(named, own.get(ANOMALY, 0.0)) >= 0.5
                 for name, probability in own.items():
                     if probability >= max(defects.get(name, 0.0), 0.5):
                         reasons[name] = _reason(name, probability, region, judgement)
                     defects[name] = max(probability, defects.get(name, 0.0))
+            suspected |= is_bad
+            if judgement.doubt and not is_bad:
+                unjudged += 1
         scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
         measures = {"anomaly_score": max(scores)} if scores else {}
         if of_looks := [one.novelty for _, one in judged if one.reason]:
             measures["look_distance"] = max(of_looks)
         if doubt and not suspected:
             return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures, arc=arc)
+        if unjudged:
+            measures[UNJUDGED] = unjudged / len(judged)
         return Evidence(header, SENSE, Status.OK, "", defects, measures, arc, reasons=reasons)
 
     def _defects(self, judgement: Judgement) -> dict[str, float]:

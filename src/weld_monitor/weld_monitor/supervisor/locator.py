@@ -11,7 +11,7 @@ from weld_monitor.samples import CellState
 _NEGLIGIBLE_MM = 1.0
 
 
-class Whereabouts:
+class Locator:
     def __init__(self) -> None:
         self.path = TorchPath()
         self._place_mm = self._assumed_mm = 0.0

@@ -28,7 +28,7 @@ _SAMPLES_A_DECISION = 200
 _LEAST_WALL_SHARE = 0.6
 
 
-class Epilogue:
+class AfterWeld:
     """It hears readings from the weld's start, and is `open`ed at its end."""
 
     def __init__(self, plan: Plan, ledger: Ledger, started_s: float, path: TorchPath) -> None:

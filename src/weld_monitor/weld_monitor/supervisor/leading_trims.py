@@ -44,7 +44,7 @@ class _Needs:
         return statistics.median(near) * min(place_mm / self._first_mm, 1.0)
 
 
-class Foresight:
+class LeadingTrims:
     """The profiler rides with the torch, so each profile includes the trim that it was taken at."""
 
     def __init__(self, plan: Plan) -> None:
