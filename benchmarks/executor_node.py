@@ -12,6 +12,7 @@ from weld_monitor.ros.main import main
 
 
 def use_executor():
+    from weld_monitor.ros import inlets
     from weld_monitor.ros.inlets import TopicInlet
     from weld_monitor.ros.live_bus import LiveBus
     from weld_monitor.ros.wire import message_class, qos
@@ -20,7 +21,7 @@ def use_executor():
 
     def subscribe(inlet, name, type_name, reliable):
         def on_message(data):
-            arrived[inlet].append((data, {}))
+            arrived[inlet.subscription].append((data, {}))
             if inlet in on_arrival:
                 on_arrival[inlet]()
 
@@ -41,7 +42,7 @@ def use_executor():
         timer.cancel()
 
     TopicInlet._subscribe, LiveBus.spin = subscribe, spin
-    TopicInlet._take = lambda inlet, _: arrived.pop(inlet, [])
+    inlets.take_raw = lambda subscription, _: arrived.pop(subscription, [])
 
 
 if __name__ == "__main__":

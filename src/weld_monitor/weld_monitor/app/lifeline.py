@@ -12,7 +12,7 @@ from weld_monitor.app.claims import Claims
 from weld_monitor.app.graph import Options
 
 _LAUNCHER, _RUN_FOLDER = "WELD_LAUNCHER_PID", "WELD_RUN_FOLDER"
-_POLL_S = 0.05
+_POLL_S = 0.2
 # Less than a new monitor waits for its claims.
 _GRACE_S = 3.0
 

@@ -73,7 +73,7 @@ class LiveCell(ControllerSession):
                 self.inputs[topics.evidence_topic(name)] = partial(self._on_evidence, name)
                 if topic := _shown_topic(panel):
                     self.inputs[topic] = partial(self._on_sample, topic)
-        self.glances_at = [topic for topic in self.inputs if topic.carries is Profile]
+        self.needs_only_newest = [topic for topic in self.inputs if topic.carries is Profile]
 
     @property
     def panels(self) -> dict[str, Panel]:

@@ -52,7 +52,7 @@ class Component:
         # The inputs that wake the process. The others wait for it, which saves many wake-ups.
         self.urgent: Sequence[Topic] = ()
         # The inputs of which it needs only the newest message. The others may be skipped.
-        self.glances_at: Collection[Topic] = ()
+        self.needs_only_newest: Collection[Topic] = ()
         self.services: dict[str, Callable[[float], Answer]] = {}
         self.services_with_caller: dict[str, Callable[[Caller, float], Answer]] = {}
         self.calls: Sequence[str] = ()

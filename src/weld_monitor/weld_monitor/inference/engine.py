@@ -101,7 +101,7 @@ _shared: ContextVar[dict[tuple[Path, InferenceSettings, int], Engine]] = Context
 @contextmanager
 def sharing_engines() -> Iterator[None]:
     """Opens each model once, for stages that take turns on one thread."""
-    token = _shared.set({})
+    token = _shared.set(_shared.get({}))
     try:
         yield
     finally:

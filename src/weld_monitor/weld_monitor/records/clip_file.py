@@ -14,7 +14,13 @@ from weld_monitor.samples import Sound
 
 _OPUS_HZ = 48_000
 _MILLISECOND = Fraction(1, 1000)
-_QUICKEST_VP8 = {"deadline": "realtime", "cpu-used": "8", "threads": "1", "b": "600k"}
+_QUICKEST_VP8 = {
+    "deadline": "realtime",
+    "cpu-used": "16",
+    "lag-in-frames": "0",
+    "threads": "1",
+    "b": "600k",
+}
 
 
 def webm(frames: Sequence[tuple[float, np.ndarray]], sounds: Sequence[Sound]) -> bytes:

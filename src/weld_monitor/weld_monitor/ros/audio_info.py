@@ -6,7 +6,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from weld_monitor.messages import audio, codec
-from weld_monitor.ros.wire import NotForExecutor, message_class
+from weld_monitor.ros.wire import all_latched, all_reliable, subscribe_raw, take_raw
 
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _ANY_OFFER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -24,29 +24,17 @@ class AudioInfoInlet:
         self.match_publishers()
 
     def match_publishers(self) -> None:
-        offers = [each.qos_profile for each in self._node.get_publishers_info_by_topic(self._name)]
+        offers = self._node.get_publishers_info_by_topic(self._name)
         self.is_offered = bool(offers)
-        is_latched = all(
-            (offer.durability, offer.reliability) == (_LATCHED.durability, _LATCHED.reliability)
-            for offer in offers
-        )
-        profile = _LATCHED if is_latched else _ANY_OFFER
+        profile = _LATCHED if all_latched(offers) and all_reliable(offers) else _ANY_OFFER
         if profile is not self._profile:
             self.close()
             self._profile = profile
-            self._subscription = self._node.create_subscription(
-                message_class(audio.AUDIO_INFO),
-                self._name,
-                lambda _: None,
-                profile,
-                callback_group=NotForExecutor(),
-                raw=True,
-            )
+            self._subscription = subscribe_raw(self._node, audio.AUDIO_INFO, self._name, profile)
 
     def take(self) -> bytes | None:
         """The newest message, if one has come since the last call."""
-        taken = self._subscription.handle.take_message(self._subscription.msg_type, True)
-        return taken[0] if taken else None
+        return next((data for data, _ in take_raw(self._subscription, most=1)), None)
 
     def close(self) -> None:
         if self._subscription:

@@ -9,7 +9,7 @@ from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import COMMAND
 from weld_monitor.messages import codec
-from weld_monitor.ros.wire import NotForExecutor, message_class
+from weld_monitor.ros.wire import subscribe_raw, take_raw
 
 _TYPE = "weld_msgs/msg/WeldCommand"
 _DEPTH = 64
@@ -20,23 +20,14 @@ class CommandTap:
         self._node = node
         # Volatile and best effort match any publisher, such as `ros2 bag play`, and bring nothing
         # that a dead one left behind.
-        self._subscription = node.create_subscription(
-            message_class(_TYPE),
-            COMMAND.name,
-            lambda _: None,
-            QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT),
-            callback_group=NotForExecutor(),
-            raw=True,
-        )
+        profile = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._subscription = subscribe_raw(node, _TYPE, COMMAND.name, profile)
 
     def take(self) -> Iterator[WeldCommand]:
         """One with the fields of another release comes as a stop with no sender."""
-        subscription = self._subscription
-        for _ in range(_DEPTH):
-            if not (taken := subscription.handle.take_message(subscription.msg_type, True)):
-                return
+        for data, _ in take_raw(self._subscription, _DEPTH):
             try:
-                yield codec.decode(_TYPE, taken[0])
+                yield codec.decode(_TYPE, data)
             except InputError:
                 yield WeldCommand()
 

@@ -20,6 +20,7 @@ from weld_monitor.app.wiring import SHARED_PARAMETERS, NodeSpec, all_nodes
 from weld_monitor.core import paths
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import MERGED_STATE
+from weld_monitor.inference.engine import sharing_engines
 from weld_monitor.ros import parameters
 from weld_monitor.ros.membership import Membership
 from weld_monitor.ros.network import Network, network_in
@@ -46,7 +47,9 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
     while not should_stop():
         with Host(name, arguments) as host:
             network.confirm()
-            if not (watcher := _add_nodes(host, name, exchange, membership)):
+            with sharing_engines():
+                watcher = _add_nodes(host, name, exchange, membership)
+            if not watcher:
                 return
             if name == "supervisor":
                 _log.info("%s", network.describe())

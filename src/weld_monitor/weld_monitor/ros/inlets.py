@@ -3,17 +3,16 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import ReliabilityPolicy
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import Flow, Topic
 from weld_monitor.messages import audio, codec
 from weld_monitor.ros.audio_info import AudioInfoInlet
-from weld_monitor.ros.wire import DEPTHS, NotForExecutor, message_class, qos
+from weld_monitor.ros.wire import DEPTHS, all_reliable, qos, subscribe_raw, take_raw
 
 # Enough to ride out a scheduling hiccup, few enough to keep the latency bounded in overload.
 _NEWEST_FRAMES = 4
@@ -31,7 +30,11 @@ def _backlog(topic: Topic) -> int:
 class TopicInlet:
     """A driver's topic is subscribed to once it appears, with the driver's type and reliability."""
 
-    def __init__(self, node: Node, topic: Topic, ros_name: str, drop: Drop) -> None:
+    def __init__(
+        self, node: Node, topic: Topic, ros_name: str, drop: Drop, keeps_newest: bool = False
+    ) -> None:
+        """With `keeps_newest`, older messages are skipped, and do not count as dropped."""
+        self._keeps_newest, self._depth = keeps_newest, DEPTHS[topic.flow]
         self.topic, self._node, self._ros_name, self._drop = topic, node, ros_name, drop
         self._decoder = codec.Decoder(topic.carries)
         self._matched: tuple[str, str, bool] | None = None
@@ -43,20 +46,12 @@ class TopicInlet:
         self.queue: deque[bytes] = deque(maxlen=_backlog(topic))
         self.type_name = codec.type_names(topic.carries)[0]
         self.subscription: Any = None
-        self.keeps_newest = False  # and takes the loss of the others for no fault
         if not topic.foreign:
             self.subscription = self._subscribe(ros_name, self.type_name, reliable=True)
 
     def _subscribe(self, name: str, type_name: str, reliable: bool) -> Any:
         profile = qos(self.topic, publishing=False, reliable=reliable)
-        return self._node.create_subscription(
-            message_class(type_name),
-            name,
-            lambda _: None,  # `fill` takes the messages
-            profile,
-            callback_group=NotForExecutor(),
-            raw=True,
-        )
+        return subscribe_raw(self._node, type_name, name, profile)
 
     def rest(self) -> None:
         """Unsubscribes until the next `match_publishers`."""
@@ -78,8 +73,7 @@ class TopicInlet:
         self._one_publisher = len(offers) == 1
         if not offers or not self.topic.foreign:
             return
-        reliable = all(o.qos_profile.reliability == ReliabilityPolicy.RELIABLE for o in offers)
-        wanted = (name, offers[0].topic_type, reliable)
+        wanted = (name, offers[0].topic_type, all_reliable(offers))
         if wanted != self._matched:
             self._matched = wanted
             try:
@@ -106,30 +100,26 @@ class TopicInlet:
             self._info = AudioInfoInlet(self._node, name)
             self._info_due_s = time.monotonic() + _AUDIO_INFO_WAIT_S
 
-    def _take(self, subscription: Any) -> Iterator[tuple[bytes, dict[str, Any]]]:
-        for _ in range(DEPTHS[self.topic.flow] if subscription else 0):
-            taken = subscription.handle.take_message(subscription.msg_type, True)
-            if taken is None:
-                return
-            yield taken
-
     def fill(self) -> None:
         """Moves what has arrived into `queue`, whose oldest messages give way."""
-        if self._info and self._awaits_info(self._info):
-            self._early += (data for data, _ in self._take(self.subscription))
+        if self.subscription is None:
             return
-        if self.keeps_newest:
-            self.queue += [data for data, _ in self._take(self.subscription)][-1:]
+        arrived = take_raw(self.subscription, self._depth)
+        if self._info and self._awaits_info(self._info):
+            self._early += (data for data, _ in arrived)
+            return
+        if self._keeps_newest:
+            self.queue += [data for data, _ in arrived][-1:]
             return
         self.queue += self._early
         self._early.clear()
         waiting, taken, lost = len(self.queue), 0, 0
-        for data, details in self._take(self.subscription):
+        for data, details in arrived:
             self.queue.append(data)
             taken += 1
             lost += self._lost_before(details.get("publication_sequence_number"))
         if lost:
-            self._drop(self.topic, _TOO_SLOW if taken == DEPTHS[self.topic.flow] else _LOST, lost)
+            self._drop(self.topic, _TOO_SLOW if taken == self._depth else _LOST, lost)
         if excess := waiting + taken - len(self.queue):
             self._drop(self.topic, _TOO_SLOW, excess)
 

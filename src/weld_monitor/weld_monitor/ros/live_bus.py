@@ -1,5 +1,6 @@
 """The bus of a live process: local delivery first, and DDS for whoever else listens."""
 
+import math
 import os
 import secrets
 import socket
@@ -16,7 +17,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 from weld_msgs.srv import Acknowledge
 
-from weld_monitor.core.bus import Answer, Bus, Caller, Component
+from weld_monitor.core.bus import PERIOD_S, Answer, Bus, Caller, Component
 from weld_monitor.core.topics import COMMAND, AnyMessage, Flow, Message, Topic
 from weld_monitor.messages import codec
 from weld_monitor.ros.diagnostics import Diagnostics
@@ -30,8 +31,12 @@ from weld_monitor.samples import Header
 _SEARCH_S = 0.1
 _SEARCHES_A_CHECK = 10
 _FAREWELL_S = 0.3
-# In overload the topics take turns of this length, so that none starves another.
-_SLICE_S = 0.008
+# Topics take turns, so that a frame waits only briefly and, in overload, none starves another.
+_SHORT_TURN_S, _CATCH_UP_TURN_S = 0.002, 0.008
+
+
+def _has_frames(inlet: TopicInlet) -> bool:
+    return inlet.topic.flow == Flow.FRAMES
 
 
 class LiveBus(Bus):
@@ -50,6 +55,7 @@ class LiveBus(Bus):
         self._publishers: dict[str, Any] = {}
         self._clients: dict[str, ServiceClient] = {}
         self._inlets: list[TopicInlet] = []
+        self._frames_first: list[TopicInlet] = []
         self._sources: list[SourceInlet] = []
         self._urgent: list[TopicInlet] = []
         self._wake = self._node.create_guard_condition(
@@ -57,6 +63,7 @@ class LiveBus(Bus):
         )
         self._diagnostics = Diagnostics(self._node, self.components)
         self._searches, self._search_s = 0, 0.0
+        self._passed_s = -math.inf
 
     def place(self, name: str, component: Component, node: Node) -> None:
         self.add(name, component)
@@ -86,11 +93,14 @@ class LiveBus(Bus):
                     subscribed.add(topic.name)
                     kind = SignalInlet if topic.carries is AnyMessage else TopicInlet
                     node, ros_name = self._nodes[name], self.ros_name(topic)
-                    self._inlets.append(inlet := kind(node, topic, ros_name, self._drop))
                     listeners = self.listeners[topic.name]
-                    inlet.keeps_newest = all(topic in each.glances_at for each, _ in listeners)
+                    keeps_newest = all(topic in each.needs_only_newest for each, _ in listeners)
+                    self._inlets.append(kind(node, topic, ros_name, self._drop, keeps_newest))
         # The cell's state is the context of all else, and frames are what the command waits for.
-        self._inlets.sort(key=lambda i: (i.topic != self.cell_topic, i.topic.flow != Flow.FRAMES))
+        self._inlets.sort(
+            key=lambda inlet: (inlet.topic != self.cell_topic, not _has_frames(inlet))
+        )
+        self._frames_first = sorted(self._inlets, key=_has_frames, reverse=True)
         urgent = {topic for component in self.components.values() for topic in component.urgent}
         self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
 
@@ -176,26 +186,43 @@ class LiveBus(Bus):
             wait_set.wait(max(round((started_s + period_s - time.monotonic()) * 1e9), 0))
 
     def _pass(self) -> None:
+        started_s = time.monotonic()
         for source in self._sources:
             for sample in source.drain():
                 self.publish(source.topic, sample, time.monotonic())
-        for inlet in self._inlets:
-            tap = self.tap if inlet.topic in self.recorded else None
-            inlet.fill()
-            until_s = time.monotonic() + _SLICE_S
-            while inlet.queue and (now_s := time.monotonic()) < until_s:
-                data = inlet.queue.popleft()
-                if (sample := inlet.decode(data)) is not None:
-                    self.deliver(inlet.topic, sample, now_s)
-                    if tap:
-                        tap(inlet.topic.name, *inlet.standalone(sample, data), now_s)
+        # A frame was exposed some time before it came, so the last pass's cell state suits it.
+        is_caught_up = started_s - self._passed_s < PERIOD_S
+        turn_s = _SHORT_TURN_S if is_caught_up else _CATCH_UP_TURN_S
+        frames_s = time.monotonic() - started_s
+        for inlet in self._frames_first if is_caught_up else self._inlets:
+            if _has_frames(inlet):
+                frames_s += self._take_turn(inlet, turn_s)
+            else:
+                self._take_turn(inlet, max(frames_s, turn_s))
         now_s = time.monotonic()
+        self._passed_s = started_s
         self.tick(now_s)
         if now_s >= self._search_s:
             self._search_s = now_s + _SEARCH_S
-            self._look_around(now_s)
+            self._search_for_publishers(now_s)
 
-    def _look_around(self, now_s: float) -> None:
+    def _take_turn(self, inlet: TopicInlet, allowed_s: float) -> float:
+        """Handles what has arrived until the time is up, and returns how long that took."""
+        inlet.fill()
+        if not inlet.queue:
+            return 0.0
+        tap = self.tap if inlet.topic in self.recorded else None
+        now_s = started_s = time.monotonic()
+        while inlet.queue and now_s - started_s < allowed_s:
+            data = inlet.queue.popleft()
+            if (sample := inlet.decode(data)) is not None:
+                self.deliver(inlet.topic, sample, now_s)
+                if tap:
+                    tap(inlet.topic.name, *inlet.standalone(sample, data), now_s)
+            now_s = time.monotonic()
+        return now_s - started_s
+
+    def _search_for_publishers(self, now_s: float) -> None:
         thorough = self._searches % _SEARCHES_A_CHECK == 0
         self._searches += 1
         for inlet in self._inlets:

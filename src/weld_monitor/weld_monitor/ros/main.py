@@ -14,6 +14,8 @@ from weld_monitor.core.libraries import explain_import_error, limit_libraries
 # These outlive the supervisor by this much, to hear how the last weld ended.
 _LINGERING = (COMPOSED, "recorder", "opcua_server", "mqtt_client")
 _LINGER_S = 0.25
+# By default a frame would wait 5 ms for the recorder's thread, after each call into a library.
+_SWITCH_S = 0.0002
 
 
 Run = Callable[[str, Sequence[str], Callable[[], bool]], None]
@@ -29,6 +31,7 @@ def main(argv: Sequence[str] | None = None, run: Run | None = None) -> int:
         signal.signal(number, lambda *_: signalled.append(time.monotonic()))
     end_with_launcher(lambda: signalled.append(time.monotonic()))
     limit_libraries()
+    sys.setswitchinterval(_SWITCH_S)
     linger_s = _LINGER_S if executable in _LINGERING else 0.0
     try:
         from weld_monitor.ros.executable import run_executable

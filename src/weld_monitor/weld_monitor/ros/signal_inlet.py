@@ -2,26 +2,23 @@
 
 from typing import Any
 
-from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from weld_monitor.core.errors import InputError
-from weld_monitor.core.topics import AnyMessage, Publishers, Topic
-from weld_monitor.ros.inlets import Drop, TopicInlet
-from weld_monitor.ros.wire import NotForExecutor, message_class, qos
+from weld_monitor.core.topics import AnyMessage, Publishers
+from weld_monitor.ros.inlets import TopicInlet
+from weld_monitor.ros.wire import all_latched, all_reliable, message_class, qos, subscribe_raw
 
 # Stands in the queue for a change among the publishers, so that it keeps its place in the order.
-_NEWS = b""
+_PUBLISHERS_CHANGED = b""
 
 
 class SignalInlet(TopicInlet):
     """Gives an `AnyMessage` for each message, and `Publishers` when they come or go."""
 
-    def __init__(self, node: Node, topic: Topic, ros_name: str, drop: Drop) -> None:
-        super().__init__(node, topic, ros_name, drop)
-        self._offer: tuple[str, bool, bool] | None = None
-        self._fault: str | None = None
+    _offer: tuple[str, bool, bool] | None = None
+    _fault: str | None = None
 
     def match_publishers(self) -> None:
         name = self._node.resolve_topic_name(self._ros_name)
@@ -34,32 +31,24 @@ class SignalInlet(TopicInlet):
             fault = str(error)
         if fault != self._fault:
             self._fault = fault
-            self.queue.append(_NEWS)
+            self.queue.append(_PUBLISHERS_CHANGED)
 
     def _match(self, offers: list[Any]) -> None:
-        profiles = [offer.qos_profile for offer in offers]
-        reliable = all(each.reliability == ReliabilityPolicy.RELIABLE for each in profiles)
-        latched = all(each.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in profiles)
-        offer = (offers[0].topic_type, reliable, latched)
+        offer = (offers[0].topic_type, all_reliable(offers), all_latched(offers))
         if offer == self._offer:
             return
-        kind, profile = message_class(offer[0]), qos(self.topic, False, reliable)
+        type_name, reliable, latched = offer
+        profile = qos(self.topic, publishing=False, reliable=reliable)
         if latched:
             profile.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        message_class(type_name)  # an unknown type must leave the old subscription as it is
         if self.subscription:
             self._node.destroy_subscription(self.subscription)
-        self._offer, self.type_name = offer, offer[0]
-        self.subscription = self._node.create_subscription(
-            kind,
-            self._ros_name,
-            lambda _: None,  # `fill` takes the messages
-            profile,
-            callback_group=NotForExecutor(),
-            raw=True,
-        )
+        self._offer, self.type_name = offer, type_name
+        self.subscription = subscribe_raw(self._node, type_name, self._ros_name, profile)
 
     def decode(self, data: bytes, type_name: str = "") -> Any:
-        if data == _NEWS:
+        if data == _PUBLISHERS_CHANGED:
             if self._fault:
                 return Publishers(self._fault)
             return Publishers("", self.subscription.msg_type())

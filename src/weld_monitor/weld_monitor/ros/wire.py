@@ -1,15 +1,17 @@
-"""What both ends of a topic must agree on."""
+"""Publishing and subscribing as raw bytes, with what both ends of a topic must agree on."""
 
 import importlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.topics import Flow, Topic
 
-DEPTHS = {Flow.FRAMES: 8, Flow.STREAM: 256, Flow.STATE: 64, Flow.BACKLOG: 1024}
+DEPTHS = {Flow.FRAMES: 8, Flow.STREAM: 512, Flow.STATE: 64, Flow.BACKLOG: 1024}
 
 
 def qos(topic: Topic, publishing: bool, reliable: bool = True) -> QoSProfile:
@@ -43,3 +45,34 @@ class NotForExecutor(CallbackGroup):
 
     def ending_execution(self, entity: Any) -> None:
         pass
+
+
+def subscribe_raw(node: Node, type_name: str, name: str, profile: QoSProfile) -> Any:
+    """A subscription with no callback. Its messages wait for `take_raw`."""
+    return node.create_subscription(
+        message_class(type_name),
+        name,
+        lambda _: None,
+        profile,
+        callback_group=NotForExecutor(),
+        raw=True,
+    )
+
+
+def take_raw(subscription: Any, most: int) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    """The messages that are waiting, each with what DDS knows about it."""
+    for _ in range(most):
+        taken = subscription.handle.take_message(subscription.msg_type, True)
+        if taken is None:
+            return
+        yield taken
+
+
+def all_reliable(offers: Iterable[Any]) -> bool:
+    """A reliable subscriber hears nothing from a publisher that is not."""
+    return all(offer.qos_profile.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+
+
+def all_latched(offers: Iterable[Any]) -> bool:
+    """Whether each publisher keeps its last message for those who subscribe later."""
+    return all(offer.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
