@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 from ruamel.yaml import YAML, CommentedSeq, YAMLError, events
+from ruamel.yaml.composer import Composer
 
 from weld_monitor.core.errors import InputError, SecretValueError
 
@@ -18,19 +19,38 @@ _NUMBER_WITH_UNIT = re.compile(r"[-+]?[\d.,]+\s*[^\d\s.,].*")
 TypeUnder = Callable[[Any, Any, Any], Any]
 
 
+class _NotPlainError(Exception):
+    """Holds the number of the line."""
+
+
+class _PlainComposer(Composer):
+    """Refuses aliases and deep nesting, with which a small file could fill the memory."""
+
+    _nesting = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.parser.peek_event()
+        is_too_deep = self._nesting >= MAX_NESTING and isinstance(
+            event, events.CollectionStartEvent
+        )
+        if is_too_deep or isinstance(event, events.AliasEvent):
+            raise _NotPlainError(event.start_mark.line + 1)
+        self._nesting += 1
+        node = super().compose_node(parent, index)
+        self._nesting -= 1
+        return node
+
+
 def parse(path: Path) -> Any:
     """The document, which remembers its lines."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 1000} kB: give settings, not data")
-    data, depth = path.read_bytes(), 0
+    reader = YAML()
+    reader.Composer = _PlainComposer
     try:
-        for event in YAML().parse(data):
-            depth += isinstance(event, events.CollectionStartEvent)
-            depth -= isinstance(event, events.CollectionEndEvent)
-            if depth > MAX_NESTING or isinstance(event, events.AliasEvent):
-                line = event.start_mark.line + 1
-                raise InputError(f"{path}:{line}: write it out, with no alias or deep nesting")
-        return YAML().load(data)
+        return reader.load(path.read_bytes())
+    except _NotPlainError as error:
+        raise InputError(f"{path}:{error}: write it out, with no alias or deep nesting") from None
     except (YAMLError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
