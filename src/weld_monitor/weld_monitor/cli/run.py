@@ -13,6 +13,7 @@ from weld_monitor.app.launcher import Runner, ros_is_available
 from weld_monitor.app.lifeline import claim_cell
 from weld_monitor.core.errors import InputError
 
+_NAMESPACE = re.compile(r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -36,9 +37,7 @@ def _options(args: argparse.Namespace) -> Options:
         if isinstance(values[name], bool) and value.lower() not in _TRUTH:
             raise InputError(f"{name} is '{value}': give true or false")
         values[name] = _TRUTH[value.lower()] if isinstance(values[name], bool) else value
-    if not re.fullmatch(
-        r"([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", values["namespace"].strip("/"), re.ASCII
-    ):
+    if not _NAMESPACE.fullmatch(values["namespace"].strip("/")):
         raise InputError("the namespace is no ROS name: use letters, digits and _, a letter first")
     return Options(**values)
 

@@ -59,8 +59,12 @@ def read_device(device: Device, seconds: float) -> Heard:
     heard, stop = Heard("the recipe's source"), threading.Event()
     timer = threading.Timer(seconds, stop.set)
     timer.start()
+
+    def on_fault(fault: str) -> None:
+        heard.fault = fault
+
     try:
-        for _ in device(stop, lambda fault: setattr(heard, "fault", fault)):
+        for _ in device(stop, on_fault):
             heard.end = time.time()
             heard.arrivals.append(heard.end)
     except InputError as error:
@@ -68,6 +72,22 @@ def read_device(device: Device, seconds: float) -> Heard:
     finally:
         timer.cancel()
     return heard
+
+
+def _check_topics(
+    book: RecipeBook, layout: Layout, sensors: list[ExpectedSensor], probe: Probe, seconds: float
+) -> Iterator[Diagnosis]:
+    for sensor, heard in zip(sensors, probe.listen(sensors, seconds), strict=True):
+        if heard.arrivals or heard.fault or _is_needed(book, layout, sensor.name):
+            yield from check_sensor(sensor, heard)
+        if isinstance(heard.first_sample, Profile):
+            for sense in layout.users(layout.sensors[sensor.name]):
+                if isinstance(settings := layout.sections[sense.name], BeadSettings):
+                    yield check_profile(sense.name, settings, heard.first_sample)
+        if sensor.name == CELL.name and not (heard.reliable or layout.cell.live_signals):
+            yield from suggest_signals(probe)
+    if layout.cell.live_signals:
+        yield from check_signals(layout.cell, probe, seconds)
 
 
 def check_cell(book: RecipeBook, probe: Probe | None, seconds: float) -> Iterator[Diagnosis]:
@@ -79,17 +99,7 @@ def check_cell(book: RecipeBook, probe: Probe | None, seconds: float) -> Iterato
         running = probe.heartbeat_moves(_DISCOVERY_S)
         yield Diagnosis("monitor", "ok", "running" if running else "not running")
         by_topic = [sensor for sensor, device in devices.items() if device is None]
-        for sensor, heard in zip(by_topic, probe.listen(by_topic, seconds), strict=True):
-            if heard.arrivals or heard.fault or _is_needed(book, layout, sensor.name):
-                yield from check_sensor(sensor, heard)
-            if isinstance(heard.first_sample, Profile):
-                for sense in layout.users(layout.sensors[sensor.name]):
-                    if isinstance(settings := layout.sections[sense.name], BeadSettings):
-                        yield check_profile(sense.name, settings, heard.first_sample)
-            if sensor.name == CELL.name and not (heard.reliable or layout.cell.live_signals):
-                yield from suggest_signals(probe)
-        if layout.cell.live_signals:
-            yield from check_signals(layout.cell, probe, seconds)
+        yield from _check_topics(book, layout, by_topic, probe, seconds)
     for sensor, device in devices.items():
         if device and running:
             remedy = "read its state on /diagnostics, or stop the monitor to check it here"

@@ -58,7 +58,8 @@ def check_gpu(backend: Backend) -> Diagnosis:
     return Diagnosis("gpu", "ok", f"TensorRT {gpu.version} on {gpu.device}")
 
 
-def _strength(mode_name: str) -> tuple[bool, list[int]]:
+def _power_rank(mode_name: str) -> tuple[bool, list[int]]:
+    """MAXN ranks highest, and the others by their watts."""
     return "MAXN" in mode_name, [int(watts) for watts in re.findall(r"(\d+)W", mode_name)]
 
 
@@ -70,8 +71,8 @@ def check_power_mode() -> Diagnosis:
     status = re.search(r"pmode:(\d+)", POWER_STATUS.read_text() if POWER_STATUS.is_file() else "")
     if not status or int(status[1]) not in modes:
         return Diagnosis("power mode", "warning", "not known", "see what 'sudo nvpmodel -q' says")
-    current, best = modes[int(status[1])], max(modes, key=lambda n: _strength(modes[n]))
-    if _strength(current) < _strength(modes[best]):
+    current, best = modes[int(status[1])], max(modes, key=lambda n: _power_rank(modes[n]))
+    if _power_rank(current) < _power_rank(modes[best]):
         remedy = f"run 'sudo nvpmodel -m {best}' for {modes[best]}, if power and cooling allow"
         return Diagnosis("power mode", "warning", f"{current} holds the clocks down", remedy)
     return Diagnosis("power mode", "ok", current)
@@ -94,8 +95,10 @@ def check_disk(check: str, folder: Path, least_gb: float) -> Diagnosis:
 def check_disks(records: RecordSettings) -> list[Diagnosis]:
     found = [check_disk("disk", paths.home(), _ENGINES_GB)]
     if records.enabled:
-        bags = recorded_bags(records.root() / BAGS_FOLDER)
-        to_come_gb = max(records.quota_gb - sum(bag.stat().st_size for bag in bags) / 1e9, 0)
-        least_gb = records.min_free_gb + records.bags * round(to_come_gb, 2)
+        least_gb = records.min_free_gb
+        if records.bags:
+            bags = recorded_bags(records.root() / BAGS_FOLDER)
+            used_gb = sum(bag.stat().st_size for bag in bags) / 1e9
+            least_gb += round(max(records.quota_gb - used_gb, 0), 2)
         found.append(check_disk("disk for records", records.root(), least_gb))
     return found

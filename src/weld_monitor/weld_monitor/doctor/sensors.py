@@ -45,8 +45,9 @@ def _lost_share(stamps: np.ndarray) -> float:
     """Humble gives no sequence numbers, so loss is what the stamps' usual step leaves out."""
     steps = np.diff(stamps)
     # Of a driver that sends a few samples at a time, one of each burst is enough.
-    steps = np.diff(stamps[:: round(len(steps) / np.sum(steps > _BURST * steps.mean()))])
-    # From the short end, since half of the steps may span a lost sample.
+    samples_a_burst = round(len(steps) / np.sum(steps > _BURST * steps.mean()))
+    steps = np.diff(stamps[::samples_a_burst])
+    # The first guess is a short step, since half of the steps may span a lost sample.
     usual = np.percentile(steps[steps > _BURST * steps.mean()], 25)
     for _ in range(3):
         usual = np.median(steps[(steps > _BURST * usual) & (steps <= _GAP * usual)])
