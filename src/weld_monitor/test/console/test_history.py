@@ -2,9 +2,10 @@
 
 import csv
 from datetime import datetime, timedelta
+from urllib.parse import quote
 
 import pytest
-from made_records import write_record
+from made_records import FIRST, write_record
 
 from weld_monitor.console import accounts
 from weld_monitor.records.reviews import read_reviews
@@ -47,7 +48,7 @@ def test_empty_and_damaged_records_are_told_apart(page, serve, tmp_path):
     page.click("text=cannot be read")
     assert folder.name in page.inner_text(".notice")
     page.click("tbody a")
-    assert page.inner_text(".verdict").strip() == "OK"
+    assert "traces.jsonl.gz is damaged, so it has no plots" in page.inner_text(".verdict")
     assert client.ask(f"/history/weld?record={folder.relative_to(tmp_path)}").status == 400
     assert client.ask("/history/weld?record=..").status == 404
 
@@ -155,6 +156,34 @@ def test_trends_keep_a_night_shift_on_one_day_and_list_the_same_welds(page, serv
     assert "50.0%" in page.inner_text(".figures")
     page.click("text=List the welds")
     assert page.locator("[data-name=Part]").all_inner_texts() == ["P-000003", "P-000002"]
+
+
+def test_an_unknown_address_gets_a_page_that_leads_back(serve, tmp_path):
+    client = serve(tmp_path)
+    for reply in client.ask("/histroy/weld"), client.ask("/trends", {}):
+        assert reply.status == 404
+        assert "no page at this address" in reply.text and 'href="/history"' in reply.text
+    assert client.ask("/static/console.css").status == 200
+
+
+def test_an_export_has_each_weld_once_and_each_measure_of_any(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("weld_monitor.console.export._WELDS_A_PIECE", 2)
+    for number in range(1, 6):
+        write_record(tmp_path, number, FIRST)  # replays may start at the same moment
+    write_record(tmp_path, 6, means={"sound": {"level_db": -20.5}})
+    rows = list(csv.DictReader(serve(tmp_path).ask("/history/welds.csv").text.splitlines()))
+    assert sorted(row["weld"] for row in rows) == list("123456")
+    means = [(row["bead.width_mm"], row["sound.level_db"]) for row in rows]
+    assert means == [("8.0", "")] * 5 + [("", "-20.5")]
+
+
+@pytest.mark.parametrize(("serial", "label"), [("A 1", "_A-1"), ("零件", "")])
+def test_a_part_s_page_opens_with_a_damaged_verdict(serve, tmp_path, serial, label):
+    write_record(tmp_path, 1, part=serial)
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / f"20270115T080109Z_weld0001{label}.part.json").write_text("{")
+    reply = serve(tmp_path).ask(f"/history/part?serial={quote(serial)}")
+    assert reply.status == 200 and "verdict on this part is damaged" in reply.text
 
 
 CONTROLS = "a[href], button, input, select, textarea, summary, video"

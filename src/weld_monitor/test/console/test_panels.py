@@ -25,8 +25,8 @@ class Tile:
         self._now_s = next(self._clock)
         self.panel.hear(evidence, self.command, self._now_s)
 
-    def state(self, accuses=True):
-        return self.panel.state(self.command.phase, self._now_s, accuses=accuses)
+    def state(self, found_defect=True):
+        return self.panel.state(self.command.phase, self._now_s, found_defect=found_defect)
 
 
 def test_a_sense_that_joins_the_finding_after_the_stop_shows_the_measure_that_left_its_limits():
@@ -39,7 +39,7 @@ def test_a_sense_that_joins_the_finding_after_the_stop_shows_the_measure_that_le
     (gauge,) = tile.state()["gauges"]
     assert (gauge["name"], gauge["value"], gauge["high"]) == ("instability", 3.4, 2.8)
     assert tile.state()["history"] == [1.0, 1.0, 3.4]
-    assert tile.state(accuses=False)["history"] == [227.0, 206.0]
+    assert tile.state(found_defect=False)["history"] == [227.0, 206.0]
 
 
 def test_a_finding_that_no_gauge_shows_is_put_in_words():

@@ -58,7 +58,7 @@ def test_states_do_not_pile_up_for_a_page_that_reads_none_and_it_is_cut_off(tmp_
         asyncio.selector_events._SelectorTransport, "abort", lambda it: (abort(it), cut_off.set())
     )
     cell, made = LiveCell(Bus(), RecipeBook.load("sim"), None), itertools.count()
-    cell.gist = itertools.count().__next__  # always news, so each state goes out at once
+    cell.banner_key = itertools.count().__next__  # always news, so each state goes out at once
     cell.state = lambda: {"number": next(made), "filling": "x" * STATE_BYTES}
     with Console(tmp_path, Address("127.0.0.1", 0), CONSOLE_SHIFTS) as console:
         console.site.live = cell

@@ -1,5 +1,6 @@
 """From reviews to a taught recipe, and that recipe's way into a running cell."""
 
+import json
 import re
 import time
 from datetime import datetime, timezone
@@ -22,6 +23,8 @@ from weld_monitor.core.decisions import PartSummary, Phase, WeldCommand
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.labels import read_spans
 from weld_monitor.recordings.opening import open_recording
+from weld_monitor.records import search
+from weld_monitor.records.index import RecordIndex
 from weld_monitor.samples import Header
 from weld_monitor.training.vision.layouts import find_recordings
 
@@ -209,6 +212,33 @@ def test_a_trial_leaves_the_gpu_alone_and_tells_of_a_bag_with_gaps(serve, weld, 
     (tried,) = trial.tried().values()
     assert tried.new.result == "ok"
     assert "The bag lacks 3 messages" in client.ask("/teach/trial?number=1").text
+
+
+def test_a_trial_judges_each_pass_of_a_seam_by_its_own_limits(serve, weld, tmp_path):
+    passes = [{"name": 1}, {"name": 1, "electrical": {"max_current_a": 197}}]
+    recipe = load_recipe("sim").model_dump(mode="json", exclude_unset=True) | {"seams": passes}
+    (tmp_path / "passes.yaml").write_text(json.dumps(recipe))
+    finish_lesson("second", tmp_path / "passes.yaml")
+    trial = begin_trial(Lesson("second"), tmp_path, "Eva")
+    assert weld("simulate", "good", "-o", tmp_path / "bags" / "one", "--seconds", 3).code == 0
+    for number, part in enumerate("AAB", 1):
+        fields = {"job": 1, "part": part, "seam": "1", "bag": "bags/one"}
+        write_record(tmp_path, number, datetime.now(timezone.utc), **fields)
+    serve(tmp_path)
+    deadline_s = time.monotonic() + 400
+    while len(trial.tried()) < 3 and time.monotonic() < deadline_s:
+        time.sleep(0.1)
+    is_above = ["limit of 197 A" in each.new.reason for each in trial.tried().values()]
+    assert is_above == [False, True, False]
+
+
+def test_a_repair_counts_as_the_pass_that_it_redoes(tmp_path):
+    for number, repairs in enumerate([0, 0, 2, 3, 0], 1):
+        write_record(tmp_path / "records", number, part="A", repairs=repairs)
+    index = RecordIndex(tmp_path / "records", tmp_path)
+    index.scan()
+    welds = reversed(search.welds(index, search.Selection(), 5))
+    assert [search.earlier_passes(index, weld) for weld in welds] == [0, 1, 1, 1, 2]
 
 
 def test_a_recipe_goes_into_shadow_use_and_back(page, live, tmp_path, weld_home):

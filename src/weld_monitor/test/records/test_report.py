@@ -11,8 +11,9 @@ from records.scripted_weld import Cell, make_recorder, recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.pixels import jpeg
 from weld_monitor.records.charts import thinned
-from weld_monitor.records.record import read_steps
+from weld_monitor.records.record import read_record, read_steps
 from weld_monitor.records.report import write_reports
+from weld_monitor.records.weld_page import render_weld
 
 
 @pytest.fixture
@@ -111,6 +112,22 @@ def test_a_sense_s_lane_shows_its_finding_even_if_no_step_holds_it(cell):
         r'<rect class="suspect" x="(.*?)%".*? width="(.*?)%"', (folder / "report.html").read_text()
     )
     assert marks == [("70.0", "5.0")]
+
+
+def test_a_report_says_what_its_record_has_lost(cell):
+    cell.weld(4, stop_s=3.0)
+    [folder] = cell.recorder.written
+    record, traces = read_record(folder), folder / "traces.jsonl.gz"
+    assert "In this record" not in render_weld(folder, record)
+    whole, lines = traces.read_bytes(), gzip.decompress(traces.read_bytes()).splitlines(True)
+    traces.write_bytes(whole[:-20])
+    assert "is damaged, so its plots end at" in render_weld(folder, record)
+    traces.write_bytes(gzip.compress(b"".join(lines[:20])))
+    assert "is incomplete, so its plots end at 2.0 s" in render_weld(folder, record)
+    traces.unlink()
+    (folder / record.frames[0].file).unlink()
+    page = render_weld(folder, record)
+    assert "is missing, so it has no plots" in page and "files of 1 of its" in page
 
 
 @pytest.mark.parametrize(

@@ -1,39 +1,40 @@
 """History: the list of welds, its export and trends, and the pages of a weld and a part."""
 
-import json
+import asyncio
+import math
 import os
-from datetime import datetime, time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import time
 from pathlib import Path
+from sqlite3 import Row
 from typing import Any
 
 from aiohttp import web
 
-from weld_monitor.console.site import TEMPLATES, Route, Visit, html, local_time
+from weld_monitor.console.export import csv_pieces
+from weld_monitor.console.site import TEMPLATES, Route, Visit, csv_download, html, local_time
 from weld_monitor.console.trends import trends
 from weld_monitor.core import pages
+from weld_monitor.core.errors import InputError
 from weld_monitor.records import search
 from weld_monitor.records.clips import clips_of
-from weld_monitor.records.parts import PART_SUFFIX, PARTS_FOLDER, PartRecord, read_part
+from weld_monitor.records.parts import PART_SUFFIX, PARTS_FOLDER, read_part
 from weld_monitor.records.record import file_label, read_record
-from weld_monitor.records.reviews import UNREADABLE, bag_of, has_own_labels, read_reviews
+from weld_monitor.records.reviews import bag_of, has_own_labels, read_reviews
 from weld_monitor.records.search import Selection
 from weld_monitor.records.weld_page import render_weld
 
 PAGE_ROWS = 50
-_MAX_EXPORTED = 200_000
 _MAX_WELDS_OF_PART = 1000
 _NAMED_FAULTS = 5
-_EXPORTED = (
-    *("weld", "job", "part", "seam", "result", "reason", "causes", "stopped", "shadow"),
-    *("repairs", "length_mm", "review", "recipe", "recipe_sha256", "folder"),
-)
 
 
 def listing(visit: Visit, chosen: Selection) -> dict[str, Any]:
     """One page of the chosen welds."""
     index, asked = visit.site.index, visit.query.get("page", "")
     total = search.count(index, chosen)
-    last_page = max(-(-total // PAGE_ROWS), 1)
+    last_page = max(math.ceil(total / PAGE_ROWS), 1)
     page = min(max(int(asked[:9]), 1), last_page) if asked.isdecimal() else 1
     return {
         "rows": search.welds(index, chosen, PAGE_ROWS, (page - 1) * PAGE_ROWS),
@@ -77,30 +78,17 @@ def _trends(visit: Visit) -> web.Response:
     return visit.page("trends.html", trends=found, damaged=_damaged(visit), **_choices(visit))
 
 
-def _exported(row: Any) -> dict[str, Any]:
-    started = datetime.fromtimestamp(row["started"]).astimezone().isoformat(" ", "seconds")
-    means = json.loads(row["means"]).items()
-    return {
-        "started": started,
-        **{column: row[column] for column in _EXPORTED},
-        **({"review": "(damaged)"} if row["review"] == UNREADABLE else {}),
-        **{f"{sense}.{name}": x for sense, measures in means for name, x in measures.items()},
-    }
-
-
-def _export(visit: Visit) -> web.Response:
-    from weld_monitor.recordings.tables import csv_bytes
-
-    index, chosen = visit.site.index, _chosen(visit)
+async def _export(visit: Visit) -> web.StreamResponse:
+    index, chosen = visit.site.index, await asyncio.to_thread(_chosen, visit)
     if index.is_scanning:
         raise web.HTTPServiceUnavailable(text="The records are being read. Try again shortly.")
-    if (total := search.count(index, chosen)) > _MAX_EXPORTED:
-        raise web.HTTPBadRequest(
-            text=f"{total:,} welds match, and an export holds {_MAX_EXPORTED:,}. Choose fewer days."
-        )
-    rows = map(_exported, reversed(search.welds(index, chosen, _MAX_EXPORTED)))
-    saved = {"Content-Disposition": 'attachment; filename="welds.csv"'}
-    return web.Response(body=csv_bytes(rows), content_type="text/csv", headers=saved)
+    response = web.StreamResponse(headers=csv_download("welds.csv"))
+    await response.prepare(visit.request)
+    pieces = csv_pieces(index, chosen)
+    with suppress(ConnectionError):  # the download was cancelled
+        while piece := await asyncio.to_thread(next, pieces, b""):
+            await response.write(piece)
+    return response
 
 
 def _weld(visit: Visit) -> web.Response:
@@ -145,18 +133,16 @@ def _clip(visit: Visit) -> web.StreamResponse:
     raise web.HTTPNotFound(text="That finding has no clip.")
 
 
-def _verdicts(root: Path, serial: str, folders: list[str]) -> list[PartRecord]:
-    """Newest first. They lie beside a replay's records, and beside the days of live ones."""
-    places = {above for folder in folders for above in Path(folder).parents[:2]}
-    ending = f"{file_label(serial)}{PART_SUFFIX}"
-    files = (
-        folder / name
-        for folder in filter(Path.is_dir, (root / place / PARTS_FOLDER for place in places))
-        for name in os.listdir(folder)  # noqa: PTH208 - there may be 100,000, and a glob is slow
-        if name.endswith(ending)
-    )
-    parts = (part for part in map(read_part, files) if part.part == serial)
-    return sorted(parts, key=lambda part: part.updated, reverse=True)
+def _part_files(root: Path, serial: str, welds: list[Row]) -> Iterator[Path]:
+    """They lie beside a replay's records, and beside the days of live ones."""
+    places = {above for weld in welds for above in Path(weld["folder"]).parents[:2]}
+    if label := file_label(serial):
+        endings: tuple[str, ...] = (f"_{label}{PART_SUFFIX}",)
+    else:  # a file's name has none of the serial's letters, but the number of its first weld
+        endings = tuple(f"_weld{weld['weld']:04d}{PART_SUFFIX}" for weld in welds)
+    for folder in filter(Path.is_dir, (root / place / PARTS_FOLDER for place in places)):
+        names = os.listdir(folder)  # noqa: PTH208 - there may be 100,000, and a glob is slow
+        yield from (folder / name for name in names if name.endswith(endings))
 
 
 def _part(visit: Visit) -> web.Response:
@@ -165,9 +151,20 @@ def _part(visit: Visit) -> web.Response:
     rows = search.welds(index, Selection().where("part = ?", serial), _MAX_WELDS_OF_PART)
     if not (serial and rows):
         raise web.HTTPNotFound(text="No weld of that part is recorded.")
-    verdicts = _verdicts(index.root, serial, [row["folder"] for row in rows])
+    parts, faults = [], []
+    for file in _part_files(index.root, serial, rows):
+        try:
+            parts.append(read_part(file))
+        except InputError as error:
+            faults.append(str(error))
+    verdicts = [part for part in parts if part.part == serial]
     return visit.page(
-        "part.html", serial=serial, rows=rows[::-1], verdicts=verdicts, damaged=_damaged(visit)
+        "part.html",
+        serial=serial,
+        rows=rows[::-1],
+        verdicts=sorted(verdicts, key=lambda part: part.updated, reverse=True),
+        damaged_verdicts=faults,
+        damaged=_damaged(visit),
     )
 
 

@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from weld_monitor.console.accounts import console_home
+from weld_monitor.console.rejudging import BaggedWeld
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 
@@ -23,16 +24,17 @@ _ORDER = "order.json"
 _beginning = threading.Lock()
 
 
-class Compared(BaseModel):
-    """A reviewed weld: its record in the index, its bag, and what the review made of it."""
+class Compared(BaggedWeld):
+    """A reviewed weld: its record in the index, and what the review made of it."""
 
     record: str
     started: float
-    bag: Path
     label: str
 
 
 class Order(BaseModel):
+    """What was asked for."""
+
     by: str
     job: int
     good: list[Path]

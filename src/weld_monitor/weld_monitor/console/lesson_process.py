@@ -3,33 +3,22 @@
 import os
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from weld_monitor.console.lesson import Lesson, Order
+from weld_monitor.console.rejudging import rejudge, result_of
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.libraries import limit_libraries
 from weld_monitor.core.plain import plain
 from weld_monitor.core.progress import OnProgress, reported
 
-if TYPE_CHECKING:
-    from weld_monitor.app.replay.task import Outcome
-
 _NICENESS = 14
-
-
-def verdict_of(outcome: "Outcome") -> dict[str, Any]:
-    """Of the one weld in a record's bag."""
-    if not outcome.welds:
-        return {"result": "not_decidable", "reason": outcome.error or "no weld was found"}
-    weld = outcome.welds[0]
-    return {"result": weld.summary.result, "stopped": weld.stopped, "reason": weld.summary.reason}
 
 
 def _compare(lesson: Lesson, order: Order, on_progress: OnProgress) -> dict[str, Any]:
     """By recipe: its score, and its result for each reviewed weld."""
     from weld_monitor.app.recipe_book import RecipeBook
     from weld_monitor.app.replay.scoring import Score
-    from weld_monitor.app.replay.task import Task, replay
     from weld_monitor.recordings.labels import spans_of
 
     spans, compared = spans_of(weld.bag for weld in order.reviewed), {}
@@ -39,10 +28,10 @@ def _compare(lesson: Lesson, order: Order, on_progress: OnProgress) -> dict[str,
         book, step = RecipeBook.load(path), f"trying the {name} recipe on the reviewed welds"
         score, results = Score(book), []
         for weld in reported(order.reviewed, step, len(order.reviewed), on_progress):
-            outcome = replay(Task(weld.bag, book))
+            outcome = rejudge(weld, book)
             if weld.bag not in order.good and not outcome.error:
                 score.add(outcome.welds, spans.get(weld.bag.resolve(), []))
-            results.append(verdict_of(outcome))
+            results.append(result_of(outcome).model_dump())
         compared[name] = {"score": score.row(), "welds": results}
     return compared
 

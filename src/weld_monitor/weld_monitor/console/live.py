@@ -50,7 +50,7 @@ def _panels(layout: Layout, recipe: Recipe) -> dict[str, Panel]:
 
 
 class LiveCell(ControllerSession):
-    """The web server's thread calls `watch`, `gist`, `state`, `panels` and `acknowledge`."""
+    """The web server's thread calls `watch`, `banner_key`, `state`, `panels` and `acknowledge`."""
 
     period_s = PERIOD_S
 
@@ -105,9 +105,9 @@ class LiveCell(ControllerSession):
                 self._adjusted_mm.append([command.position_mm] * 2)
             self._adjusted_mm[-1][1] = command.position_mm
         if command.latched != last.latched:
-            saw_it = self._was_watched and last.phase != Phase.IDLE
+            saw_the_stop = self._was_watched and last.phase != Phase.IDLE
             for panel in self.panels.values():
-                panel.is_held = saw_it and _shows_stop(command)
+                panel.is_held = saw_the_stop and _shows_stop(command)
 
     def _on_summary(self, summary: WeldSummary, now_s: float) -> None:
         self._weld = summary
@@ -126,7 +126,7 @@ class LiveCell(ControllerSession):
             if _shown_topic(panel) == topic:
                 panel.take(sample, now_s)
 
-    def gist(self) -> tuple[object, ...]:
+    def banner_key(self) -> tuple[object, ...]:
         """When it changes, pages are told at once."""
         command = self.command()
         return command.action, command.permit, command.latched, command.cause, command.phase
@@ -135,20 +135,24 @@ class LiveCell(ControllerSession):
         command, now_s, weld = self.command(), time.monotonic(), self._weld
         if weld and (weld.sender, weld.weld) != (command.sender, command.weld):
             weld = None
-        is_cut = bool(weld and not weld.finished and math.isfinite(weld.stop_s))
+        is_stopped_in_mid_weld = bool(weld and not weld.finished and math.isfinite(weld.stop_s))
         shown = _with_passed_defect(command, weld)
-        accusers = _accusers(weld) if weld and (_shows_stop(command) or is_cut) else []
+        stopped_by = (
+            _stopping_senses(weld)
+            if weld and (_shows_stop(command) or is_stopped_in_mid_weld)
+            else []
+        )
         panels = self.panels.items()
         state = {
-            "banner": asdict(banner(shown, would_stop=command.shadow and is_cut)),
+            "banner": asdict(banner(shown, would_stop=command.shadow and is_stopped_in_mid_weld)),
             "latched": command.latched,
             "shows_stop": _shows_stop(command),
-            "accusers": accusers,
+            "stopped_by": stopped_by,
             "shadow": command.shadow,
             "rehearsal": command.rehearsal,
             "recipe": self.book.of(self._job).name,
             "panels": [
-                each.state(command.phase, now_s, weld, name in accusers) for name, each in panels
+                each.state(command.phase, now_s, weld, name in stopped_by) for name, each in panels
             ],
             "seam": self._seam(command, weld) if weld else None,
             "part": self._welds_of_part(weld),
@@ -188,12 +192,17 @@ class LiveCell(ControllerSession):
             part = None
         has_seams = bool(self.book.of(self._job).seams)
         done = (part.welds if part else ()) if has_seams else list(self._recent)
-        welds = [_chip(each.seam if has_seams else "", each.weld, each.result) for each in done]
+        welds = [
+            _listed_weld(each.seam if has_seams else "", each.weld, each.result) for each in done
+        ]
         if weld and not weld.finished:
-            welds.append(_chip(seam_label(weld.seam) if has_seams else "", weld.weld, "welding"))
+            welds.append(
+                _listed_weld(seam_label(weld.seam) if has_seams else "", weld.weld, "welding")
+            )
         elif part and has_seams:
             welds += [
-                _chip(seam, 0, "missing" if part.finished else "due") for seam in part.missing
+                _listed_weld(seam, 0, "missing" if part.finished else "due")
+                for seam in part.missing
             ]
         return {"serial": serial, "welds": welds[-2 * _RECENT_WELDS :]}
 
@@ -208,7 +217,7 @@ def _with_passed_defect(command: WeldCommand, weld: WeldSummary | None) -> WeldC
     return replace(command, cause=defects[-1].cause, reason=describe(defects[-1]))
 
 
-def _accusers(weld: WeldSummary) -> list[str]:
+def _stopping_senses(weld: WeldSummary) -> list[str]:
     """The senses whose findings stopped the weld."""
     stops = filter(_is_stopping_defect, weld.findings)
     return [sense for finding in stops for sense in finding.senses]
@@ -227,5 +236,5 @@ def _shown_topic(panel: Panel) -> Topic | None:
     return panel.trace.topic if panel.trace else panel.view
 
 
-def _chip(seam: str, number: int, result: str) -> dict[str, str]:
+def _listed_weld(seam: str, number: int, result: str) -> dict[str, str]:
     return {"name": seam or f"Weld {number}", "result": result}

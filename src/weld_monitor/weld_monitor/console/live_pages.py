@@ -10,6 +10,7 @@ from weld_monitor.console.site import Route, Visit, redirect, weld_url
 from weld_monitor.records.record import read_record
 from weld_monitor.records.search import find_weld
 
+# A page gets its next state after six looks at the command, or at the first that shows a change.
 _LOOK_S, _LOOKS_A_STATE = 0.02, 6
 _STALLED_S = 10.0
 
@@ -29,7 +30,7 @@ async def _states(visit: Visit) -> web.StreamResponse:
     _live(visit)
     socket = web.WebSocketResponse(receive_timeout=_STALLED_S, max_msg_size=64, compress=False)
     await socket.prepare(visit.request)
-    gist = None
+    banner_key = None
     with suppress(asyncio.TimeoutError, ConnectionError):
         while (await socket.receive()).type == WSMsgType.TEXT:
             if visit.site.gate.user(visit.request) is None:
@@ -37,10 +38,10 @@ async def _states(visit: Visit) -> web.StreamResponse:
             live = _live(visit)
             live.watch()
             for _ in range(_LOOKS_A_STATE):
-                if live.gist() != gist:
+                if live.banner_key() != banner_key:
                     break
                 await asyncio.sleep(_LOOK_S)
-            gist = live.gist()
+            banner_key = live.banner_key()
             await asyncio.wait_for(socket.send_json(live.state()), _STALLED_S)
     # Closing would wait for a stalled browser to take what is still unsent.
     if (link := visit.request.transport) and link.get_write_buffer_size():

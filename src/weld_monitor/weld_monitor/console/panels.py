@@ -53,7 +53,7 @@ class Panel:
             self.kind = "profile" if self.trace.key == "profile_mm" else "spectrogram"
         self.is_held = False  # as it was at the stop
         self._pictures = 0
-        self._jpeg = 0, b""
+        self._jpeg = 0, b""  # with the number of its picture
         self.forget(-math.inf)
 
     def forget(self, now_s: float) -> None:
@@ -61,7 +61,7 @@ class Panel:
         self._opened_s, self._heard_s, self._plotted_s = now_s, -math.inf, -math.inf
         self._newest: Evidence | None = None
         self._shown: _Reading | None = None
-        self._objection: _Reading | None = None  # in which it suspected a defect
+        self._suspect: _Reading | None = None  # the latest that showed a defect
         self._sample: Any = None
         self._history: deque[Mapping[str, float]] = deque(maxlen=_HISTORY - 1)
         self._spectra: deque[list[int]] = deque(maxlen=_SPECTRA)
@@ -88,15 +88,15 @@ class Panel:
             self._shown = reading
             if SCANNED in evidence.measures:
                 self._follow_scan(reading)
-        if self._objection and self._objection.command.weld != command.weld:
-            self._objection = None
-        if evidence.suspicion() and command.phase != Phase.IDLE and not self._objected_at_stop():
-            self._objection = reading
+        if self._suspect and self._suspect.command.weld != command.weld:
+            self._suspect = None
+        if evidence.suspicion() and command.phase != Phase.IDLE and not self._suspected_at_stop():
+            self._suspect = reading
 
-    def _objected_at_stop(self) -> bool:
+    def _suspected_at_stop(self) -> bool:
         """Or just after it: a slower sense joins a finding once another has stopped the weld."""
-        objection, shown = self._objection, self._shown
-        return bool(self.is_held and objection and shown and objection.heard_s >= shown.heard_s)
+        suspect, shown = self._suspect, self._shown
+        return bool(self.is_held and suspect and shown and suspect.heard_s >= shown.heard_s)
 
     def _follow_scan(self, reading: _Reading) -> None:
         """Keeps an even selection, as the scan's stop comes when the laser has left the bead."""
@@ -112,7 +112,7 @@ class Panel:
         if len(self._scan) == _SCAN_OUTLINES:
             self._scan, self._scan_step_mm = self._scan[::2], 2 * self._scan_step_mm
 
-    def _at_stop(self, weld: WeldSummary | None) -> tuple[_Reading, Any] | None:
+    def _scan_at_stop(self, weld: WeldSummary | None) -> tuple[_Reading, Any] | None:
         """What the weld's scan showed in the middle of the finding that stopped it."""
         if not (self.is_held and weld):
             return None
@@ -148,14 +148,20 @@ class Panel:
             measures += reading.evidence.measures
         return list(dict.fromkeys(measures))
 
+    def _is_silent(self, now_s: float) -> bool:
+        allowed_s = max(self._settings.timeout_s, _LEAST_SILENCE_S)
+        if self._newest is None:
+            return now_s - self._opened_s >= max(_SUBSCRIBING_S, allowed_s)
+        return now_s - self._heard_s > allowed_s
+
     def _health(self, phase: Phase, now_s: float) -> tuple[str, str]:
+        """Its kind, which sets the colour, and the words for it."""
         newest = self._newest
-        silence_s = max(self._settings.timeout_s, _LEAST_SILENCE_S)
-        if newest is None and now_s - self._opened_s < max(_SUBSCRIBING_S, silence_s):
-            return "waiting", "Listening"
-        if newest is None or now_s - self._heard_s > silence_s:
+        if self._is_silent(now_s):
             is_resting = self._plan.scans(self.name)  # it may send only while it scans
             return ("waiting", "No scan now") if is_resting else ("fault", "Silent")
+        if newest is None:
+            return "waiting", "Listening"
         if newest.status == Status.BROKEN:
             return "fault", "Broken"
         if phase == Phase.MAIN and newest.suspicion():
@@ -165,23 +171,28 @@ class Panel:
         return "good", "Working"
 
     def state(
-        self, phase: Phase, now_s: float, weld: WeldSummary | None = None, accuses: bool = False
+        self,
+        phase: Phase,
+        now_s: float,
+        weld: WeldSummary | None = None,
+        found_defect: bool = False,
     ) -> dict[str, Any]:
-        """A sense that `accuses` is named in the stop's finding, and shows what it measured."""
+        """If the sense `found_defect` that stopped the weld, it shows what it measured then."""
         health, words = self._health(phase, now_s)
-        is_shown = self._sample is not None and (self.is_held or words != "Silent")
-        scanned, outline = self._at_stop(weld) or (None, None)
-        objection = (scanned or self._objection) if accuses else None
-        shown = objection or scanned or self._shown
+        is_lost = self._is_silent(now_s) and not self._plan.scans(self.name)
+        is_shown = self._sample is not None and (self.is_held or not is_lost)
+        scanned, outline = self._scan_at_stop(weld) or (None, None)
+        suspect = (scanned or self._suspect) if found_defect else None
+        shown = suspect or scanned or self._shown
         limits, values = self._limits(shown), shown.evidence.measures if shown else {}
         measures = self._measures(shown, limits)
         detail = self._newest.detail if self._newest and health != "good" else ""
-        if objection:
+        if suspect:
             beyond = [each for each in limits if _is_beyond(values.get(each), *limits[each])]
             measures = list(dict.fromkeys([*beyond, *measures]))
             if not beyond:
-                detail = detail or _words_of(objection.evidence)
-        elif accuses and not self.is_held:
+                detail = detail or _words_of(suspect.evidence)
+        elif found_defect and not self.is_held:
             detail = detail or _OPENED_LATER
         state = {
             "name": self.name,

@@ -7,7 +7,7 @@ from aiohttp import web
 from pydantic import ValidationError
 
 from weld_monitor.console.history_pages import listing, record_folder
-from weld_monitor.console.site import Route, Visit, redirect
+from weld_monitor.console.site import Route, Visit, csv_download, redirect
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.core.evidence import GOOD
 from weld_monitor.core.text import snake_case
@@ -42,8 +42,7 @@ def _stretch_mm(visit: Visit, record: Record) -> tuple[float | None, float | Non
 
 
 def _review(visit: Visit, record: Record) -> Review:
-    if not visit.name:
-        raise InputError("Give your name: a review says who made it.")
+    name = visit.required_name()
     label, start_mm, end_mm = GOOD, None, None
     if visit.form.get("verdict") != GOOD:
         label = snake_case(visit.form.get("defect", ""))
@@ -52,7 +51,7 @@ def _review(visit: Visit, record: Record) -> Review:
         start_mm, end_mm = _stretch_mm(visit, record)
     note = visit.form.get("note", "").strip()
     try:
-        return Review(by=visit.name, label=label, start_mm=start_mm, end_mm=end_mm, note=note)
+        return Review(by=name, label=label, start_mm=start_mm, end_mm=end_mm, note=note)
     except ValidationError as error:
         raise InputError(f"{first_fault(error)}. Go back and correct it.") from None
 
@@ -80,8 +79,7 @@ def _labels(visit: Visit) -> web.Response:
     spans = [asdict(span) for own in spans_of(bags).values() for span in own]
     if not spans:
         raise web.HTTPNotFound(text="No reviewed weld has a recording. Set records.bags to true.")
-    saved = {"Content-Disposition": 'attachment; filename="labels.csv"'}
-    return web.Response(body=csv_bytes(spans), content_type="text/csv", headers=saved)
+    return web.Response(body=csv_bytes(spans), headers=csv_download("labels.csv"))
 
 
 ROUTES = (

@@ -40,6 +40,10 @@ ROUTES = (
 )
 
 
+def _unknown_address(visit: Visit) -> web.Response:
+    raise web.HTTPNotFound(text="The console has no page at this address.")
+
+
 async def _answer(site: Site, route: Route, request: web.Request) -> web.StreamResponse:
     visit = Visit(site, request, None, {})
     try:
@@ -73,6 +77,8 @@ def _application(site: Site) -> web.Application:
     application = web.Application(client_max_size=_MAX_REQUEST_BYTES)
     application.add_routes(web.route(each.method, each.path, handler(each)) for each in ROUTES)
     application.router.add_static("/static", _STATIC)
+    anything_else = Route("*", "/{path:.*}", "viewer", _unknown_address)
+    application.router.add_route(anything_else.method, anything_else.path, handler(anything_else))
     application.on_response_prepare.append(add_headers)
     return application
 

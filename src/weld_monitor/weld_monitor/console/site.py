@@ -59,9 +59,9 @@ class Visit:
         """Who acts: the account or, where there are none, the name that they typed."""
         return (self.user.name if self.user else "") or self.form.get("by", "").strip()
 
-    def signature(self) -> str:
+    def required_name(self) -> str:
         if not 0 < len(self.name) <= 100:
-            raise InputError("Give your name, in up to 100 characters: the log says who did this.")
+            raise InputError("Give your name, in up to 100 characters: it is logged.")
         return self.name
 
     def values(self) -> dict[str, Any]:
@@ -100,6 +100,11 @@ class Route:
 def html(text: str, status: int = 200) -> web.Response:
     body = text.encode(errors="replace")
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+def csv_download(name: str) -> dict[str, str]:
+    """The headers that make a browser save the answer."""
+    return {"Content-Type": "text/csv", "Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def redirect(location: str) -> web.Response:

@@ -150,12 +150,22 @@ def _teach(visit: Visit) -> web.Response:
     recipe = _recipe_of(book, job)
     of_job = search.REVIEWED.where("has_bag AND finished AND job = ?", job)
     reviewed = [
-        Compared(record=row["folder"], started=row["started"], bag=bag, label=row["review"])
+        Compared(
+            bag=bag,
+            job=job,
+            seam=row["seam"],
+            earlier_passes=search.earlier_passes(visit.site.index, row),
+            record=row["folder"],
+            started=row["started"],
+            label=row["review"],
+        )
         for row, bag in _with_bags(visit, of_job, _COMPARED_WELDS)
     ]
     current = recipe_text(recipe.model_dump(mode="json", exclude_unset=True), {})
     keep_all = "keep_all" in visit.form
-    order = Order(by=visit.signature(), job=job, good=bags, reviewed=reviewed, keep_all=keep_all)
+    order = Order(
+        by=visit.required_name(), job=job, good=bags, reviewed=reviewed, keep_all=keep_all
+    )
     lesson.begin(order, _starting_text(visit, recipe), None if book.untaught else current)
     return redirect(f"/teach/lesson?name={lesson.name}")
 

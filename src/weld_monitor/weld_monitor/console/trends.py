@@ -20,7 +20,7 @@ _COUNTS = ("welds", "stops", "false_stops", "first", "first_ok")
 
 
 @dataclass(frozen=True)
-class _Drawn:
+class _DrawnChart:
     chart: Chart
     control: ControlChart
 
@@ -50,7 +50,7 @@ def trends(index: RecordIndex, chosen: Selection, has_start: bool) -> dict[str, 
     }
 
 
-def _control_charts(rows: list[Any]) -> list[_Drawn]:
+def _control_charts(rows: list[Any]) -> list[_DrawnChart]:
     means, limits = [json.loads(row["means"]) for row in rows], json.loads(rows[-1]["limits"])
     charts = []
     for sense, measures in means[-1].items():
@@ -63,13 +63,15 @@ def _control_charts(rows: list[Any]) -> list[_Drawn]:
                     "welds, oldest first",
                     {measure: list(enumerate(control.values, 1))},
                     (0.5, len(control.values) + 0.5),
-                    span_of([*control.values, control.low, control.high, *_set(own, measure)]),
+                    span_of(
+                        [*control.values, control.low, control.high, *_recipe_limits(own, measure)]
+                    ),
                     size=(270, 130),
-                    limits=_set(own, measure),
+                    limits=_recipe_limits(own, measure),
                 )
-                charts.append(_Drawn(drawn, control))
+                charts.append(_DrawnChart(drawn, control))
     return sorted(charts, key=lambda each: not each.control.warning)
 
 
-def _set(limits: dict[str, list[float | None]], measure: str) -> list[float]:
+def _recipe_limits(limits: dict[str, list[float | None]], measure: str) -> list[float]:
     return [limit for limit in limits.get(measure, ()) if limit is not None]

@@ -1,12 +1,11 @@
-"""Answers each line that names a recipe and a bag with a verdict. It ends with its input."""
+"""Answers each line that names a recipe and a weld with a verdict. It ends with its input."""
 
 import json
 import os
 import signal
 import sys
-from pathlib import Path
 
-from weld_monitor.console.lesson_process import verdict_of
+from weld_monitor.console.rejudging import BaggedWeld, rejudge, result_of
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.libraries import limit_libraries
 
@@ -20,14 +19,14 @@ _ON_ONE_CORE = {
 
 def main() -> None:
     from weld_monitor.app.recipe_book import RecipeBook
-    from weld_monitor.app.replay.task import Outcome, Task, replay
+    from weld_monitor.app.replay.task import Outcome
 
-    for recipe, bag in map(json.loads, sys.stdin):
+    for recipe, weld in map(json.loads, sys.stdin):
         try:
-            outcome = replay(Task(Path(bag), RecipeBook.load(recipe, _ON_ONE_CORE)))
+            outcome = rejudge(BaggedWeld(**weld), RecipeBook.load(recipe, _ON_ONE_CORE))
         except InputError as error:
             outcome = Outcome(error=str(error))
-        print(json.dumps(verdict_of(outcome)), flush=True)
+        print(result_of(outcome).model_dump_json(), flush=True)
 
 
 if __name__ == "__main__":

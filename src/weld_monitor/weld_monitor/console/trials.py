@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from weld_monitor.bags.reader import METADATA_FILE
 from weld_monitor.console.accounts import console_home
 from weld_monitor.console.lesson import Lesson
+from weld_monitor.console.rejudging import BaggedWeld, Result
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 from weld_monitor.records import search
@@ -33,18 +34,12 @@ def _home() -> Path:
     return console_home() / "trials"
 
 
-class Verdict(BaseModel):
-    result: str
-    stopped: bool = False
-    reason: str = ""
-
-
 class Tried(BaseModel):
     record: str
     started: float
     part: str
-    current: Verdict
-    new: Verdict
+    current: Result
+    new: Result
     gaps: tuple[str, ...] = ()  # what the recorder could not keep, which may explain a difference
 
     @property
@@ -124,27 +119,28 @@ class TrialRunner(threading.Thread):
     def __init__(self, index: RecordIndex) -> None:
         super().__init__(daemon=True)
         self._index, self._closed = index, threading.Event()
-        self._judge: subprocess.Popen[str] | None = None
+        self._process: subprocess.Popen[str] | None = None
 
     def close(self) -> None:
         self._closed.set()
         while self.is_alive():
-            if judge := self._judge:
-                judge.kill()
+            if process := self._process:
+                process.kill()
             self.join(0.1)
 
     def run(self) -> None:
-        said = ""
+        last_warning = ""
         while not self._closed.wait(_LOOK_S):
             try:
                 if trial := running_trial(self._index.root):
                     self._try_next(trial)
                 else:
-                    self._end_judge()
+                    self._end_process()
             except (InputError, OSError) as error:
-                if said != (said := str(error)):
+                if str(error) != last_warning:
                     _log.warning("the trial cannot go on: %s", error)
-        self._end_judge()
+                last_warning = str(error)
+        self._end_process()
 
     def _try_next(self, trial: Trial) -> None:
         if len(tried := trial.tried()) >= MAX_TRIED:
@@ -159,30 +155,31 @@ class TrialRunner(threading.Thread):
             bag = bag_of(folder, record)
             if not (bag and (bag / METADATA_FILE).exists()):  # which is written last
                 continue
-            new = self._ask(Lesson(trial.lesson).recipe, bag)
+            passes = search.earlier_passes(self._index, row)
+            weld = BaggedWeld(bag=bag, job=record.job, seam=record.seam, earlier_passes=passes)
+            new = self._ask(Lesson(trial.lesson).recipe, weld)
             if not self._closed.is_set():
-                current = Verdict(
-                    result=row["result"], stopped=row["stopped"], reason=row["reason"]
-                )
-                weld = {"record": row["folder"], "started": row["started"], "part": row["part"]}
-                trial.note(Tried(**weld, current=current, new=new, gaps=record.gaps))
+                current = Result(result=row["result"], stopped=row["stopped"], reason=row["reason"])
+                names = {"record": row["folder"], "started": row["started"], "part": row["part"]}
+                trial.note(Tried(**names, current=current, new=new, gaps=record.gaps))
             return
 
-    def _ask(self, recipe: Path, bag: Path) -> Verdict:
-        if self._judge is None:
+    def _ask(self, recipe: Path, weld: BaggedWeld) -> Result:
+        if self._process is None:
             command = [sys.executable, "-m", "weld_monitor.console.trial_process"]
             pipe = subprocess.PIPE
-            self._judge = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
-        assert self._judge.stdin and self._judge.stdout
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+        assert self._process.stdin and self._process.stdout
+        question = json.dumps([str(recipe), weld.model_dump(mode="json")])
         try:
-            print(json.dumps([str(recipe), str(bag)]), file=self._judge.stdin, flush=True)
-            return Verdict.model_validate_json(self._judge.stdout.readline())
+            print(question, file=self._process.stdin, flush=True)
+            return Result.model_validate_json(self._process.stdout.readline())
         except (BrokenPipeError, ValidationError):
-            self._end_judge()
-            return Verdict(result="not_decidable", reason="the trial's process ended on this weld")
+            self._end_process()
+            return Result(result="not_decidable", reason="the trial's process ended on this weld")
 
-    def _end_judge(self) -> None:
-        judge, self._judge = self._judge, None
-        if judge:
-            judge.kill()
-            judge.communicate()
+    def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.communicate()

@@ -24,7 +24,7 @@ def _use(visit: Visit) -> web.Response:
     """A lesson's recipe, or the state after an earlier change. Change 0 is the launch."""
     root, mode, live = visit.site.index.root, visit.form.get("mode"), visit.site.live
     if mode == "trial":
-        trial = begin_trial(_finished_lesson(visit), root, visit.signature())
+        trial = begin_trial(_finished_lesson(visit), root, visit.required_name())
         return redirect(f"/teach/trial?number={trial.number}")
     if not (live and (choices := visit.site.choices)):
         raise InputError("Only a monitor that was launched with a recipe can change it here.")
@@ -47,7 +47,7 @@ def _use(visit: Visit) -> web.Response:
             "In shadow, nothing stops this cell. Go back and tick that you accept it, "
             "or choose to try the recipe first."
         )
-    choices.ask(Choice(taught=taught, shadow=shadow, by=visit.signature()))
+    choices.ask(Choice(taught=taught, shadow=shadow, by=visit.required_name()))
     if (running := running_trial(root)) and running.lesson == visit.query.get("name"):
         running.end(visit.name)
     return redirect("/teach")
@@ -89,7 +89,7 @@ def _is_unchanged(visit: Visit) -> web.Response:
 
 def _end(visit: Visit) -> web.Response:
     if not (trial := _asked_trial(visit)).ended:
-        trial.end(visit.signature())
+        trial.end(visit.required_name())
     return redirect(f"/teach/trial?number={trial.number}")
 
 

@@ -126,12 +126,13 @@ def csv_bytes(rows: Iterable[Mapping[str, Any]]) -> bytes:
     names = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_inert, names))
-    writer.writerows([_inert(row.get(name)) for name in names] for row in rows)
+    writer.writerow(map(csv_cell, names))
+    writer.writerows([csv_cell(row.get(name)) for name in names] for row in rows)
     return text.getvalue().encode()
 
 
-def _inert(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
+    """Empty for what was not measured, and never a formula."""
     if isinstance(value, float | np.floating):
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, int | np.integer):

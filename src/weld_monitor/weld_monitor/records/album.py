@@ -20,14 +20,15 @@ def good_frame_before(
 ) -> Picture | None:
     """The last routine frame that is early enough to show the weld without a finding."""
     # A slow or trailing sense finds a defect long after the camera has passed over it.
-    sound_mm = min((each.start_mm for each in findings if not each.sensor_fault), default=math.inf)
+    starts_mm = (each.start_mm for each in findings if not each.sensor_fault)
+    faulty_from_mm = min(starts_mm, default=math.inf)
     earlier = [
         picture
         for picture in pictures
         if (picture.sense, picture.occasion) == (sense, "routine")
         and picture.caption in ("", sense)  # it has nothing to remark
         and picture.time_s < time_s - _UNTOUCHED_S
-        and picture.position_mm <= sound_mm
+        and picture.position_mm < faulty_from_mm
     ]
     return earlier[-1] if earlier else None
 

@@ -32,7 +32,8 @@ class RecorderComponent(Component):
         self.recorder = recorder = Recorder(settings, plans.of(0), folder, synchronous=not live)
         if not recorder.is_enabled:
             return
-        for name, sense in (item for plan in plans.in_use() for item in plan.senses.items()):
+        senses = [item for plan in plans.in_use() for item in plan.senses.items()]
+        for name, sense in senses:
             if sense.pictures and settings.frames:
                 self.inputs[sense.pictures] = recorder.observe
             if sense.trace:

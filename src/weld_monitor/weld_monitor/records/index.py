@@ -26,15 +26,16 @@ from weld_monitor.records.record import (
 )
 from weld_monitor.records.reviews import read_reviews
 
-# Most welds are none of these, so they need only be counted, which is quick.
+# Few welds are any of these. Their own index makes them quick to sum up.
 UNUSUAL = "result != 'ok' OR stopped OR repairs"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS welds (
     id INTEGER PRIMARY KEY, started REAL, day TEXT, minute INTEGER, weld INTEGER, job INTEGER,
     part TEXT, seam TEXT, result TEXT, stopped INTEGER, repairs INTEGER, finished INTEGER,
-    review TEXT, has_bag INTEGER);
+    review TEXT, has_bag INTEGER, measure_set BLOB);
 CREATE INDEX IF NOT EXISTS welds_by_time ON welds (started);
 CREATE INDEX IF NOT EXISTS welds_by_day ON welds (day, started, minute);
+CREATE INDEX IF NOT EXISTS welds_by_part ON welds (part);
 CREATE INDEX IF NOT EXISTS unusual_welds ON welds (started) WHERE {UNUSUAL};
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, folder TEXT UNIQUE, parent TEXT, stamp TEXT, fault TEXT);
@@ -72,8 +73,8 @@ class RecordIndex:
         self._scanner: threading.Thread | None = None
         self._first_scanner: threading.Thread | None = None
         self._scanned_s = -math.inf
-        # By folder that holds records: its time when it was listed, and the folders of that kind
-        # within it.
+        # For each folder that is no record itself: its time of change when it was last listed,
+        # and its subfolders that are no records either.
         self._listed: dict[str, tuple[int, list[str]]] = {}
 
     @property
@@ -245,7 +246,14 @@ def _weld_row(record: Record, review: str, day_start: timedelta) -> list[Any]:
         *(local.timestamp(), f"{local - day_start:%Y-%m-%d}", 60 * local.hour + local.minute),
         *(record.weld, record.job, record.part, record.seam, record.result),
         *(record.stop_s is not None, record.repairs, record.finished, review, bool(record.bag)),
+        _measure_set(record),
     ]
+
+
+def _measure_set(record: Record) -> bytes:
+    """The same for all welds that have the same measures, whatever their values."""
+    names = [(sense, *means) for sense, means in record.means.items()]
+    return hashlib.sha256(repr(names).encode()).digest()[:8]
 
 
 def _details_row(record: Record) -> list[Any]:

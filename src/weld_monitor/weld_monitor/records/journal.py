@@ -6,7 +6,7 @@ from dataclasses import replace
 from weld_monitor.core.decisions import Acknowledgement, Finding, Phase, WeldCommand, WeldSummary
 from weld_monitor.records.album import Album
 from weld_monitor.records.record import Attempt, Command
-from weld_monitor.records.store import Account, WeldFolder
+from weld_monitor.records.store import Snapshot, WeldFolder
 
 MAX_COMMANDS = 500
 MAX_ACKNOWLEDGEMENTS = 100
@@ -24,6 +24,7 @@ class Journal:
         self.alive_s = now_s
         self.is_over = False
         self.lost = 0  # steps and frames that the worker had no room for
+        self.torch_mm = 0.0  # in the latest command
         self._reached = summary.duration_s, summary.length_mm
         self._seam_entry = 0
         self._commands: list[Command] = []
@@ -39,8 +40,8 @@ class Journal:
         same = _identity(summary) == _identity(self.summary)
         if summary.sender:
             return same
-        opens = not (summary.duration_s or summary.findings or summary.finished)
-        return same and not (opens or self.is_over)
+        opens_a_weld = not (summary.duration_s or summary.findings or summary.finished)
+        return same and not (opens_a_weld or self.is_over)
 
     def note_summary(self, summary: WeldSummary, now_s: float) -> tuple[Finding, ...]:
         """Returns the new findings."""
@@ -50,12 +51,14 @@ class Journal:
 
     def note_command(self, command: WeldCommand, now_s: float) -> bool:
         """Keeps the command if it tells the cell something new, and says whether it did."""
+        self.torch_mm = command.position_mm
         if command.phase != Phase.IDLE:
             self.alive_s, self._seam_entry = now_s, command.seam_entry
         if command.phase not in (Phase.IDLE, Phase.SCAN):
             self._reached = now_s - self.started_s, command.position_mm
         last, is_recent = self._noted, now_s - self._noted_s < _TRIM_INTERVAL_S
-        if last and _gist(last) == _gist(command) and (is_recent or last.trims == command.trims):
+        is_same_decision = last is not None and _decision(last) == _decision(command)
+        if last and is_same_decision and (is_recent or last.trims == command.trims):
             return False
         self._noted, self._noted_s = command, now_s
         # Past the limit, the newest replaces the one before it, so the last word is always kept.
@@ -85,7 +88,7 @@ class Journal:
             )
         ]
 
-    def account(self) -> Account:
+    def snapshot(self) -> Snapshot:
         summary = self.summary
         if not summary.finished:
             duration_s, length_mm = self._reached
@@ -104,7 +107,7 @@ class Journal:
             gaps.append(f"{self.lost} steps or frames are missing: the disk was too slow")
         if len(self._commands) == MAX_COMMANDS:
             gaps.append(f"only the first {MAX_COMMANDS - 1} commands and the last are listed")
-        return Account(
+        return Snapshot(
             summary,
             tuple(self._commands),
             tuple(self._acknowledgements),
@@ -119,5 +122,5 @@ def _identity(summary: WeldSummary) -> tuple[object, ...]:
     return summary.sender, summary.weld, summary.part, summary.seam
 
 
-def _gist(command: WeldCommand) -> tuple[object, ...]:
+def _decision(command: WeldCommand) -> tuple[object, ...]:
     return command.action, command.permit, command.latched, command.cause

@@ -67,11 +67,11 @@ class PartStore:
         if key not in self._files:
             name = f"{updated:%Y%m%dT%H%M%S}Z_weld{first:04d}_{file_label(summary.part)}"
             _remember(self._files, key, Path(PARTS_FOLDER, name.rstrip("_") + PART_SUFFIX))
-        told = asdict(summary)
-        for weld in told["welds"]:
+        values = asdict(summary)
+        for weld in values["welds"]:
             folder = self._welds.get((summary.sender, weld["weld"]))
             weld["record"] = folder.as_posix() if folder else None
-        content = PartRecord(**told, updated=updated).model_dump_json(indent=1).encode()
+        content = PartRecord(**values, updated=updated).model_dump_json(indent=1).encode()
         paths.write_atomically(self._root / self._files[key], content)
 
 

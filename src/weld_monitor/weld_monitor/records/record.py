@@ -4,7 +4,7 @@ import gzip
 import itertools
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any, Literal
@@ -191,10 +191,12 @@ def read_record(folder: Path) -> Record:
         ) from None
 
 
-def read_steps(folder: Path) -> Iterator[Step]:
+def read_steps(folder: Path, on_damage: Callable[[], object] = lambda: None) -> Iterator[Step]:
     """As far as the traces go: a crash may have cut them, and a full disk left them out."""
     try:
         with gzip.open(folder / TRACES_FILE) as lines:
             yield from map(Step.model_validate_json, lines)
-    except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error, ValidationError):
+    except FileNotFoundError:
         return
+    except (EOFError, gzip.BadGzipFile, zlib.error, ValidationError):
+        on_damage()

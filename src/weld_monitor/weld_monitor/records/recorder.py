@@ -1,13 +1,11 @@
 """Keeps a record of each weld and, if the recipe says so, its bag."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from weld_monitor.core.decisions import (
     Acknowledgement,
@@ -19,28 +17,25 @@ from weld_monitor.core.decisions import (
 from weld_monitor.core.evidence import Evidence, EvidencePicture
 from weld_monitor.core.topics import Topic
 from weld_monitor.messages.cdr import Buffer
-from weld_monitor.records.album import GoodFrames, Occasion, good_frame_before
 from weld_monitor.records.clips import Clips
+from weld_monitor.records.frame_keeper import FrameKeeper
 from weld_monitor.records.journal import Journal
 from weld_monitor.records.parts import PartStore
-from weld_monitor.records.plan import RecordPlan, Trace
-from weld_monitor.records.record import BAGS_FOLDER, STEP_S, Companion, folder_name, utc
+from weld_monitor.records.plan import RecordPlan
+from weld_monitor.records.record import BAGS_FOLDER, STEP_S, folder_name, utc
 from weld_monitor.records.recording import Recording
 from weld_monitor.records.resuming import find_begun
 from weld_monitor.records.settings import RecordSettings
 from weld_monitor.records.store import Store, WeldFolder
-from weld_monitor.records.traces import condense
+from weld_monitor.records.traces import StepCollector
 from weld_monitor.records.worker import Warnings, Worker
 
 _QUEUE_LIMIT_BYTES = 32 * 2**20
-_EVIDENCE_BYTES = 1024
-_MAX_EVIDENCE_A_STEP = 5000
 _LIVE_SAVE_S, _REPLAY_SAVE_S = 1.0, 30.0
 _RETRY_S = 5.0
 _SUPERVISOR_SILENCE_S = 5.0
-# A stopped weld's record takes the commands that follow its end or an acknowledgement so soon.
+# For so long after a stopped weld's end or its acknowledgement, commands still join its record.
 _RECORD_AFTER_VERDICT_S = 0.5
-_FRESH_PICTURE_S = 1.5
 
 
 def _started(summary: WeldSummary) -> datetime:
@@ -88,12 +83,10 @@ class Recorder:
         self._journal: Journal | None = None
         self._welding = False
         self._command = WeldCommand()
-        self._evidence: list[Evidence] = []
-        self._pictures: dict[str, tuple[float, EvidencePicture]] = {}  # each sense's newest
-        self._good_frames = GoodFrames()
-        self._traced: dict[str, tuple[Trace, Any]] = {}  # by sense, for the next step
-        self._trace_s: dict[str, float] = {}  # when next due
-        self._arc_s = self._listening_until_s = -math.inf
+        self._frames = FrameKeeper(self._store, self._worker)
+        self._steps = StepCollector()
+        self._arc_s = -math.inf  # when the arc last burned
+        self._listening_until_s = -math.inf
         self._step_s = self._save_s = self._retry_s = -math.inf  # when next due
         self.set_plan(plan)
         if self.is_enabled:
@@ -134,7 +127,7 @@ class Recorder:
         """Takes up a weld that began, or ended, while no recorder was running."""
         if self._journal is None:
             begun = find_begun(self.folder, _started(latest).date(), latest.sender, latest.weld)
-            if not (begun and begun[1].finished):
+            if not (begun and begun.record.finished):
                 self.observe(latest, now_s)
 
     def describe(self) -> dict[str, str]:
@@ -161,31 +154,20 @@ class Recorder:
         self.is_enabled, self._recording, self.clips = False, None, None
 
     def trace(self, topic: Topic, item: Any, now_s: float) -> None:
-        for name, sense in self._plan.senses.items() if self._welding else ():
-            trace = sense.trace
-            if trace and trace.topic == topic and now_s >= self._trace_s.get(name, now_s):
-                self._trace_s[name] = now_s + trace.period_s
-                self._traced[name] = trace, item
+        if self._welding:
+            self._steps.offer_raw(topic, item, now_s)
 
     def _on_evidence(self, evidence: Evidence, now_s: float) -> None:
-        if not self._welding:
+        if self._welding:
+            self._steps.add(evidence)
+        elif self._plan.judges_parts(evidence.sense):
             # Its weld begins and ends after the part is judged.
-            if self._plan.judges_parts(evidence.sense):
-                self._evidence = [evidence]
-        elif len(self._evidence) < _MAX_EVIDENCE_A_STEP:
-            self._evidence.append(evidence)
+            self._steps.start_with(evidence)
 
     def _on_picture(self, picture: EvidencePicture, now_s: float) -> None:
-        self._pictures[picture.sense] = now_s, picture
-        journal = self._journal
-        if self._welding and journal and self._command.phase == Phase.MAIN:
-            self._good_frames.offer(picture)
-            occasion = Occasion.SUSPICION if picture.suspect else Occasion.ROUTINE
-            if journal.album.is_due(occasion, now_s - journal.started_s):
-                if not picture.suspect:  # the cameras take turns
-                    fresh = self._fresh_pictures((), now_s)
-                    picture = fresh[journal.album.taken % len(fresh)]
-                self._keep(journal, occasion, picture, picture.caption, now_s)
+        self._frames.note(picture, now_s)
+        if self._welding and self._journal and self._command.phase == Phase.MAIN:
+            self._frames.keep_if_due(self._journal, picture, now_s)
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
         self._command, journal = command, self._journal
@@ -223,76 +205,29 @@ class Recorder:
                 continue
             if self.clips:
                 self.clips.want(journal.folder, number, finding, now_s)
-            occasion = Occasion.STOP if finding.reaction == "stop" else Occasion.FINDING
-            caption = f"on finding {finding.cause} at {finding.start_mm:.1f} mm"
-            for picture in self._fresh_pictures(finding.senses, now_s):
-                self._keep(journal, occasion, picture, caption, now_s)
+            self._frames.keep_for_finding(journal, finding, now_s)
         if summary.finished:
-            inspectors = [e.sense for e in self._evidence if self._plan.judges_parts(e.sense)]
-            if inspectors and not journal.album.pictures:
-                for picture in self._fresh_pictures(inspectors, now_s):
-                    self._keep(journal, Occasion.ROUTINE, picture, "", now_s)
-            if inspectors:  # the next part must not be shown by this one's picture
-                self._pictures.pop(inspectors[0], None)
+            if senses := list(filter(self._plan.judges_parts, self._steps.senses)):
+                self._frames.keep_for_part(journal, senses, now_s)
             self._end(journal, now_s)
         else:
             self._save(journal, now_s)
-
-    def _fresh_pictures(self, senses: Sequence[str], now_s: float) -> list[EvidencePicture]:
-        """Those of the named senses or, if they have none, of the others."""
-        fresh = [p for at_s, p in self._pictures.values() if now_s - at_s <= _FRESH_PICTURE_S]
-        return [picture for picture in fresh if picture.sense in senses] or fresh
 
     def _begin(self, summary: WeldSummary, now_s: float) -> Journal:
         stamp_ns = summary.header.stamp_ns
         started = _started(summary)
         name = folder_name(started, summary.weld, summary.part)
-        take = None
+        bag = None
         if self._recording and not summary.finished:
-            take = self._recording.start(name, stamp_ns - round(now_s * 1e9), self._arc_s)
+            bag = self._recording.start(name, stamp_ns - round(now_s * 1e9), self._arc_s)
         parent = self.folder / f"{started:%Y-%m-%d}" if self._live else self.folder
-        folder = WeldFolder(parent / name, started, self._plan, take, summary.sender, summary.weld)
+        folder = WeldFolder(parent / name, started, self._plan, bag, summary.sender, summary.weld)
         journal = self._journal = Journal(folder, summary, now_s, self._settings.frames)
         self._welding, self._step_s = True, now_s + STEP_S
-        self._traced, self._trace_s = {}, {}
+        self._steps.begin_weld(self._plan)
         if self._command.weld == summary.weld:
             journal.note_command(self._command, now_s)
         return journal
-
-    def _keep(
-        self,
-        journal: Journal,
-        occasion: Occasion,
-        picture: EvidencePicture,
-        caption: str,
-        now_s: float,
-    ) -> None:
-        if sum(bool(sense.pictures) for sense in self._plan.senses.values()) > 1:
-            caption = ": ".join(filter(None, (picture.sense, caption)))
-        position_mm = round(self._command.position_mm, 2)
-        time_s = journal.time_s(now_s)
-        companions = {}
-        if occasion in (Occasion.FINDING, Occasion.STOP):
-            companions = self._companions(journal, picture, time_s)
-        album = journal.album
-        if kept := album.add(occasion, time_s, position_mm, caption, picture.sense, (*companions,)):
-            for companion, jpeg in [(None, picture.jpeg), *companions.items()]:
-                add = self._store.add_frame
-                job = partial(add, journal.folder, kept.file, companion, jpeg.tobytes())
-                journal.lost += not self._worker.submit(job, jpeg.nbytes)
-
-    def _companions(
-        self, journal: Journal, picture: EvidencePicture, time_s: float
-    ) -> dict[Companion, np.ndarray]:
-        jpegs: dict[Companion, np.ndarray] = {
-            "clean": picture.clean_jpeg,
-            "heat": picture.heat_jpeg,
-        }
-        good = self._good_frames.of(journal.summary, picture.sense)
-        findings = journal.summary.findings
-        if good and not good_frame_before(journal.album.pictures, picture.sense, time_s, findings):
-            jpegs["good"] = good.jpeg
-        return {companion: jpeg for companion, jpeg in jpegs.items() if jpeg.size}
 
     def _step(self, journal: Journal, now_s: float) -> None:
         if now_s - journal.alive_s > _SUPERVISOR_SILENCE_S:
@@ -303,30 +238,26 @@ class Recorder:
             self._save(journal, now_s)
 
     def _add_step(self, journal: Journal, now_s: float) -> None:
-        evidence, self._evidence = self._evidence, []
-        time_s = now_s - journal.started_s
-        # Raw data waits for a step in which its sense has spoken.
-        spoke = self._traced.keys() & {each.sense for each in evidence}
-        traced = {sense: self._traced.pop(sense) for sense in spoke}
-        make = partial(condense, time_s, self._command, evidence, traced)
-        job = partial(self._store.add_step, journal.folder, make)
-        journal.lost += not self._worker.submit(job, len(evidence) * _EVIDENCE_BYTES)
+        make_step, size_bytes = self._steps.take(now_s - journal.started_s, self._command)
+        job = partial(self._store.add_step, journal.folder, make_step)
+        if not self._worker.submit(job, size_bytes):
+            journal.lost += 1
         self._step_s = now_s + STEP_S - (now_s - self._step_s) % STEP_S
 
     def _save(self, journal: Journal, now_s: float) -> None:
         self._save_s = now_s + (_LIVE_SAVE_S if self._live else _REPLAY_SAVE_S)
-        job = partial(self._store.save, journal.folder, journal.account())
+        job = partial(self._store.save, journal.folder, journal.snapshot())
         if not self._worker.submit(job, essential=journal.is_over) and journal.is_over:
             self._warnings.add("records are being lost: the disk does not answer")
 
     def _end(self, journal: Journal, now_s: float) -> None:
         self._welding, journal.is_over = False, True
-        self._good_frames.end(journal.summary)
+        self._frames.end(journal.summary)
         was_stopped = math.isfinite(journal.summary.stop_s)
         self._listening_until_s = now_s + _RECORD_AFTER_VERDICT_S if was_stopped else -math.inf
         if self._recording:
             self._recording.finish(now_s)
-        if self._evidence:
+        if self._steps.senses:
             self._add_step(journal, now_s)
         self._save(journal, now_s)
         self._worker.submit(partial(self._parts.note_weld, journal.summary, journal.folder))

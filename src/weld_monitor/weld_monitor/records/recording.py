@@ -31,7 +31,7 @@ Entry = tuple[float, str, str, Buffer]  # arrival time, topic, type, data
 
 
 @dataclass
-class Take:
+class WeldBag:
     """What became of one weld's bag."""
 
     name: str
@@ -42,22 +42,24 @@ class Take:
     tried: threading.Event = field(default_factory=threading.Event)  # to make its folder
 
     def gaps(self) -> list[str]:
-        slow = f"the bag lacks {self.dropped} messages: the disk was too slow"
-        return [gap for gap in (self.trouble, self.dropped and slow) if gap]
+        gaps = [self.trouble] if self.trouble else []
+        if self.dropped:
+            gaps.append(f"the bag lacks {self.dropped} messages: the disk was too slow")
+        return gaps
 
 
-class _Shelf:
+class _BagFolder:
     """The folder of bags, and the one being written. Only the worker's thread uses it."""
 
     def __init__(self, folder: Path, settings: RecordSettings, warnings: Warnings) -> None:
         self._folder, self._settings, self._warnings = folder, settings, warnings
         self._sizes: dict[Path, int] = {}  # of the finished bags' files
         self._writer: BagWriter | None = None
-        self._take: Take | None = None
+        self._bag: WeldBag | None = None
         self._stored_bytes = self.used_bytes = 0
         self._full_at_bytes = math.inf
 
-    def _survey(self) -> None:
+    def _list_bags(self) -> None:
         """Users move bags away to make room."""
         self._folder.mkdir(parents=True, exist_ok=True)
         self._sizes = {
@@ -83,7 +85,7 @@ class _Shelf:
         while settings.delete_oldest and self._stored_bytes > allowed_bytes >= 0:
             self._delete_oldest()
         self.used_bytes = self._stored_bytes + current_bytes
-        # Once one bag has been cut, the little room that is left would only give stumps.
+        # Once one bag has been cut, the little room that is left would hold only the start of each.
         if self._stored_bytes > allowed_bytes or self._stored_bytes >= self._full_at_bytes:
             if not settings.delete_oldest:
                 self._full_at_bytes = self.used_bytes or math.inf
@@ -95,30 +97,30 @@ class _Shelf:
         if shutil.disk_usage(self._folder).free - size_bytes < settings.min_free_gb * 1e9:
             raise OSError(errno.ENOSPC, f"under {settings.min_free_gb:g} GB is free; make room")
 
-    def write(self, take: Take, entries: list[Entry], size_bytes: int) -> None:
-        if take.trouble:
+    def write(self, bag: WeldBag, entries: list[Entry], size_bytes: int) -> None:
+        if bag.trouble:
             return
         try:
-            if take is not self._take:
+            if bag is not self._bag:
                 self.close()
-                self._take = take
-                self._survey()
+                self._bag = bag
+                self._list_bags()
             self._make_room(size_bytes)
             if self._writer is None:
-                take.folder = make_new_folder(self._folder / take.name)
-                self._writer = BagWriter(take.folder)
+                bag.folder = make_new_folder(self._folder / bag.name)
+                self._writer = BagWriter(bag.folder)
             for now_s, topic, type_name, data in entries:
-                time_ns = take.epoch_ns + round(now_s * 1e9)
+                time_ns = bag.epoch_ns + round(now_s * 1e9)
                 self._writer.write(RECORDED_NAMESPACE + topic, type_name, time_ns, data)
             self._writer.flush()
         except OSError as error:
-            what = "the bag is cut short" if take.folder else "no bag was recorded"
-            take.trouble = f"{what}: {error.strerror}"
+            what = "the bag is cut short" if bag.folder else "no bag was recorded"
+            bag.trouble = f"{what}: {error.strerror}"
             self._warnings.add(f"recording of bags has stopped: {error.strerror}")
             with suppress(OSError):
                 self.close()
         finally:
-            take.tried.set()
+            bag.tried.set()
 
     def close(self) -> None:
         writer, self._writer = self._writer, None
@@ -133,25 +135,25 @@ class Recording:
         self, folder: Path, settings: RecordSettings, warnings: Warnings, synchronous: bool
     ) -> None:
         self._settings, self._warnings = settings, warnings
-        self._shelf = _Shelf(folder, settings, warnings)
+        self._bag_folder = _BagFolder(folder, settings, warnings)
         self._worker = Worker("bags", QUEUE_LIMIT_BYTES, warnings, synchronous)
         self._recent: deque[Entry] = deque()
         self._recent_bytes = 0
         self._batch: list[Entry] = []
         self._batch_bytes = 0
-        self._take: Take | None = None
+        self._bag: WeldBag | None = None
         self._ends_s: float | None = None
         self.dropped = 0
 
     @property
     def used_bytes(self) -> int:
-        return self._shelf.used_bytes
+        return self._bag_folder.used_bytes
 
     def add(self, topic: str, type_name: str, data: Buffer, now_s: float) -> None:
         entry = (now_s, topic, type_name, data)
         if self._ends_s is not None and now_s > self._ends_s:
             self._stop()
-        if self._take:
+        if self._bag:
             self._append(entry)
         recent = self._recent
         recent.append(entry)
@@ -167,34 +169,34 @@ class Recording:
             self._hand_over()
 
     def _hand_over(self) -> None:
-        take, batch, size_bytes = self._take, self._batch, self._batch_bytes
+        bag, batch, size_bytes = self._bag, self._batch, self._batch_bytes
         self._batch, self._batch_bytes = [], 0
-        if not (take and batch) or take.trouble:
+        if not (bag and batch) or bag.trouble:
             return
-        job = partial(self._shelf.write, take, batch, size_bytes)
+        job = partial(self._bag_folder.write, bag, batch, size_bytes)
         if not self._worker.submit(job, size_bytes):
-            take.dropped += len(batch)
+            bag.dropped += len(batch)
             self.dropped += len(batch)
             self._warnings.add("bags are losing messages: the disk is too slow")
 
-    def start(self, name: str, epoch_ns: int, not_before_s: float) -> Take:
+    def start(self, name: str, epoch_ns: int, not_before_s: float) -> WeldBag:
         """The pre-roll leaves out what came before `not_before_s`: the previous weld's arc."""
         self._stop()
-        take = self._take = Take(name, epoch_ns)
+        bag = self._bag = WeldBag(name, epoch_ns)
         self._batch = [entry for entry in self._recent if entry[0] > not_before_s]
         self._batch_bytes = sum(len(entry[3]) + _RECORD_OVERHEAD_BYTES for entry in self._batch)
         self._hand_over()
-        return take
+        return bag
 
     def finish(self, now_s: float) -> None:
         self._hand_over()
         self._ends_s = now_s + POST_ROLL_S
 
     def _stop(self) -> None:
-        if self._take:
+        if self._bag:
             self._hand_over()
-            self._worker.submit(self._shelf.close, essential=True)
-        self._take = self._ends_s = None
+            self._worker.submit(self._bag_folder.close, essential=True)
+        self._bag = self._ends_s = None
 
     def close(self) -> None:
         self._stop()

@@ -63,7 +63,7 @@ def _identity(record: Record, report: str) -> Row:
 
 
 def _row(record: Record, report: str) -> Row:
-    told = (
+    copied = (
         "result",
         "reason",
         "finished",
@@ -78,7 +78,7 @@ def _row(record: Record, report: str) -> Row:
     means = record.means.items()
     return {
         **_identity(record, report),
-        **{name: getattr(record, name) for name in told},
+        **{name: getattr(record, name) for name in copied},
         "causes": " ".join(dict.fromkeys(finding.cause for finding in record.findings)),
         "degraded": " ".join(record.degraded),
         "acknowledged": any(heard.accepted for heard in record.acknowledgements),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from weld_monitor.core.errors import InputError
 from weld_monitor.records.record import Record, read_record
@@ -11,17 +12,22 @@ from weld_monitor.records.record import Record, read_record
 GAP = "the recorder was restarted during the weld"
 
 
+class Begun(NamedTuple):
+    folder: Path
+    record: Record
+
+
 def _newest_first(root: Path, day: date, weld: int) -> Iterator[Path]:
     for each in (day, day - timedelta(days=1)):
         yield from sorted(root.glob(f"{each:%Y-%m-%d}/*Z_weld{weld:04d}*"), reverse=True)
 
 
-def find_begun(root: Path, day: date, sender: str, weld: int) -> tuple[Path, Record] | None:
+def find_begun(root: Path, day: date, sender: str, weld: int) -> Begun | None:
     for folder in _newest_first(root, day, weld):
         with suppress(OSError, InputError):
             record = read_record(folder)
             if (record.sender, record.weld) == (sender, weld):
-                return folder, record
+                return Begun(folder, record)
     return None
 
 

@@ -91,8 +91,7 @@ def span_in_bag(folder: Path, record: Record, review: Review, bag: Path) -> tupl
     start_s, end_s = main_s[0], main_s[-1]
     if review.label != GOOD and review.start_mm is not None and review.end_mm is not None:
         passed = [(0.0, 0.0), *((step.position_mm, step.time_s) for step in steps)]
-        if not steps:
-            passed.append((record.length_mm, record.duration_s))
+        passed.append((record.length_mm, record.duration_s))  # the traces may end early
         positions_mm, times_s = np.array(passed).T
         # The torch may stand still, so each place counts from when it was first reached.
         places_mm, firsts = np.unique(np.maximum.accumulate(positions_mm), return_index=True)

@@ -1,7 +1,8 @@
 """Questions to the index of records. Days and shifts are in this machine's local time."""
 
+import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -91,11 +92,9 @@ def select(
         if shift is None:
             raise InputError(f"there is no shift '{given['shift']}': choose one from the list")
         start, end = minute_of(shift.start), minute_of(shift.end)
-        joint = "AND" if start < end else "OR"
-        chosen, day_starts = (
-            chosen.where(f"minute >= ? {joint} minute < ?", start, end),
-            shift.start,
-        )
+        operator = "AND" if start < end else "OR"
+        chosen = chosen.where(f"minute >= ? {operator} minute < ?", start, end)
+        day_starts = shift.start
     if "from" in given:
         chosen = chosen.where("started >= ?", _bound_s(given, "from", day_starts))
     if "to" in given:
@@ -113,13 +112,35 @@ def select(
 
 def welds(index: RecordIndex, chosen: Selection, limit: int, skip: int = 0) -> list[sqlite3.Row]:
     """Newest first."""
-    page = f"SELECT id FROM welds WHERE {chosen.condition} ORDER BY started DESC LIMIT ? OFFSET ?"
+    return _sorted_welds(index, chosen, "started DESC", limit, skip)
+
+
+def oldest_first(index: RecordIndex, chosen: Selection, limit: int) -> Iterator[list[sqlite3.Row]]:
+    """All the chosen welds, `limit` at a time."""
+    rest = chosen
+    while rows := _sorted_welds(index, rest, "started, id", limit):
+        yield rows
+        rest = chosen.where("(started, id) > (?, ?)", rows[-1]["started"], rows[-1]["id"])
+
+
+def _sorted_welds(
+    index: RecordIndex, chosen: Selection, order: str, limit: int, skip: int = 0
+) -> list[sqlite3.Row]:
+    page = f"SELECT id FROM welds WHERE {chosen.condition} ORDER BY {order} LIMIT ? OFFSET ?"
     causes = "SELECT group_concat(cause, ' ') FROM causes WHERE causes.id = welds.id"
     return index.rows(
         f"SELECT *, coalesce(({causes}), '') AS causes FROM {_WHOLE} "
-        f"WHERE id IN ({page}) ORDER BY started DESC",
+        f"WHERE id IN ({page}) ORDER BY {order}",
         [*chosen.values, limit, skip],
     )
+
+
+def measures(index: RecordIndex, chosen: Selection) -> list[tuple[str, str]]:
+    """The sense and the name of each mean that any of the chosen welds has."""
+    examples = f"SELECT min(id) FROM welds WHERE {chosen.condition} GROUP BY measure_set"
+    rows = index.rows(f"SELECT means FROM details WHERE id IN ({examples})", chosen.values)
+    senses = (sense for row in rows for sense in json.loads(row["means"]).items())
+    return list(dict.fromkeys((sense, name) for sense, means in senses for name in means))
 
 
 def count(index: RecordIndex, chosen: Selection) -> int:
@@ -135,10 +156,11 @@ class Tally:
     stops: int = 0
     false_stops: int = 0
     rework: int = 0
-    first_not_ok: int = 0  # of those that are no rework
+    first_not_ok: int = 0  # of the first attempts
 
     @property
     def first(self) -> int:
+        """First attempts, as opposed to rework."""
         return self.welds - self.rework
 
     @property
@@ -203,3 +225,19 @@ def find_weld(index: RecordIndex, sender: str, number: str) -> str | None:
     newest = welds(index, Selection(), 20)
     found = (row for row in newest if (row["sender"], str(row["weld"])) == (sender, number))
     return next((row["folder"] for row in found), None)
+
+
+def earlier_passes(index: RecordIndex, weld: sqlite3.Row) -> int:
+    """How many passes the weld's seam had before it. A repair counts as the pass that it redoes.
+
+    In a cell without serial numbers, the count goes on from part to part.
+    """
+    rows = index.rows(
+        "SELECT weld, repairs FROM welds JOIN details USING (id) "
+        "WHERE part = ? AND job = ? AND seam = ? AND sender = ? AND weld <= ? AND started <= ?",
+        [weld[key] for key in ("part", "job", "seam", "sender", "weld", "started")],
+    )
+    repaired_by_weld, first_attempt = dict(map(tuple, rows)), weld["weld"]
+    while 0 < repaired_by_weld.get(first_attempt, 0) < first_attempt:
+        first_attempt = repaired_by_weld[first_attempt]
+    return sum(number < first_attempt and not repairs for number, repairs in rows)

@@ -19,13 +19,13 @@ from weld_monitor.records import resuming
 from weld_monitor.records.plan import RecordPlan
 from weld_monitor.records.provenance import Provenance, provenance
 from weld_monitor.records.record import Attempt, Command, Companion, Picture, Record, Step
-from weld_monitor.records.recording import Take
+from weld_monitor.records.recording import WeldBag
 from weld_monitor.records.traces import short
 from weld_monitor.records.worker import Warnings
 
 _RESERVE_FILE, _RESERVE_BYTES = ".reserve", 2**21
 _RESERVE_SHARE = 0.25  # of what is free, on a disk too small for all of it
-_MAX_UNSAVED = 1000
+_MAX_UNSAVED = _MAX_LISTED = 1000
 # The bag has a thread of its own, which a very short weld can outrun.
 _BAG_WAIT_S = 1.0
 
@@ -37,16 +37,15 @@ class WeldFolder:
     wanted: Path
     started: datetime
     plan: RecordPlan
-    take: Take | None
+    bag: WeldBag | None
     sender: str
     number: int
     path: Path | None = None
     begun: Record | None = None  # by the recorder that ran before this one
-    lines: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of the traces, not yet written
     frames: set[str] = field(default_factory=set)
-    totals: dict[tuple[str, str], list[float]] = field(
-        default_factory=lambda: defaultdict(lambda: [0.0, 0])
-    )
+    # By sense and measure: the sum and the number of its values.
+    totals: dict[tuple[str, str], tuple[float, int]] = field(default_factory=dict)
     gaps: dict[str, None] = field(default_factory=dict)
     main_from_mm: float = math.inf
     is_listed: bool = False
@@ -56,7 +55,7 @@ class WeldFolder:
 
 
 @dataclass(frozen=True)
-class Account:
+class Snapshot:
     """What is known of a weld at one moment."""
 
     summary: WeldSummary
@@ -75,15 +74,11 @@ class Store:
     """
 
     def __init__(self, root: Path, min_free_gb: float, warnings: Warnings, live: bool) -> None:
-        self._root, self._min_free_gb, self._warnings, self._live = (
-            root,
-            min_free_gb,
-            warnings,
-            live,
-        )
+        self._root, self._min_free_gb = root, min_free_gb
+        self._warnings, self._live = warnings, live
         self._may_resume = live  # only its first weld can have begun without it
         self._provenances: dict[RecordPlan, Provenance] = {}
-        self.unsaved: dict[WeldFolder, Account] = {}
+        self.unsaved: dict[WeldFolder, Snapshot] = {}
         self.written: list[Path] = []
         self.count = 0
 
@@ -112,13 +107,11 @@ class Store:
             weld.main_from_mm = min(weld.main_from_mm, step.position_mm)
         for sense, said in step.senses.items():
             seen_mm = step.position_mm - weld.plan.lag_mm.get(sense, 0)
-            if (step.phase == "main" and seen_mm >= weld.main_from_mm) or weld.plan.judges_parts(
-                sense
-            ):
+            sees_main_phase = step.phase == "main" and seen_mm >= weld.main_from_mm
+            if sees_main_phase or weld.plan.judges_parts(sense):
                 for name, value in said.measures.items():
-                    total = weld.totals[sense, name]
-                    total[0] += value
-                    total[1] += 1
+                    total, count = weld.totals.get((sense, name), (0.0, 0))
+                    weld.totals[sense, name] = total + value, count + 1
 
     def add_frame(
         self, weld: WeldFolder, name: str, companion: Companion | None, content: bytes
@@ -126,7 +119,7 @@ class Store:
         self._resume(weld)
         name = layout.companion_file(weld.frame_file(name), companion)
         # A recorder that was killed may have left a frame that its record does not list.
-        if self._add_detail(weld, name, content, "wb"):
+        if self._write_if_room(weld, name, content, "wb"):
             weld.frames.add(name)
 
     def _folder(self, weld: WeldFolder) -> Path:
@@ -136,7 +129,7 @@ class Store:
     def _has_room(self) -> bool:
         return shutil.disk_usage(self._root).free >= self._min_free_gb * 1e9
 
-    def _add_detail(self, weld: WeldFolder, name: str, content: bytes, mode: str = "ab") -> bool:
+    def _write_if_room(self, weld: WeldFolder, name: str, content: bytes, mode: str = "ab") -> bool:
         """Traces and frames give way to results when the disk runs short."""
         if weld.gaps:  # after a failed write, nothing more in the traces could be read
             return False
@@ -151,48 +144,48 @@ class Store:
             self._warnings.add(f"records lack their traces and frames: {error.strerror}")
         return not weld.gaps
 
-    def save(self, weld: WeldFolder, account: Account) -> None:
+    def save(self, weld: WeldFolder, snapshot: Snapshot) -> None:
         self._resume(weld)
-        if self._live and account.is_over and weld.take:
-            weld.take.tried.wait(_BAG_WAIT_S)
+        if self._live and snapshot.is_over and weld.bag:
+            weld.bag.tried.wait(_BAG_WAIT_S)
         if lines := "".join(weld.lines):
             weld.lines.clear()
             # Gzip members can be appended, and one that is cut spoils none before it.
-            self._add_detail(weld, layout.TRACES_FILE, gzip.compress(lines.encode(), 3, mtime=0))
+            self._write_if_room(weld, layout.TRACES_FILE, gzip.compress(lines.encode(), 3, mtime=0))
         try:
-            self._write_with_reserve(weld, account)
+            self._write_with_reserve(weld, snapshot)
         except OSError:
-            if account.is_over and (weld in self.unsaved or len(self.unsaved) < _MAX_UNSAVED):
-                self.unsaved[weld] = account
+            if snapshot.is_over and (weld in self.unsaved or len(self.unsaved) < _MAX_UNSAVED):
+                self.unsaved[weld] = snapshot
             raise
 
-    def _write_with_reserve(self, weld: WeldFolder, account: Account) -> None:
+    def _write_with_reserve(self, weld: WeldFolder, snapshot: Snapshot) -> None:
         try:
-            self._write(weld, account)
+            self._write(weld, snapshot)
         except OSError as error:
             reserve = self._root / _RESERVE_FILE
             if error.errno not in (errno.ENOSPC, errno.EDQUOT) or not reserve.exists():
                 raise
             reserve.unlink()
             self._warnings.add("the disk is full, and records are using their reserve; make room")
-            self._write(weld, account)
+            self._write(weld, snapshot)
 
     def retry(self) -> None:
-        for weld, account in list(self.unsaved.items()):
-            self.save(weld, account)
+        for weld, snapshot in list(self.unsaved.items()):
+            self.save(weld, snapshot)
 
-    def _write(self, weld: WeldFolder, account: Account) -> None:
-        folder, record = self._folder(weld), self._record(weld, account)
+    def _write(self, weld: WeldFolder, snapshot: Snapshot) -> None:
+        folder, record = self._folder(weld), self._record(weld, snapshot)
         paths.write_atomically(
             folder / layout.RECORD_FILE, record.model_dump_json(indent=1).encode()
         )
         self.unsaved.pop(weld, None)
-        if account.is_over and not weld.is_listed:
+        if snapshot.is_over and not weld.is_listed:
             weld.is_listed = True
             self.count += 1
             self.written.append(folder)
             if self._live:
-                del self.written[:-1000]
+                del self.written[:-_MAX_LISTED]
         for name in weld.frames - {file for picture in record.frames for file in picture.files}:
             weld.frames.remove(name)
             (folder / name).unlink(missing_ok=True)
@@ -212,25 +205,25 @@ class Store:
             if size > (reserve.stat().st_size if reserve.exists() else 0):
                 paths.write_atomically(reserve, bytes(size))
 
-    def _record(self, weld: WeldFolder, account: Account) -> Record:
-        told: dict[str, Any] = {
-            each.name: getattr(account.summary, each.name) for each in fields(WeldSummary)
+    def _record(self, weld: WeldFolder, snapshot: Snapshot) -> Record:
+        values: dict[str, Any] = {
+            each.name: getattr(snapshot.summary, each.name) for each in fields(WeldSummary)
         }
         for name in ("stop_s", "stop_mm"):
-            told[name] = told[name] if math.isfinite(told[name]) else None
-        told["findings"] = tuple(map(_with_short_coordinates, told["findings"]))
+            values[name] = values[name] if math.isfinite(values[name]) else None
+        values["findings"] = tuple(map(_with_short_coordinates, values["findings"]))
         means: dict[str, dict[str, float]] = defaultdict(dict)
         for (sense, name), (total, count) in weld.totals.items():
             means[sense][name] = short(total / count)
-        means |= {scan.sense: dict(scan.means) for scan in account.summary.scans}
-        limits = weld.plan.limits_of(account.seam_entry)
-        take, origin = weld.take, self.provenance(weld.plan)
-        frames = (p.model_copy(update={"file": weld.frame_file(p.file)}) for p in account.frames)
+        means |= {scan.sense: dict(scan.means) for scan in snapshot.summary.scans}
+        limits = weld.plan.limits_of(snapshot.seam_entry)
+        bag, origin = weld.bag, self.provenance(weld.plan)
+        frames = (p.model_copy(update={"file": weld.frame_file(p.file)}) for p in snapshot.frames)
         record = Record(
-            **told,
+            **values,
             started=weld.started,
-            commands=account.commands,
-            acknowledgements=account.acknowledgements,
+            commands=snapshot.commands,
+            acknowledgements=snapshot.acknowledgements,
             means=means,
             frames=tuple(picture for picture in frames if picture.file in weld.frames),
             recipe=origin.recipe,
@@ -239,8 +232,8 @@ class Store:
             limits={sense: dict(own) for sense, own in limits.fixed.items()},
             limits_along=limits.along,
             z_down=False,
-            bag=str(take.folder.relative_to(self._root)) if take and take.folder else None,
-            gaps=(*account.gaps, *weld.gaps, *(take.gaps() if take else ())),
+            bag=str(bag.folder.relative_to(self._root)) if bag and bag.folder else None,
+            gaps=(*snapshot.gaps, *weld.gaps, *(bag.gaps() if bag else ())),
         )
         return resuming.joined(weld.begun, record) if weld.begun else record
 

@@ -102,7 +102,7 @@ function draw(state) {
   const modes = [state.rehearsal && "Rehearsal", state.recipe && `Recipe ${state.recipe}`];
   setText(byId("mode"), modes.filter(Boolean).join(" · "));
   const frames = (state.shows_stop && stop.frames) || {};
-  fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name], state.accusers.includes(panel.name)));
+  fill(byId("panels"), "panel", state.panels, (tile, panel) => drawPanel(tile, panel, frames[panel.name], state.stopped_by.includes(panel.name)));
   drawSeam(state.seam, state.part.serial, state.shadow);
   fill(byId("welds"), "chip", state.part.welds, drawChip);
 }
