@@ -1,4 +1,4 @@
-"""The console: pages over many records, its cost to the command, and how soon a stop shows.
+"""Times each page of the console at its usual size, and at ten times that.
 
 Records and sensors are SIMULATED. Run it on an otherwise idle machine.
 """
@@ -7,14 +7,12 @@ import argparse
 import asyncio
 import multiprocessing
 import os
-import random
 import shutil
 import sys
 import tempfile
 import time
 import urllib.request
 from contextlib import ExitStack
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +20,11 @@ import numpy as np
 from weld_monitor.app.graph import CONSOLE_SHIFTS, Options, processes
 from weld_monitor.app.launcher import Runner
 from weld_monitor.cli.output import print_rows
-from weld_monitor.console.address import Address
-from weld_monitor.console.server import Console
+from weld_monitor.samples import CellState, Frame, Profile, Sound
 
 sys.path.append(str(Path(__file__).parents[1] / "src" / "weld_monitor" / "test"))
+RECORDS, STOPS = 10_000, 3
+NIGHT = "shift=22:00%E2%80%9306:00"
 PORT = "18481"
 URL = f"http://127.0.0.1:{PORT}"
 NOTE_STOPS = """window.stops = []; new MutationObserver(() => {
@@ -35,51 +34,72 @@ NOTE_STOPS = """window.stops = []; new MutationObserver(() => {
 }).observe(banner, {attributes: true}); 0"""
 
 
-def history(home, args):
-    """The index is on the disk. The records are in memory: a disk takes minutes to delete them."""
-    with tempfile.TemporaryDirectory(dir=args.records_in) as root:
-        yield from _pages_over(Path(root), args)
+def row(page, usual_size, what, usual, tenfold=None):
+    figures = {"usual": usual, "at 10x": tenfold}
+    rounded = {key: None if x is None else f"{x:.1f}" for key, x in figures.items()}
+    return {"page": page, "usual size": usual_size, "what": what, **rounded}
 
 
-def _pages_over(root, args):
-    from made_records import FIRST, write_record
+def median_ms(url, repeats):
+    times_ms = []
+    for _ in range(repeats):
+        started_s = time.monotonic()
+        urllib.request.urlopen(url).read()
+        times_ms.append(1000 * (time.monotonic() - started_s))
+    return np.median(times_ms)
 
-    rng = random.Random(0)
-    for number in range(args.records):
-        cause = rng.choice(["porosity", "burn_through"]) if rng.random() < 0.05 else ""
-        started = FIRST + timedelta(minutes=number)
-        folder = write_record(root, number, started, cause, rng.gauss(8, 0.1))
-    paths = (
-        "history",
-        "history?part=0042",
-        "history?page=1000",
-        "history?shift=22:00%E2%80%9306:00&job=7&seam=left&result=not_ok&finding=porosity",
-        f"history/weld?record={folder.relative_to(root)}",
-        "history/part?serial=P-000042",
-        "trends",
-        "trends?from=2027-01-01",
-        "trends?from=2027-01-01&job=7&shift=22:00%E2%80%9306:00",
-        "review",
-        "teach",
-    )
-    with Console(root, Address("127.0.0.1", 0), CONSOLE_SHIFTS) as console:
+
+def page_times_ms(root, scale):
+    """By the page and its usual size."""
+    import console_archive as archive
+
+    from weld_monitor.console.address import Address
+    from weld_monitor.console.server import Console
+    from weld_monitor.records.record import read_record
+
+    shown = archive.write_shown_weld(root, scale)
+    folders = archive.write_archive(root, scale * RECORDS, read_record(shown).means)
+    archive.write_lesson_and_trial(root, [str(f.relative_to(root)) for f in folders[: 100 * scale]])
+    records, weld = f"{RECORDS:,} records", shown.relative_to(root)
+    paths = {
+        ("history", records): "history",
+        ("history, search for a serial", records): "history?part=0042",
+        ("history, last page", records): "history?page=99999",
+        ("history, five filters", records): (
+            f"history?{NIGHT}&job=7&seam=0&result=not_ok&finding=porosity"
+        ),
+        ("a weld", "8 s long"): f"history/weld?record={weld}",
+        ("a part", records): "history/part?serial=P-000042",
+        ("trends", records): "trends",
+        ("trends of one job and shift", records): f"trends?from=2027-01-01&job=7&{NIGHT}",
+        ("review", records): "review",
+        ("export of all welds", records): "history/welds.csv",
+        ("export of all labels", f"{RECORDS // 100} reviews"): "review/labels.csv",
+        ("teach", records): "teach",
+        ("teach, regions", records): f"teach/regions?weld={weld}",
+        ("teach, result", "10 welds compared"): "teach/lesson?name=second",
+        ("trial", "100 welds tried"): "teach/trial?number=1",
+    }
+    with Console(root, Address("127.0.0.1", 0), CONSOLE_SHIFTS, "sim") as console:
         started_s = time.monotonic()
         console.site.index.refresh()
         while console.site.index.is_scanning:
-            time.sleep(0.1)
-        yield {"page": "building the index", "median_ms": 1000 * (time.monotonic() - started_s)}
-        for path in paths:
-            times_ms, cpu_s = [], time.process_time()
-            for _ in range(7):
-                started_s = time.monotonic()
-                urllib.request.urlopen(console.address.url + path).read()
-                times_ms.append(1000 * (time.monotonic() - started_s))
-            yield {
-                "page": path[:40],
-                "median_ms": np.median(times_ms),
-                "most_ms": max(times_ms),
-                "cpu_ms": 1000 * (time.process_time() - cpu_s) / len(times_ms),
-            }
+            time.sleep(0.05)
+        found = {("indexing, once", records): 1000 * (time.monotonic() - started_s)}
+        for page, path in paths.items():
+            found[page] = median_ms(console.address.url + path, 1 if ".csv" in path else 5)
+    return found
+
+
+def pages(home):
+    """The index is on the disk. The records are in memory: a disk takes minutes to delete them."""
+    times_ms = []
+    for scale in 1, 10:
+        os.environ["WELD_HOME"] = str(home / str(scale))
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as root:
+            times_ms.append(page_times_ms(Path(root), scale))
+    usual, tenfold = times_ms
+    return [row(*page, "ms", usual[page], tenfold[page]) for page in usual]
 
 
 def open_pages(count):
@@ -104,41 +124,42 @@ def open_pages(count):
     asyncio.run(run())
 
 
-def cost(home, args):
-    """Open and closed pages take turns, so that both meet the same machine."""
+def cost(home):
+    """The console's CPU at the reference load, and the command's latency beside it."""
     import rclpy
-    from live_graph import REAL_MODEL, connect, ours
+    from heavy_cell import heavy_weld
+    from live_graph import REAL_MODEL, connect, cpu_s, ours
     from live_load import WELD_S, render
 
-    rclpy.init()
-    weld, latency_ms, cpu_s = render("good"), {0: [], 5: []}, {0: 0.0, 5: 0.0}
-    with ExitStack() as stack:
-        children = ours(stack, REAL_MODEL, console=True, console_port=PORT)
-        load = connect(stack, 5)
+    def measured(weld, page_count):
+        browser = multiprocessing.get_context("spawn").Process(target=open_pages, args=[page_count])
+        browser.start()
+        stack.callback(browser.kill)
         load.play(weld, WELD_S)
-        for count in [0, 5] * args.rounds:
-            pages = multiprocessing.get_context("spawn").Process(target=open_pages, args=[count])
-            pages.start()
-            load.play(weld, WELD_S)
-            load.latency_ms.clear()
-            before_s = np.array([sum(child.cpu_times()[:2]) for child in children])
-            load.play(weld, 2 * WELD_S)
-            cpu_s[count] += [sum(child.cpu_times()[:2]) for child in children] - before_s
-            latency_ms[count] += list(load.latency_ms.values())[1:]
-            assert pages.is_alive() == bool(count)
-            pages.kill()
-    for count, times_ms in latency_ms.items():
-        _, senses, console = 100 * cpu_s[count] / (2 * WELD_S * args.rounds)
-        yield {
-            "pages": count,
-            "median_ms": np.median(times_ms),
-            "p99_ms": np.percentile(times_ms, 99),
-            "senses_cpu_percent": senses,
-            "console_cpu_percent": console,
-        }
+        load.latency_ms.clear()
+        before_s = cpu_s([console])
+        load.play(weld, WELD_S)
+        percent = 100 * (cpu_s([console]) - before_s) / WELD_S
+        assert browser.is_alive() == bool(page_count)
+        browser.kill()
+        memory_mb = console.memory_full_info().pss / 1e6
+        return percent, np.percentile(list(load.latency_ms.values())[1:], 99), memory_mb
+
+    rclpy.init()
+    usual = render("good")
+    fast = [each for each in heavy_weld() if each[1] in (Frame, Profile, Sound, CellState)]
+    with ExitStack() as stack:
+        *_, console = ours(stack, REAL_MODEL, console=True, console_port=PORT)
+        load = connect(stack, 5)
+        none, one, ten = (measured(usual, count) for count in (0, 1, 10))
+        fast_profiles = measured(fast, 1)
+    for index, what in enumerate(("% of a core", "command's 99% latency, ms", "MB")):
+        yield row("live", "no page open", what, none[index])
+        yield row("live", "one page open", what, one[index], ten[index])
+        yield row("live", "profiles at 200 Hz", what, one[index], fast_profiles[index])
 
 
-def stop(home, args):
+def stop(home):
     """From the stamp of the first latched command to the browser's next frame."""
     import live
     from playwright.sync_api import sync_playwright
@@ -158,34 +179,28 @@ def stop(home, args):
         page.wait_for_selector("#record")
         page.evaluate(f"window.wasStopped = true; {NOTE_STOPS}")
         delays_ms = []
-        for _ in range(2 * args.rounds):
+        for _ in range(STOPS):
             page.click("#acknowledge")
             observer.until(latched=False)
             stamp = observer.until(latched=True).header.stamp
             page.wait_for_selector("#record")
             delays_ms.append(page.evaluate("stops.at(-1)") - 1e3 * stamp.sec - stamp.nanosec / 1e6)
-        yield {
-            "stops": len(delays_ms),
-            "median_ms": np.median(delays_ms),
-            "most_ms": max(delays_ms),
-        }
+    yield row("live", "one page open", "ms until a stop shows", np.median(delays_ms))
 
 
 def main():
-    parts = {part.__name__: part for part in (history, cost, stop)}
+    parts = {part.__name__: part for part in (pages, cost, stop)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--records", type=int, default=100_000)
-    parser.add_argument("--records-in", default="/dev/shm", help="100,000 take 400 MB there")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()
     import live
 
-    for name in [args.only] if args.only else parts:
+    rows = []
+    for name in args.only:
         with tempfile.TemporaryDirectory() as home:
             os.environ.update(live.isolated(home))
-            rows = list(parts[name](Path(home), args))
-            print_rows(rows, as_json=False, columns=list(rows[-1]))
+            rows += parts[name](Path(home))
+    print_rows(rows, as_json=False)
 
 
 if __name__ == "__main__":
