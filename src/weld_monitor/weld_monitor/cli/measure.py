@@ -1,22 +1,18 @@
 """weld measure: the bead in each laser profile of a table or a bag, or the seam as a whole."""
 
 import argparse
-import logging
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, fields, replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, get_args
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
-from weld_monitor.cli.measure_groove import measure_grooves
 from weld_monitor.cli.output import print_rows
-from weld_monitor.cli.plots import PLOT_SUFFIXES, save_figure
+from weld_monitor.cli.plots import PLOT_SUFFIXES
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.travel import Travel
 from weld_monitor.recordings.profiles import Scan
@@ -24,12 +20,11 @@ from weld_monitor.recordings.tables import write_csv
 from weld_monitor.samples import Moment
 from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import BeadGeometry
-from weld_monitor.senses.bead.hidden import HiddenSection
-from weld_monitor.senses.bead.iso5817 import LEVELS, load_limits
-from weld_monitor.senses.bead.settings import Joint
-from weld_monitor.senses.bead.survey import Grade, Stretch, find_welds
+from weld_monitor.senses.bead.settings import Joint, Level
 
-_log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from weld_monitor.senses.bead.hidden import HiddenSection
+
 _FIELDS = [field.name for field in fields(BeadGeometry) if field.name != "header"]
 _field_values = attrgetter(*_FIELDS)
 _SHOWN = ("profile", "valid", "width_mm", "height_mm", "area_mm2")
@@ -45,11 +40,6 @@ _CELL_OPTIONS = {
     "current": "current_a",
     "voltage": "voltage_v",
 }
-
-
-class _Measured(NamedTuple):
-    row: dict[str, Any]
-    bead: BeadGeometry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--step", type=positive, metavar="MM", help="places profiles this far apart")
     add("--thickness", type=positive, metavar="MM", help="of the plate")
     add("--throat", type=positive, metavar="MM", help="of the fillet on the drawing")
-    add("--level", type=str.upper, choices=LEVELS, help="list what misses it (default: C)")
+    add("--level", type=str.upper, choices=get_args(Level), help="list what misses it (default: C)")
     add("--limits", metavar="FILE", help="your own copy of iso5817.yaml")
     add = parser.add_argument_group("hidden section").add_argument
     add("--model", help="estimate penetration and HAZ with it, such as waam-s235")
@@ -98,9 +88,17 @@ def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
         yield scan._replace(position_mm=position, cell=cell)
 
 
+def _hidden_section(recipe: Recipe) -> "HiddenSection | None":
+    if not recipe.bead.hidden_model:
+        return None
+    from weld_monitor.senses.bead.hidden import HiddenSection
+
+    return HiddenSection(recipe.bead, recipe.context)
+
+
 def _measure(
-    args: argparse.Namespace, recipe: Recipe, hidden: HiddenSection | None
-) -> Iterator[_Measured]:
+    args: argparse.Namespace, recipe: Recipe, hidden: "HiddenSection | None"
+) -> Iterator[tuple[dict[str, Any], BeadGeometry]]:
     gauge = BeadGauge(recipe.bead)
     for scan in _scans(args, recipe):
         bead = gauge.measure(scan.profile)
@@ -115,56 +113,7 @@ def _measure(
         if hidden:
             estimate = hidden.estimate(bead, scan.cell)
             row |= dict.fromkeys(hidden.names) | estimate.values | {"withheld": estimate.withheld}
-        yield _Measured(row, bead)
-
-
-def _along_seam(measured: list[_Measured]) -> tuple[list[BeadGeometry], np.ndarray | None]:
-    """In the order of their places, if these are known."""
-    placed = [each for each in measured if math.isfinite(each.row["position_mm"])]
-    placed.sort(key=lambda each: each.row["position_mm"])
-    positions = np.array([each.row["position_mm"] for each in placed])
-    if len(placed) < max(2, len(measured) / 2) or positions[0] == positions[-1]:
-        return [each.bead for each in measured], None
-    return [each.bead for each in placed], positions
-
-
-def _survey(
-    beads: list[BeadGeometry], positions: np.ndarray, recipe: Recipe
-) -> tuple[list[Stretch], list[Grade]]:
-    limits = load_limits(recipe.bead.limits)
-    stretches, grades = [], []
-    for weld in find_welds(beads, positions, recipe.bead):
-        graded, missed = weld.screen(limits, recipe.procedure.plate_thickness_mm)
-        stretches += sorted(weld.stretches + missed, key=attrgetter("start_mm"))
-        grades += graded
-    if not stretches:
-        _log.warning("no bead was found along the seam")
-    elif not limits.checked:
-        _log.warning("the limits are second-hand: check them against your copy of ISO 5817")
-    return stretches, grades
-
-
-def _plot(
-    args: argparse.Namespace, recipe: Recipe, measured: list[_Measured], stretches: list[Stretch]
-) -> None:
-    from weld_monitor.senses.bead.plots import plot_measurements
-
-    if args.profile is None:
-        by_size = sorted((m for m in measured if m.bead.valid), key=lambda m: m.bead.area_mm2)
-        candidates = by_size or measured
-    elif not (candidates := [m for m in measured if m.row["profile"] == args.profile]):
-        raise InputError(
-            f"{args.files[0]} has no profile {args.profile:g}: choose one that is listed"
-        )
-    row, bead = candidates[len(candidates) // 2]
-    # The file is read again, so that a long one need not be held in memory.
-    scan = next(scan for scan in _scans(args, recipe) if scan.number == row["profile"])
-    profile = BeadGauge(recipe.bead).windowed(scan.profile)
-    title = f"{args.files[0].name}, profile {scan.number}"
-    figure = plot_measurements(
-        title, profile, bead, recipe.bead.z_is_distance, *_along_seam(measured), stretches
-    )
-    save_figure(args.plot, figure, dpi=110)
+        yield row, bead
 
 
 def run(args: argparse.Namespace) -> None:
@@ -183,32 +132,29 @@ def run(args: argparse.Namespace) -> None:
     if args.joint:  # where the laser is plays no part here, so it need not suit the joint
         recipe = recipe.changed("bead", joint=args.joint)
     if recipe.bead.joint == "groove":
+        from weld_monitor.cli.measure_groove import measure_grooves
+
         measure_grooves(args, recipe, _scans(args, recipe))
         return
-    hidden = HiddenSection(recipe.bead, recipe.context) if recipe.bead.hidden_model else None
+    hidden = _hidden_section(recipe)
     estimated = (*hidden.names, "withheld") if hidden else ()
     columns = (*_SHOWN, *_SHOWN_FOR[recipe.bead.joint], "quality", *estimated, "reason")
     if not (args.seam or args.csv or args.plot):
-        print_rows((each.row for each in _measure(args, recipe, hidden)), args.json, columns)
+        print_rows((row for row, _ in _measure(args, recipe, hidden)), args.json, columns)
         return
 
+    from weld_monitor.cli import measure_seam
+
     measured = list(_measure(args, recipe, hidden))
-    beads, positions = _along_seam(measured)
-    stretches: list[Stretch] = []
-    if positions is None and args.seam:
-        raise InputError(
-            "the profiles have no place along the seam: give --step, or --speed if they have a time"
-        )
-    if positions is not None and (args.seam or args.plot):
-        stretches, grades = _survey(beads, positions, recipe)
+    stretches, grades = measure_seam.survey(args, recipe, measured)
     if args.plot:
-        _plot(args, recipe, measured, stretches)
+        measure_seam.plot(args, recipe, measured, stretches, _scans(args, recipe))
     if args.csv:
-        write_csv(args.csv, (each.row for each in measured))
+        write_csv(args.csv, (row for row, _ in measured))
     if args.seam:
         print_rows(map(asdict, stretches), args.json)
         if not args.json:
             print()
         print_rows(map(asdict, grades), args.json)
     else:
-        print_rows((each.row for each in measured), args.json, columns)
+        print_rows((row for row, _ in measured), args.json, columns)

@@ -44,16 +44,17 @@ def print_rows(
     rows: Iterable[Mapping[str, Any]], as_json: bool, columns: Sequence[str] | None = None
 ) -> None:
     """JSON has every key; the table has `columns`, by default those of the first row."""
-    remaining = map(plain, rows)
     if as_json:
-        for row in remaining:
-            print(json.dumps(row))
+        for row in rows:
+            print(json.dumps(plain(row)))
         return
+    remaining = iter(rows)
     first = list(islice(remaining, _SIZING_ROWS))
     if not first:
         return
     names = list(columns or first[0])
-    widths = [max(len(name), *(len(_cell(row.get(name))) for row in first)) for name in names]
-    for row in chain([dict(zip(names, names, strict=True))], first, remaining):
-        cells = (_cell(row.get(name)).ljust(w) for name, w in zip(names, widths, strict=True))
-        print("  ".join(cells).rstrip())
+    lines = ([_cell(plain(row.get(name))) for name in names] for row in chain(first, remaining))
+    head = [[printable(name) for name in names], *islice(lines, len(first))]
+    widths = [max(map(len, column)) for column in zip(*head, strict=True)]
+    for cells in chain(head, lines):
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())

@@ -15,7 +15,7 @@ from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_of_sense
 from weld_monitor.core.errors import InputError, first_fault
 from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
-from weld_monitor.recordings.opening import open_recording
+from weld_monitor.recordings.opening import is_plain_bag, open_recording
 from weld_monitor.recordings.profile_matrix import check_has_x
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.recordings.reading import is_table, read_scans, samples_of
@@ -77,6 +77,8 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
 
 def holds_tables(path: Path) -> bool:
     """Whether its profiles come from a table, and not from the profiler's driver."""
+    if is_plain_bag(path):
+        return False
     return is_table(path) or any(s.z_is_distance for s in open_recording(path).streams.values())
 
 

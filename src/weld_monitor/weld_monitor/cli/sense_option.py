@@ -4,11 +4,8 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from weld_monitor.app.layout import Layout
-from weld_monitor.app.one_sense import in_usual_place
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_file import load_recipe
-from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.reading import StreamChoice
@@ -24,7 +21,11 @@ def recipe_with_sense(args: argparse.Namespace, kind: str) -> Recipe:
     if args.sense and not args.recipe:
         raise InputError("--sense names a section of a recipe: give --recipe too")
     recipe = load_recipe(args.recipe or "")
-    return in_usual_place(recipe, kind, args.sense) if args.sense else recipe
+    if not args.sense:
+        return recipe
+    from weld_monitor.app.one_sense import in_usual_place
+
+    return in_usual_place(recipe, kind, args.sense)
 
 
 def stream_choice(args: argparse.Namespace) -> StreamChoice | None:
@@ -35,6 +36,9 @@ def stream_of_sense(args: argparse.Namespace, path: Path) -> str | None:
     """The stream that replay would give the sense that --sense names, if there is a choice."""
     if not args.sense or len((recording := open_recording(path)).streams) == 1:
         return None
+    from weld_monitor.app.layout import Layout
+    from weld_monitor.app.streams import SensorStreams
+
     layout = Layout.of(load_recipe(args.recipe).changed(args.sense, enabled=True))
     sensor = layout.senses[args.sense].sensor.name
     if stream := SensorStreams(recording, layout).names.get(sensor):

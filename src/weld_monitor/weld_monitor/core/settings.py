@@ -12,9 +12,7 @@ SectionName = Annotated[str, StringConstraints(to_lower=True)]
 class Section(BaseModel):
     """Keys end in their unit. A field's docstring is its ROS description and reference entry."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 def _beside_recipe(name: str, info: ValidationInfo) -> str:

@@ -24,7 +24,7 @@ def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> 
     path = Path(path)
     if path.is_file() and path.name.lower() in DESCRIPTION_FILES:
         path = path.parent
-    if path.name == METADATA_FILE or (is_bag(path) and not _is_described(path)):
+    if is_plain_bag(path):
         return BagRecording(path)
     if path.is_dir():
         return _open_folder(list_folder(path), columns)
@@ -36,6 +36,11 @@ def open_recording(path: Path | str, columns: ColumnChoices = USUAL_COLUMNS) -> 
     if members := files_named(path):
         return FileRecording(path, members, {}, columns)
     raise InputError(f"{path} does not exist: give {_KINDS}")
+
+
+def is_plain_bag(path: Path) -> bool:
+    """Whether it is a bag, and no weld folder that holds one."""
+    return path.name == METADATA_FILE or (is_bag(path) and not _is_described(path))
 
 
 def versions_of(path: Path) -> list[tuple[Path, int, int]]:
