@@ -44,7 +44,7 @@ def open_humble_db3(path, times, pack=bytes):
 def write_ros1(path, messages):
     with rosbag1.Writer(path) as writer:
         topics = {message[0] for message in messages}
-        sources = {t: writer.add_connection(t, TYPE, typestore=cdr.STORE) for t in topics}
+        sources = {t: writer.add_connection(t, TYPE, typestore=cdr.store()) for t in topics}
         for topic, time_ns, data in messages:
             writer.write(sources[topic], time_ns, data)
     return path

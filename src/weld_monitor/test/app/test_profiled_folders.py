@@ -11,6 +11,7 @@ BEAD_MM2 = 10.67
 GROOVE = -np.clip(6 - 1.7 * np.abs(X), 0, 5)
 OFF = "".join(f"{name}: {{enabled: false}}\n" for name in ("vision", "sound", "electrical"))
 SCANNER = "bead: {scan: true, z_down: true}"
+ELECTRICAL = "electrical: {min_current_a: 150, max_current_a: 250}"
 AHEAD = "ahead: {kind: bead, topic: ahead, joint: groove, lag_mm: -20%s}\n"
 
 
@@ -18,7 +19,8 @@ def write_log(folder, speed_mm_s):
     folder.mkdir(parents=True)
     times_s = np.arange(0, 3 + 60 / speed_mm_s, 0.02)
     arc = (times_s > 1) & (times_s < 1 + 60 / speed_mm_s)
-    table = np.c_[times_s, 200 * arc, arc, speed_mm_s * (times_s > 1)]
+    current_a = arc * np.random.default_rng(0).normal(200, 2, len(arc))
+    table = np.c_[times_s, current_a, arc, speed_mm_s * (times_s > 1)]
     header = "time,current,arc,travel_speed (mm/s)"
     np.savetxt(folder / "log.csv", table, "%.2f", ",", header=header, comments="")
     return times_s
@@ -108,3 +110,61 @@ def test_teach_in_takes_the_cap_for_the_reinforcement(weld, tmp_path):
     assert load_recipe(job).senses["ahead"].reinforcement_mm2 == pytest.approx(BEAD_MM2, abs=0.1)
     (row,) = weld("replay", tmp_path / "good" / "0", "--recipe", job, "--json").rows
     assert row["fill_percent"] == pytest.approx(100, abs=1)
+
+
+def test_a_sunk_seam_in_short_distances_is_no_bead(replay, tmp_path, caplog):
+    places_mm = np.arange(-5, 65, 0.5)
+    folder = scanned(tmp_path / "weld", places_mm, 12 + seam(places_mm))
+    assert replay(folder, SCANNER).rows[0]["result"] == "not_decidable"
+    assert "say 'z: up' or 'z: down'" in caplog.text
+    (folder / "recording.yaml").write_text("files: {scan.csv: {scan: true, z: down}}")
+    assert replay(folder, SCANNER).rows[0]["result"] == "not_ok"
+
+
+TRAILING = "bead: {joint: butt, lag_mm: 10, z_down: true%s}\n"
+
+
+def trailed(folder, heights_at):
+    times_s = write_log(folder, 10)
+    places_mm = np.maximum(times_s - 1, 0) * 10 - 10
+    write_matrix(folder / "bead.csv", "time", times_s, heights_at(places_mm))
+    return folder
+
+
+@pytest.mark.parametrize("is_scanned", [False, True])
+@pytest.mark.parametrize("depth_mm", [0, 1])
+@pytest.mark.parametrize("span_mm", [(2, 4.6), (55, 57.6)])
+def test_a_break_or_a_sink_in_a_ramp_is_not_ok(replay, tmp_path, span_mm, depth_mm, is_scanned):
+    def heights(places_mm):
+        return seam(places_mm, span_mm) - depth_mm / 2 * (
+            seam(places_mm) - seam(places_mm, span_mm)
+        )
+
+    if is_scanned:
+        places_mm = np.arange(-5, 65, 0.25)
+        done = replay(scanned(tmp_path / "weld", places_mm, heights(places_mm)), SCANNER)
+    else:
+        done = replay(trailed(tmp_path / "weld", heights), TRAILING % "")
+    assert f"saw no bead from {span_mm[0]}" in done.rows[0]["reason"]
+
+
+def test_a_bead_that_begins_a_little_late_is_ok(replay, tmp_path):
+    folder = trailed(tmp_path / "weld", lambda places_mm: seam(places_mm, (-1, 3)))
+    assert replay(folder, TRAILING % "").rows[0]["result"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("section", "cause"),
+    [(0 * X, ""), (-0.6 * BEAD, "underfill"), (-1.2 * np.clip(X, -1, 1) / 2, "misalignment")],
+)
+def test_a_flush_weld_is_judged_and_another_sense_vouches(weld, tmp_path, section, cause):
+    folder = trailed(tmp_path / "weld", lambda places_mm: np.tile(section, (len(places_mm), 1)))
+    (folder / "recording.yaml").write_text("files: {bead.csv: {z: up}}")
+    recipe = tmp_path / "recipe.yaml"
+    sections = TRAILING % ", flush: true" + "procedure: {plate_thickness_mm: 4}\n"
+    recipe.write_text(OFF + sections)
+    (alone,) = weld("replay", folder, "--recipe", recipe, "--json").rows
+    assert alone["result"] == ("not_ok" if cause else "not_decidable") and cause in alone["reason"]
+    recipe.write_text(recipe.read_text().replace("electrical: {enabled: false}", ELECTRICAL))
+    (row,) = weld("replay", folder, "--recipe", recipe, "--json").rows
+    assert row["result"] == ("not_ok" if cause else "ok")

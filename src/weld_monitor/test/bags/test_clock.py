@@ -112,7 +112,8 @@ def test_a_stray_time_moves_no_other_message(tmp_path, wrong_ms):
 def test_a_good_clock_is_left_alone(tmp_path, log):
     bag = Bag(write_mcap(tmp_path / "w.mcap", numbered(log)))
     assert times_ms(bag) == {number: ms for number, (_, ms) in enumerate(log)}
-    assert not bag.warnings
+    assert all("silent for 600.01 s" in each for each in bag.warnings)
+    assert bool(bag.warnings) == (log != sorted(STEADY))
 
 
 @given(
@@ -132,13 +133,29 @@ def test_any_times_lose_no_message_and_never_go_back(tmp_path_factory, log):
     assert times == sorted(times) and times[0] == bag.start_ns
 
 
-def test_a_step_back_does_not_change_a_verdict(weld, tmp_path):
-    weld("simulate", "good", "-o", tmp_path / "steady", "--seconds", 4)
-    steady = Bag(tmp_path / "steady")
-    with BagWriter(tmp_path / "stepped") as writer:
-        for topic, type_name, time_ns, data in steady.messages():
-            seconds = (time_ns - steady.start_ns) / 1e9
-            writer.write(topic, type_name, time_ns + (10**9 if seconds < 2.5 else 0), data)
-    first, second = weld("replay", tmp_path, "--recipe", "sim", "--workers", 1, "--json").rows
+@pytest.fixture
+def replay_changed(weld, tmp_path):
+    """The rows of a good weld with changed log times, and of the weld itself."""
+
+    def run(shift_s_at):
+        weld("simulate", "good", "-o", tmp_path / "steady", "--seconds", 4)
+        steady = Bag(tmp_path / "steady")
+        with BagWriter(tmp_path / "changed") as writer:
+            for topic, type_name, time_ns, data in steady.messages():
+                if (shift_s := shift_s_at((time_ns - steady.start_ns) / 1e9)) is not None:
+                    writer.write(topic, type_name, time_ns + shift_s * 10**9, data)
+        return weld("replay", tmp_path, "--recipe", "sim", "--workers", 1, "--json").rows
+
+    return run
+
+
+@pytest.mark.parametrize("step_s", [-1, 3])
+def test_a_step_does_not_change_a_verdict(replay_changed, step_s):
+    first, second = replay_changed(lambda seconds: 0 if seconds < 2.5 else step_s)
     assert first["result"] == second["result"] == "ok"
     assert first["end_s"] == pytest.approx(second["end_s"], abs=0.03)
+
+
+def test_a_silence_that_the_stamps_show_too_stays_one(replay_changed):
+    first, *_ = replay_changed(lambda seconds: None if 2 < seconds < 2.6 else 0)
+    assert first["result"] != "ok"

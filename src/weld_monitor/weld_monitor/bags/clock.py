@@ -11,7 +11,10 @@ Place = tuple[int, int]  # a file's number, and a position in it
 _JITTER_NS = 5 * 10**6
 # The time that is taken to have passed during a step, at most.
 _MAX_PERIOD_NS = 10**8
-# A shorter silence may be real, and must stay a silence to the supervisor.
+# A sensor may be silent for this long, by default.
+_LEAST_SILENCE_NS = 2 * 10**8
+_MOST_SILENCES = 20
+# A shorter silence may be real. It stays one, unless the sensors' own stamps deny it.
 _MAX_SILENCE_NS = 24 * 3600 * 10**9
 # Simulated time is zero until the first /clock message.
 _MAX_SILENCE_AFTER_ZERO_NS = 60 * 10**9
@@ -22,6 +25,15 @@ class Jump(NamedTuple):
 
     place: Place
     size_ns: int
+
+
+class Silence(NamedTuple):
+    """A gap in all topics from `time_ns` on. `last` places each fast topic's message before it."""
+
+    place: Place
+    time_ns: int
+    size_ns: int
+    last: dict[str, Place]
 
 
 class _Drop(NamedTuple):
@@ -35,6 +47,7 @@ class _Drop(NamedTuple):
 class Clock:
     def __init__(self) -> None:
         self.jumps: list[Jump] = []
+        self.silences: list[Silence] = []
         self._earliest_ns = math.inf
         self._all_zero = True
         self._last_ns: int | None = None
@@ -77,6 +90,19 @@ class Clock:
             self._add(place, step_ns)
         elif step_ns < 0 and time_ns < self._second_last_ns:  # or the last message was a stray
             self._drop = _Drop(place, -step_ns, self._earliest_ns)
+        elif step_ns > _LEAST_SILENCE_NS and len(self.silences) < _MOST_SILENCES:
+            self._note_silence(place, time_ns - step_ns, step_ns)
+        elif step_ns < 0 and self.silences and self.silences[-1].time_ns == self._second_last_ns:
+            self.silences.pop()  # that was one stray time
+
+    def _note_silence(self, place: Place, from_ns: int, size_ns: int) -> None:
+        last = {
+            topic: before
+            for topic, (before, time_ns, period_ns) in self._topics.items()
+            if 0 < period_ns <= _MAX_PERIOD_NS and 0 <= from_ns - time_ns <= _LEAST_SILENCE_NS
+        }
+        if last:
+            self.silences.append(Silence(place, from_ns, size_ns, last))
 
     def _undoes_last_jump(self, step_ns: int, is_leap: bool) -> bool:
         """Whether the clock is back where it was, as it is after a few stray times."""

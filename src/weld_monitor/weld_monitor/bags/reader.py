@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 import weakref
+from bisect import insort
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -16,10 +17,11 @@ from typing import Any
 import zstandard
 from ruamel.yaml import YAML, YAMLError
 
-from weld_monitor.bags.clock import Clock
+from weld_monitor.bags.clock import Clock, Jump
 from weld_monitor.bags.mcap_file import McapFile
+from weld_monitor.bags.silences import clock_step_ns
 from weld_monitor.bags.sqlite_file import SqliteFile
-from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, Message, Storage
+from weld_monitor.bags.storage import MAX_UNPACKED_BYTES, PAST_ALL_POSITIONS, Message, Storage
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.text import printable
 from weld_monitor.messages import cdr, stored
@@ -30,7 +32,6 @@ RECORDED_NAMESPACE = "/weld_recording"
 _ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _EXAMPLES = 250  # of a topic, to tell which release wrote it
-_PAST_ALL_POSITIONS = 2**128
 _log = logging.getLogger(__name__)
 
 
@@ -105,6 +106,15 @@ class Bag:
         for number, file in enumerate(self._files):
             for position, topic, time_ns in file.arrivals():
                 clock.observe((number, position), topic, time_ns)
+        for silence in clock.silences:
+            if step_ns := clock_step_ns(self._files, silence):
+                insort(clock.jumps, Jump(silence.place, step_ns))
+            elif len(silence.last) > 1:
+                self._warn(
+                    f"all topics are silent for {silence.size_ns / 1e9:.2f} s, and that stretch "
+                    "counts as unseen; check that the recorder kept up, and that its clock was "
+                    "not set"
+                )
         if clock.jumps:
             size_s = clock.jumps[0].size_ns / 1e9
             self._warn(
@@ -164,7 +174,7 @@ class Bag:
                 (_, end), size_ns = jumps.popleft()
                 yield file, range(start, end), shift_ns
                 start, shift_ns = end, shift_ns - size_ns
-            yield file, range(start, _PAST_ALL_POSITIONS), shift_ns
+            yield file, range(start, PAST_ALL_POSITIONS), shift_ns
 
     def _stored_messages(self, topics: Collection[str]) -> Iterator[Message]:
         latest_ns, names = self.start_ns, {self._prefix + topic: topic for topic in topics}

@@ -29,7 +29,7 @@ def _as_cdr(type_name: str, data: bytes) -> bytes | memoryview:
         return data
     cdr.definition(type_name)
     try:
-        return cdr.STORE.ros1_to_cdr(data, type_name)
+        return cdr.store().ros1_to_cdr(data, type_name)
     except SerdeError:
         return b""  # the decoder refuses and counts it
 

@@ -8,6 +8,7 @@ from weld_monitor.messages.stored import Definition
 Warn = Callable[[str], None]
 # A message's position, topic and log time. Positions grow in the order of writing.
 Arrival = tuple[int, str, int]
+PAST_ALL_POSITIONS = 2**128
 # The most that one chunk or message may unpack to.
 MAX_UNPACKED_BYTES = 2**30
 

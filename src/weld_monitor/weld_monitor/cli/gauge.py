@@ -23,11 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     check_file(args.output, args.force, args.files)
-    recipe = options.recipe_from(args, calibration="")
-    scans = islice(options.scans_from(args, recipe), _MAX_PROFILES)
-    check = check_block([scan.profile for scan in scans], recipe.bead, args.width, args.height)
+    setup = options.setup_from(args, calibration="")
+    scans = islice(options.scans_from(args, setup), _MAX_PROFILES)
+    check = check_block([scan.profile for scan in scans], setup.bead, args.width, args.height)
     stored = check.calibration
-    if args.laser or recipe.bead.laser or options.holds_tables(args.files[0]):
+    if args.laser or setup.bead.laser or options.holds_tables(args.files[0]):
         stored = stored.model_copy(update={"z_down": None})
     if args.output:
         write_atomically(args.output, f"{stored.model_dump_json(indent=2)}\n".encode())

@@ -8,11 +8,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli import profile_options as options
 from weld_monitor.cli.destinations import check_file
 from weld_monitor.cli.output import print_rows
 from weld_monitor.cli.plots import PLOT_SUFFIXES
+from weld_monitor.cli.profile_options import Setup
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.travel import Travel
 from weld_monitor.recordings.profiles import Scan
@@ -71,14 +71,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--voltage", type=positive, metavar="V")
 
 
-def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
+def _scans(args: argparse.Namespace, setup: Setup) -> Iterator[Scan]:
     """With the process values of the options, and a place along the seam where one is known."""
     given = {name: getattr(args, key) for key, name in _CELL_OPTIONS.items() if getattr(args, key)}
-    default_speed = recipe.procedure.travel_speed_mm_s if args.recipe else 0.0
+    default_speed = setup.procedure.travel_speed_mm_s if args.recipe else 0.0
     travel = Travel(default_speed)
-    for index, scan in enumerate(options.scans_from(args, recipe)):
+    for index, scan in enumerate(options.scans_from(args, setup)):
         cell, position = replace(scan.cell, **given) if given else scan.cell, scan.position_mm
-        position *= recipe.bead.mm_per_decoded_mm
+        position *= setup.bead.mm_per_decoded_mm
         if args.step:
             position = index * args.step
         elif (args.speed or math.isnan(position)) and math.isfinite(scan.time_s):
@@ -88,19 +88,20 @@ def _scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
         yield scan._replace(position_mm=position, cell=cell)
 
 
-def _hidden_section(recipe: Recipe) -> "HiddenSection | None":
-    if not recipe.bead.hidden_model:
+def _hidden_section(setup: Setup) -> "HiddenSection | None":
+    if not setup.bead.hidden_model:
         return None
+    from weld_monitor.core.specs import Context
     from weld_monitor.senses.bead.hidden import HiddenSection
 
-    return HiddenSection(recipe.bead, recipe.context)
+    return HiddenSection(setup.bead, Context(setup.procedure, setup.inference))
 
 
 def _measure(
-    args: argparse.Namespace, recipe: Recipe, hidden: "HiddenSection | None"
+    args: argparse.Namespace, setup: Setup, hidden: "HiddenSection | None"
 ) -> Iterator[tuple[dict[str, Any], BeadGeometry]]:
-    gauge = BeadGauge(recipe.bead)
-    for scan in _scans(args, recipe):
+    gauge = BeadGauge(setup.bead)
+    for scan in _scans(args, setup):
         bead = gauge.measure(scan.profile)
         if bead.is_in_wrong_unit:
             raise InputError(f"{args.files[0]}: {bead.reason}")
@@ -119,7 +120,7 @@ def _measure(
 def run(args: argparse.Namespace) -> None:
     check_file(args.csv, args.force, args.files)
     check_file(args.plot, args.force, args.files, PLOT_SUFFIXES)
-    recipe = options.recipe_from(
+    setup = options.setup_from(
         args,
         args.thickness,
         calibration=args.calibration,
@@ -130,25 +131,25 @@ def run(args: argparse.Namespace) -> None:
         hidden_model=args.model,
     )
     if args.joint:  # where the laser is plays no part here, so it need not suit the joint
-        recipe = recipe.changed("bead", joint=args.joint)
-    if recipe.bead.joint == "groove":
+        setup = setup._replace(bead=setup.bead.model_copy(update={"joint": args.joint}))
+    if setup.bead.joint == "groove":
         from weld_monitor.cli.measure_groove import measure_grooves
 
-        measure_grooves(args, recipe, _scans(args, recipe))
+        measure_grooves(args, setup, _scans(args, setup))
         return
-    hidden = _hidden_section(recipe)
+    hidden = _hidden_section(setup)
     estimated = (*hidden.names, "withheld") if hidden else ()
-    columns = (*_SHOWN, *_SHOWN_FOR[recipe.bead.joint], "quality", *estimated, "reason")
+    columns = (*_SHOWN, *_SHOWN_FOR[setup.bead.joint], "quality", *estimated, "reason")
     if not (args.seam or args.csv or args.plot):
-        print_rows((row for row, _ in _measure(args, recipe, hidden)), args.json, columns)
+        print_rows((row for row, _ in _measure(args, setup, hidden)), args.json, columns)
         return
 
     from weld_monitor.cli import measure_seam
 
-    measured = list(_measure(args, recipe, hidden))
-    stretches, grades = measure_seam.survey(args, recipe, measured)
+    measured = list(_measure(args, setup, hidden))
+    stretches, grades = measure_seam.survey(args, setup, measured)
     if args.plot:
-        measure_seam.plot(args, recipe, measured, stretches, _scans(args, recipe))
+        measure_seam.plot(args, setup, measured, stretches, _scans(args, setup))
     if args.csv:
         write_csv(args.csv, (row for row, _ in measured))
     if args.seam:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.profile_options import Setup
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.recordings.tables import write_csv
@@ -21,8 +21,8 @@ _SHOWN = (
 )
 
 
-def _rows(recipe: Recipe, scans: Iterable[Scan]) -> Iterator[dict[str, Any]]:
-    gauge = GrooveGauge(recipe.bead, recipe.procedure.plate_thickness_mm)
+def _rows(setup: Setup, scans: Iterable[Scan]) -> Iterator[dict[str, Any]]:
+    gauge = GrooveGauge(setup.bead, setup.procedure.plate_thickness_mm)
     for scan in scans:
         groove = gauge.measure(scan.profile)
         if groove.reason.startswith(WRONG_UNIT):
@@ -31,11 +31,11 @@ def _rows(recipe: Recipe, scans: Iterable[Scan]) -> Iterator[dict[str, Any]]:
         yield place | {name: getattr(groove, name) for name in _FIELDS}
 
 
-def measure_grooves(args: argparse.Namespace, recipe: Recipe, scans: Iterable[Scan]) -> None:
+def measure_grooves(args: argparse.Namespace, setup: Setup, scans: Iterable[Scan]) -> None:
     for option in ("seam", "plot", "model"):
         if getattr(args, option):
             raise InputError(f"--{option} is for welded joints: leave it out for a groove")
-    rows: Iterable[dict[str, Any]] = _rows(recipe, scans)
+    rows: Iterable[dict[str, Any]] = _rows(setup, scans)
     if args.csv:
         write_csv(args.csv, rows := list(rows))
     print_rows(rows, args.json, _SHOWN)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from weld_monitor.app.recipe import Recipe
 from weld_monitor.cli.plots import save_figure
+from weld_monitor.cli.profile_options import Setup
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.senses.bead.geometry import BeadGeometry
@@ -34,7 +34,7 @@ def _along_seam(measured: Measured) -> tuple[list[BeadGeometry], np.ndarray | No
 
 
 def survey(
-    args: argparse.Namespace, recipe: Recipe, measured: Measured
+    args: argparse.Namespace, setup: Setup, measured: Measured
 ) -> tuple[list[Stretch], list[Grade]]:
     """Nothing unless the options ask for it, and the profiles have places."""
     beads, positions = _along_seam(measured)
@@ -44,10 +44,10 @@ def survey(
         )
     if positions is None or not (args.seam or args.plot):
         return [], []
-    limits = load_limits(recipe.bead.limits)
+    limits = load_limits(setup.bead.limits)
     stretches, grades = [], []
-    for weld in find_welds(beads, positions, recipe.bead):
-        graded, missed = weld.screen(limits, recipe.procedure.plate_thickness_mm)
+    for weld in find_welds(beads, positions, setup.bead):
+        graded, missed = weld.screen(limits, setup.procedure.plate_thickness_mm)
         stretches += sorted(weld.stretches + missed, key=attrgetter("start_mm"))
         grades += graded
     if not stretches:
@@ -59,7 +59,7 @@ def survey(
 
 def plot(
     args: argparse.Namespace,
-    recipe: Recipe,
+    setup: Setup,
     measured: Measured,
     stretches: list[Stretch],
     scans: Iterable[Scan],
@@ -78,9 +78,9 @@ def plot(
         )
     row, bead = candidates[len(candidates) // 2]
     scan = next(scan for scan in scans if scan.number == row["profile"])
-    profile = Scaling(recipe.bead).windowed(scan.profile)
+    profile = Scaling(setup.bead).windowed(scan.profile)
     title = f"{args.files[0].name}, profile {scan.number}"
     figure = plot_measurements(
-        title, profile, bead, recipe.bead.z_is_distance, *_along_seam(measured), stretches
+        title, profile, bead, setup.bead.z_is_distance, *_along_seam(measured), stretches
     )
     save_figure(args.plot, figure, dpi=110)

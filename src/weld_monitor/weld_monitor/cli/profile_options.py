@@ -5,22 +5,33 @@ import math
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.cli.destinations import add_force_option
 from weld_monitor.cli.sense_option import add_sense_option, recipe_with_sense, stream_of_sense
 from weld_monitor.core.errors import InputError, first_fault
+from weld_monitor.core.inference_settings import InferenceSettings
+from weld_monitor.core.procedure import Procedure
+from weld_monitor.core.settings import Section
 from weld_monitor.recordings.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, read_frames
 from weld_monitor.recordings.opening import is_plain_bag, open_recording
 from weld_monitor.recordings.profile_matrix import check_has_x
 from weld_monitor.recordings.profiles import Scan
 from weld_monitor.recordings.reading import is_table, read_scans, samples_of
 from weld_monitor.samples import CellState, Frame, Moment
-from weld_monitor.sensors.laser_line.spec import LaserLineSettings
+from weld_monitor.senses.bead.settings import BeadSettings
+
+_Section = TypeVar("_Section", bound=Section)
+
+
+class Setup(NamedTuple):
+    """The sections that measuring needs. Without --recipe, the others are never loaded."""
+
+    bead: BeadSettings = BeadSettings()
+    procedure: Procedure = Procedure()
+    inference: InferenceSettings = InferenceSettings()
 
 
 def positive(text: str) -> float:
@@ -51,10 +62,13 @@ def add_profile_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_option(parser, "an output file")
 
 
-def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Recipe:
-    """The recipe with each option that was given put over it."""
-    recipe = recipe_with_sense(args, "bead")
-    if args.laser or recipe.bead.laser:
+def setup_from(args: argparse.Namespace, thickness_mm: float | None = None, **bead: Any) -> Setup:
+    """The recipe's sections, with each option that was given put over them."""
+    setup = Setup()
+    if args.recipe or args.sense:
+        recipe = recipe_with_sense(args, "bead")
+        setup = Setup(recipe.bead, recipe.procedure, recipe.inference)
+    if args.laser or setup.bead.laser:
         if args.unit or args.pitch or args.z_down is not None:
             raise InputError("a laser's calibration fixes the unit and z: leave those options out")
         bead["z_down"], bead["cloud_unit"] = True, "m"
@@ -64,15 +78,16 @@ def recipe_from(args: argparse.Namespace, thickness_mm: float | None = None, **b
         bead["z_down"], bead["cloud_unit"] = _z_down(args), _cloud_unit(args)
     if args.window:
         bead["window_min_mm"], bead["window_max_mm"] = sorted(args.window)
-    sections = {"bead": bead, "procedure": {"plate_thickness_mm": thickness_mm}}
-    changed = {}
-    for name, values in sections.items():
-        section, given = getattr(recipe, name), {k: v for k, v in values.items() if v is not None}
-        try:
-            changed[name] = section.model_validate(section.model_dump() | given)
-        except ValidationError as error:
-            raise InputError(f"{name}: {first_fault(error)}; correct the option") from None
-    return recipe.model_copy(update=changed)
+    procedure = _changed("procedure", setup.procedure, {"plate_thickness_mm": thickness_mm})
+    return Setup(_changed("bead", setup.bead, bead), procedure, setup.inference)
+
+
+def _changed(name: str, section: _Section, options: dict[str, Any]) -> _Section:
+    given = {key: value for key, value in options.items() if value is not None}
+    try:
+        return section.model_validate(section.model_dump() | given)
+    except ValidationError as error:
+        raise InputError(f"{name}: {first_fault(error)}; correct the option") from None
 
 
 def holds_tables(path: Path) -> bool:
@@ -105,27 +120,29 @@ def _z_down(args: argparse.Namespace) -> bool | None:
     return True
 
 
-def scans_from(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
-    if args.laser or recipe.bead.laser:
-        return _camera_scans(args, recipe)
+def scans_from(args: argparse.Namespace, setup: Setup) -> Iterator[Scan]:
+    if args.laser or setup.bead.laser:
+        return _camera_scans(args, setup)
     if args.files[0].suffix.lower() in IMAGE_SUFFIXES | VIDEO_SUFFIXES:
         raise InputError(f"{args.files[0]} holds frames: give --laser with a calibration")
     if args.pitch and not is_table(args.files[0]):
         raise InputError("--pitch is for a lone matrix: set pitch_mm in recording.yaml")
     # A groove's corners are of use as columns too.
-    if is_table(args.files[0]) and not args.pitch and recipe.bead.joint != "groove":
+    if is_table(args.files[0]) and not args.pitch and setup.bead.joint != "groove":
         check_has_x(args.files[0])
-    return read_scans(args.files[0], _topic(args, recipe), args.pitch)
+    return read_scans(args.files[0], _topic(args, setup), args.pitch)
 
 
-def _camera_scans(args: argparse.Namespace, recipe: Recipe) -> Iterator[Scan]:
+def _camera_scans(args: argparse.Namespace, setup: Setup) -> Iterator[Scan]:
+    from weld_monitor.app.recipe_file import load_recipe
+    from weld_monitor.sensors.laser_line.spec import LaserLineSettings
     from weld_monitor.sensors.laser_line.stage import LaserLine
 
-    camera, calibration = recipe.camera, args.laser
-    if recipe.bead.laser:
-        named = load_recipe(args.recipe).sections.get(recipe.bead.laser)
+    camera, calibration = recipe_with_sense(args, "bead").camera, args.laser
+    if setup.bead.laser:
+        named = load_recipe(args.recipe).sections.get(setup.bead.laser)
         if not isinstance(named, LaserLineSettings):
-            raise InputError(f"the recipe has no laser_line section '{recipe.bead.laser}': add one")
+            raise InputError(f"the recipe has no laser_line section '{setup.bead.laser}': add one")
         camera, calibration = named, args.laser or named.calibration
     stage, numbers = LaserLine(camera, calibration), count()
     for path in args.files:
@@ -152,8 +169,8 @@ def _timed_frames(args: argparse.Namespace, path: Path) -> Iterator[tuple[float,
         raise InputError(f"{path} holds no frames: see what it holds with 'weld inspect'")
 
 
-def _topic(args: argparse.Namespace, recipe: Recipe) -> str | None:
+def _topic(args: argparse.Namespace, setup: Setup) -> str | None:
     """Unless one is named, the bag's only profile topic will do."""
     if args.sense and not (args.topic or is_table(args.files[0])):
         return stream_of_sense(args, args.files[0])
-    return args.topic or (recipe.bead.topic if args.recipe else None)
+    return args.topic or (setup.bead.topic if args.recipe else None)

@@ -3,12 +3,15 @@
 import argparse
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.core.errors import InputError
 from weld_monitor.recordings.opening import open_recording
 from weld_monitor.recordings.reading import StreamChoice
+
+# Recipes and the monitor take a while to import, so each function imports what it needs.
+if TYPE_CHECKING:
+    from weld_monitor.app.recipe import Recipe
 
 
 def add_sense_option(parser: argparse.ArgumentParser, kind: str) -> None:
@@ -16,8 +19,10 @@ def add_sense_option(parser: argparse.ArgumentParser, kind: str) -> None:
     parser.add_argument("--sense", type=str.lower, metavar="NAME", help=help)
 
 
-def recipe_with_sense(args: argparse.Namespace, kind: str) -> Recipe:
+def recipe_with_sense(args: argparse.Namespace, kind: str) -> "Recipe":
     """The recipe, with the section that --sense names as its section `kind`."""
+    from weld_monitor.app.recipe_file import load_recipe
+
     if args.sense and not args.recipe:
         raise InputError("--sense names a section of a recipe: give --recipe too")
     recipe = load_recipe(args.recipe or "")
@@ -37,6 +42,7 @@ def stream_of_sense(args: argparse.Namespace, path: Path) -> str | None:
     if not args.sense or len((recording := open_recording(path)).streams) == 1:
         return None
     from weld_monitor.app.layout import Layout
+    from weld_monitor.app.recipe_file import load_recipe
     from weld_monitor.app.streams import SensorStreams
 
     layout = Layout.of(load_recipe(args.recipe).changed(args.sense, enabled=True))

@@ -10,6 +10,7 @@ import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from weld_monitor.core import paths
 from weld_monitor.core.errors import InputError
@@ -17,8 +18,6 @@ from weld_monitor.samples import Header
 
 Buffer = bytes | memoryview
 
-# The standard messages that the monitor uses are the same in Humble and Jazzy.
-STORE = get_typestore(Stores.ROS2_HUMBLE)
 _AUDIO_COMMON = {
     "audio_common_msgs/msg/AudioData": "uint8[] data",
     "audio_common_msgs/msg/AudioDataStamped": (
@@ -34,6 +33,18 @@ _DTYPES = {"byte": "uint8", "char": "uint8"}
 _registering = threading.RLock()
 
 
+@cache
+def _standard_types() -> Typestore:
+    # Those that the monitor uses are the same in Humble and Jazzy.
+    return get_typestore(Stores.ROS2_HUMBLE)
+
+
+def store() -> Typestore:
+    """The known types. They are slow to load, and commands that read plain files need none."""
+    with _registering:
+        return _standard_types()
+
+
 def _source(type_name: str) -> str | None:
     package, _, name = type_name.partition("/msg/")
     path = paths.MESSAGE_DEFINITIONS / f"{name}.msg"
@@ -46,26 +57,26 @@ def _source(type_name: str) -> str | None:
 def definition(type_name: str) -> Any:
     """A type's rosbags Msgdef. It is registered, with those within it, when first needed."""
     with _registering:
-        if type_name not in STORE.fielddefs:
+        if type_name not in store().fielddefs:
             source = _source(type_name)
             if source is None:
                 raise InputError(f"the message type {type_name} is unknown; choose another topic")
-            STORE.register(get_types_from_msg(source, type_name))
-        for _, field in STORE.fielddefs[type_name][1]:
+            store().register(get_types_from_msg(source, type_name))
+        for _, field in store().fielddefs[type_name][1]:
             node, detail = element(field)
             if node == Nodetype.NAME:
                 definition(detail)
-        return STORE.get_msgdef(type_name)
+        return store().get_msgdef(type_name)
 
 
 def is_known(type_name: str) -> bool:
-    return type_name in STORE.fielddefs or _source(type_name) is not None
+    return type_name in store().fielddefs or _source(type_name) is not None
 
 
 def definition_text(type_name: str) -> str:
     """The definition as a bag stores it, with those of the types within it."""
     definition(type_name)
-    return STORE.generate_msgdef(type_name, ros_version=2)[0]
+    return store().generate_msgdef(type_name, ros_version=2)[0]
 
 
 def is_array(field: Any) -> bool:
@@ -89,7 +100,7 @@ def deserialise(type_name: str, data: Buffer) -> Any:
     """The arrays of the result are views of `data`."""
     definition(type_name)
     try:
-        return STORE.deserialize_cdr(memoryview(data), type_name)
+        return store().deserialize_cdr(memoryview(data), type_name)
     except SerdeError:
         raise InputError(
             f"a {type_name} message is cut short or has other fields; "
@@ -99,16 +110,12 @@ def deserialise(type_name: str, data: Buffer) -> Any:
 
 def serialise(type_name: str, message: Any) -> bytes:
     # rclpy publishes only `bytes`. Filling a BytesIO in place gives one with no second copy.
-    layout = definition(type_name)
-    stream = io.BytesIO(bytes(4 + layout.getsize_cdr(0, message, STORE)))
+    layout, types = definition(type_name), store()
+    stream = io.BytesIO(bytes(4 + layout.getsize_cdr(0, message, types)))
     with stream.getbuffer() as view:
         view[:4] = _LITTLE_ENDIAN_CDR
-        layout.serialize_cdr_le(view[4:], 0, message, STORE)
+        layout.serialize_cdr_le(view[4:], 0, message, types)
     return stream.getvalue()
-
-
-_HeaderMessage: Any = STORE.types["std_msgs/msg/Header"]
-_TimeMessage: Any = STORE.types["builtin_interfaces/msg/Time"]
 
 
 def header_from(message: Any) -> Header:
@@ -116,7 +123,8 @@ def header_from(message: Any) -> Header:
 
 
 def header_message(header: Header) -> Any:
-    return _HeaderMessage(_TimeMessage(*divmod(header.stamp_ns, 1_000_000_000)), header.frame_id)
+    stamp = definition("builtin_interfaces/msg/Time").cls(*divmod(header.stamp_ns, 1_000_000_000))
+    return definition("std_msgs/msg/Header").cls(stamp, header.frame_id)
 
 
 def build(type_name: str, values: Mapping[str, Any]) -> Any:

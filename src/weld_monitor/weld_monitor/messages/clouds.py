@@ -1,6 +1,7 @@
 """Laser profiles as PointCloud2: metres on the wire, the line along x or y."""
 
 import math
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -22,8 +23,12 @@ _DTYPES = {
     for datatype, code in ((_FLOAT32, "f4"), (_FLOAT64, "f8"))
     for order in "<>"
 }
-_PointField: Any = cdr.STORE.types["sensor_msgs/msg/PointField"]
-_XYZ = [_PointField(name, 4 * index, _FLOAT32, 1) for index, name in enumerate("xyz")]
+
+
+@cache
+def _xyz_fields() -> list[Any]:
+    field = cdr.definition("sensor_msgs/msg/PointField").cls
+    return [field(name, 4 * index, _FLOAT32, 1) for index, name in enumerate("xyz")]
 
 
 def _column(cloud: Any, name: str, row_step: int) -> np.ndarray | None:
@@ -116,7 +121,7 @@ def cloud_from_profile(profile: Profile) -> Any:
         header=cdr.header_message(profile.header),
         height=len(lines),
         width=width,
-        fields=_XYZ,
+        fields=_xyz_fields(),
         is_bigendian=False,
         point_step=12,
         row_step=12 * width,

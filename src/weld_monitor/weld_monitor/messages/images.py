@@ -33,7 +33,7 @@ _ENCODINGS = {
         for bits in (8, 16)
     },
     **{
-        f"{bits}UC{n}": (f"u{bits // 8}", n, "BGRA2BGR" * (n == 4))
+        f"{bits}UC{n}": (f"u{bits // 8}", n, "BGRA2BGR" if n == 4 else "")
         for bits in (8, 16)
         for n in (1, 3, 4)
     },

@@ -138,7 +138,7 @@ def _differ(type_name: str, stored: Definition, today: Definition) -> bool:
     store = _store(type_name, stored)
     if isinstance(store, str):
         return False
-    return _layout(store, type_name) != _layout(cdr.STORE, type_name)
+    return _layout(store, type_name) != _layout(cdr.store(), type_name)
 
 
 def _layout(store: Typestore, type_name: str) -> list[Any]:

@@ -1,5 +1,6 @@
 """A table of profiles, as a profiler's driver would send them: with z as distance."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from weld_monitor.samples import Profile
 PROFILE_RATE_HZ = 50.0
 _PROFILES_LOOKED_AT = 50
 _FEWEST_POINTS = 24
+# No profiler is this near to the work, so a table that comes this low holds heights.
+_NEAR_ZERO_MM = 2.0
 _FLAT_MM = 0.15
 _CLEAR_RISE_MM = 0.5
 
@@ -102,12 +105,18 @@ class ProfileTable:
         return np.arange(count) / rate_hz, assumed
 
     def _z_down(self) -> tuple[bool, str]:
-        """Unless stated, z is height, or a sensor's raw distance if all of it is far above 0."""
+        """Unless stated, z is height if it comes down to 0, and distance if it stays far above."""
         if self._settings.z:
             return self._settings.z == "down", ""
         every = len(self._scans) // _PROFILES_LOOKED_AT + 1
         profiles = [scan.profile for scan in self._scans[::every] if len(scan.profile.z)]
-        z_down = all(profile.z.min() > FAR_FROM_ZERO_MM for profile in profiles)
+        lowest_mm = min((profile.z.min() for profile in profiles), default=math.inf)
+        if _NEAR_ZERO_MM < lowest_mm <= FAR_FROM_ZERO_MM:
+            raise InputError(
+                f"{self._path} has a lowest z of {lowest_mm:.1f} mm, which may be a height or a "
+                "distance from the sensor: say 'z: up' or 'z: down' for it in recording.yaml"
+            )
+        z_down = bool(lowest_mm > FAR_FROM_ZERO_MM)
         meaning = "distance from the sensor" if z_down else "height"
         if _shows_only_hollows(profiles, z_down):
             raise InputError(

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from weld_monitor.core.decisions import Finding, WeldSummary
+from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.torch_path import TorchPath
 from weld_monitor.supervisor.along import AlongWatch, Reading
 from weld_monitor.supervisor.arc_faults import SENSOR_FAULT
@@ -45,13 +46,16 @@ class AfterWeld:
         self._ended_s = self._now_s = started_s
         self._is_from_files = False
 
-    def hear(self, reading: Reading, is_placed: bool = True, is_bare: bool = False) -> None:
+    def hear(self, reading: Reading, is_placed: bool = True) -> None:
         traits = self._senses[reading.sense].traits
-        self._bare[reading.sense].add(reading.place_mm, is_bare)
         if traits.wall and "height_mm" in reading.measures:
             self._heights[reading.sense].add(reading.place_mm, reading.measures["height_mm"])
         if self._has_lead and is_placed:
             self._fill.hear(reading, traits)
+
+    def follow_bead(self, evidence: Evidence, reading: Reading) -> None:
+        """Takes a profiler's samples from all of the seam, its ramps included."""
+        self._bare[reading.sense].add(reading.place_mm, evidence)
 
     def open(self, watched: WeldSummary, now_s: float, is_from_files: bool) -> bool:
         """Takes the summary of the weld as it was watched. Says whether a scan is due."""
@@ -113,8 +117,9 @@ class AfterWeld:
         for evidence, place_mm, is_in_full in scan_map.samples:
             time_s, defects = place_mm / plan.procedure.travel_speed_mm_s, evidence.defects
             reading = Reading(name, time_s, place_mm, evidence.measures)
+            self.follow_bead(evidence, reading)
             if evidence.shows_bare_plate():
-                self.hear(reading, is_placed, is_bare=True)
+                self.hear(reading, is_placed)
                 continue
             pace.hear(evidence, time_s)
             if is_in_full:
@@ -134,7 +139,7 @@ class AfterWeld:
             self._doubt(name, doubt)
 
     def _judge_bare_plate(self) -> None:
-        """A short break in the bead costs little coverage. It may also be a flush butt weld."""
+        """A short break in the bead costs little coverage."""
         for name, bare in self._bare.items():
             if span_mm := bare.first(self._welded, self._senses[name].traits.ramp_mm):
                 self._doubt(

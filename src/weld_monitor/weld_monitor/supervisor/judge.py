@@ -87,9 +87,11 @@ class Judge:
         reading = Reading(name, shown_s, middle_mm, evidence.measures, is_followed, steady_from_s)
         if is_main and phase != Phase.CRATER:
             health.expect_judgement(evidence)
+        if traits.nominal_bead and zone != Zone.UNWELDED:
+            self._after_weld.follow_bead(evidence, reading)
         if not is_ok:
             if is_main and evidence.shows_bare_plate():
-                self._after_weld.hear(reading, is_bare=True)
+                self._after_weld.hear(reading)
             return None
         if not is_main and zone == Zone.UNWELDED and not self._may_be_lit(evidence, torch_s):
             return None

@@ -43,8 +43,11 @@ class Limit(Section):
     short: bool = False
 
     def size(self, thickness: float, width: float, throat: float) -> float:
-        size = self.base + (self.t and self.t * thickness) + (self.b and self.b * width)
-        size += self.a and self.a * throat
+        """`t`, `b` and `a` are the standard's letters. A size that has no share may be unknown."""
+        size = self.base
+        for share, whole in ((self.t, thickness), (self.b, width), (self.a, throat)):
+            if share:
+                size += share * whole
         return size if self.max is None else min(size, self.max)
 
 

@@ -17,7 +17,7 @@ _VOTE_EVERY_S = 0.1  # of a scan
 _VOTES = 3
 
 
-class _Reading:
+class _Direction:
     """The welds as they look if z runs one way. The lag is where an unbroken bead begins."""
 
     def __init__(self, settings: BeadSettings, z_down: bool) -> None:
@@ -54,22 +54,22 @@ class BeadScout:
         # A groove's teacher finds the direction itself.
         stated = settings.z_is_distance if settings.joint == "groove" else settings.stated_z_down
         directions = (True, False) if stated is None else (stated,)
-        self._readings = {z_down: _Reading(settings, z_down) for z_down in directions}
+        self._directions = {z_down: _Direction(settings, z_down) for z_down in directions}
         self._voted: dict[int, float] = {}  # where, or in a scan when
 
     def study(self, weld: int, profile: Profile, command: WeldCommand, now_s: float) -> None:
         at_mm, line = command.position_mm, profile.lines()[-1]
         reached, every = (now_s, _VOTE_EVERY_S) if self._scans else (at_mm, _VOTE_EVERY_MM)
         is_due = weld not in self._voted or reached - self._voted[weld] >= every
-        if votes := is_due and len(self._readings) > 1:
+        if votes := is_due and len(self._directions) > 1:
             self._voted[weld] = reached
-        for reading in self._readings.values():
-            if votes or (self._needs_lag and not reading.has_found_bead(weld, at_mm)):
-                reading.study(weld, line, at_mm, votes)
+        for direction in self._directions.values():
+            if votes or (self._needs_lag and not direction.has_found_bead(weld, at_mm)):
+                direction.study(weld, line, at_mm, votes)
 
     def conclude(self) -> Taught:
-        z_down = max(self._readings, key=lambda each: self._readings[each].beads)
-        chosen, other = self._readings[z_down], self._readings.get(not z_down)
+        z_down = max(self._directions, key=lambda each: self._directions[each].beads)
+        chosen, other = self._directions[z_down], self._directions.get(not z_down)
         settings: dict[str, float] = {}
         notes = []
         if other and chosen.beads:

@@ -1,6 +1,7 @@
 """The bead stage: a laser profile in; its dimensions and what they say about the weld out."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
@@ -17,8 +18,8 @@ from weld_monitor.senses.bead.gauge import BeadGauge
 from weld_monitor.senses.bead.geometry import NO_BEAD, BeadGeometry
 from weld_monitor.senses.bead.height_swing import HeightSwing
 from weld_monitor.senses.bead.hidden import HiddenSection
-from weld_monitor.senses.bead.hollow import hollow_area_mm2
-from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LevelScreen, load_limits
+from weld_monitor.senses.bead.hollow import hollow_area_mm2, plate_step_mm
+from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, Check, LevelScreen, load_limits
 from weld_monitor.senses.bead.picture import draw_section
 from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
 from weld_monitor.senses.bead.settings import BeadSettings
@@ -38,6 +39,8 @@ FROZEN, FROZEN_REPEATS = "the profiler repeats its profiles", 3
 # An arc that is back within this much travel goes on with the same bead.
 _FLICKER_MM = 2.0
 _TOE_SOFTNESS_DEG = 4.0
+# The smallest step that can be told in a flat profile.
+_FLUSH_FLOOR_MM = 0.15
 # A hollow is a hole from this share of the thickness, or from this depth if that is not known.
 _HOLE_SHARE, _HOLE_MM = 0.4, 2.0
 
@@ -97,6 +100,11 @@ class BeadSense:
         self, sample: Profile, moment: Moment, start_mm: float, end_mm: float
     ) -> tuple[Evidence, BeadGeometry]:
         bead = self._gauge.measure(sample)
+        if is_flush := self._is_flush(bead):
+            step_mm = plate_step_mm(*self._gauge.upright(sample))
+            bead = replace(
+                bead, misalignment_mm=step_mm, underfill_mm=0.0, floor_mm=_FLUSH_FLOOR_MM
+            )
         self._latest = sample, bead
         under_way = self._seam.start_mm is not None
         # Until the laser reaches this weld, it may be looking at a tack or at the last weld.
@@ -116,7 +124,7 @@ class BeadSense:
         if self._hidden and bead.valid:
             measures |= self._hidden.estimate(bead, moment.cell).values
         signs = self._signs(bead, start_mm, end_mm)
-        status = Status.OK if bead.valid or signs.defects else Status.UNKNOWN
+        status = Status.OK if bead.valid or signs.defects or is_flush else Status.UNKNOWN
         evidence = Evidence(
             sample.header,
             SENSE,
@@ -127,6 +135,9 @@ class BeadSense:
             reasons=signs.reasons,
         )
         return evidence, bead
+
+    def _is_flush(self, bead: BeadGeometry) -> bool:
+        return self._settings.flush and bead.bare
 
     def _follow_arc(self, arc: Arc, position_mm: float, now_s: float) -> None:
         if arc != Arc.ON:
@@ -146,7 +157,8 @@ class BeadSense:
             return False
         # With no speed from the cell, no travel is counted while the arc is out.
         programmed_mm = (now_s - self._arc_out_s) * self._travel.programmed_mm_s
-        return (position_mm - self._arc_out_mm or programmed_mm) < _FLICKER_MM
+        travelled_mm = position_mm - self._arc_out_mm
+        return (travelled_mm if travelled_mm > 0 else programmed_mm) < _FLICKER_MM
 
     def _is_on_stop_ramp(self, position_mm: float) -> bool:
         """Whether the laser is near where the arc went out, as the torch runs on."""
@@ -169,31 +181,30 @@ class BeadSense:
         return passed or self._seam.settled(position_mm)
 
     def _signs(self, bead: BeadGeometry, start_mm: float, end_mm: float) -> Signs:
-        signs = Signs()
-        sunk = bead.underfill_mm > 0 and self._weld_is_due(end_mm)
-        humping = self._seam.hump_mm is not None
-        if not (bead.valid or sunk):
-            if humping and bead.bare:
+        signs, flush = Signs(), self._settings.flush
+        is_due = self._weld_is_due(end_mm)
+        is_sunk = bead.underfill_mm > 0 and is_due
+        # A flush weld has no bead whose rise and fall could be followed.
+        is_humping = self._seam.hump_mm is not None and not flush
+        if not (bead.valid or is_sunk or self._is_flush(bead)):
+            if is_humping and bead.bare:
                 signs.either("humping", True, self._humping_reason)
             return signs
-        settled = self._seam.settled(end_mm) and not self._is_on_stop_ramp(end_mm)
+        is_past_start = is_due if flush else self._seam.settled(end_mm)
+        is_between_ramps = is_past_start and not self._is_on_stop_ramp(end_mm)
         for name, check in self._screen.check(bead, start_mm, end_mm).items():
-            if not (settled or sunk or name in JUDGED_ON_RAMPS):
-                continue
-            if name == "toe_angle":
-                signs.below(name, "toe angle", check.size, check.limit, _TOE_SOFTNESS_DEG, "°")
-            else:
-                limit, softness = check.size - check.excess, bead.floor_mm / 2 + check.limit / 10
-                signs.above(name, spoken(name), check.size, limit, softness)
-        if settled or sunk:
-            depth = bead.underfill_mm if sunk else 0.0
+            if is_between_ramps or is_sunk or name in JUDGED_ON_RAMPS:
+                _add_imperfection(name, check, bead.floor_mm, signs)
+        if is_between_ramps or is_sunk:
+            depth = bead.underfill_mm if is_sunk else 0.0
             signs.above("burn_through", "a hollow of", depth, self._hole_mm, 0.15 * self._hole_mm)
             if "burn_through" in signs.reasons:
                 signs.drop("underfill")
-        if self._seam.settled(end_mm) and bead.valid:
-            signs.either("humping", humping, self._humping_reason)
-        if settled and bead.valid:
-            signs.either("necking", self._seam.neck_from_mm is not None, self._necking_reason)
+        if bead.valid and is_past_start and not flush:
+            signs.either("humping", is_humping, self._humping_reason)
+            if is_between_ramps:
+                signs.either("necking", self._seam.neck_from_mm is not None, self._necking_reason)
+        if is_between_ramps and not bead.sunk:
             self._add_departures(bead, signs)
         return signs
 
@@ -210,6 +221,14 @@ class BeadSense:
         most, step = self._settings.max_misalignment_mm, abs(bead.misalignment_mm)
         if most is not None and not math.isnan(step):
             signs.above("misalignment", "a step between the plates of", step, most, most / 4)
-        if most := self._settings.max_height_to_width:
+        if bead.valid and (most := self._settings.max_height_to_width):
             ratio = bead.height_mm / bead.width_mm
             signs.above("peaked_bead", "height over width", ratio, most, most / 40, unit="")
+
+
+def _add_imperfection(name: str, check: Check, floor_mm: float, signs: Signs) -> None:
+    if name == "toe_angle":
+        signs.below(name, "toe angle", check.size, check.limit, _TOE_SOFTNESS_DEG, "°")
+    else:
+        limit, softness = check.size - check.excess, floor_mm / 2 + check.limit / 10
+        signs.above(name, spoken(name), check.size, limit, softness)

@@ -34,6 +34,9 @@ class BeadSettings(SenseSection):
     joint: Joint = "bead"
     """What is welded: a bead on plate, a butt joint, a fillet or a WAAM wall. `groove` is the open
     joint ahead of the torch."""
+    flush: bool = False
+    """Whether a good butt weld is level with its plates. A flat profile is then judged. It could
+    also be an unwelded joint, so another sense must vouch."""
     lag_mm: float = Field(0.0, ge=-1000, le=1000)
     """How far the laser is behind the torch. For a groove it is negative: the laser leads."""
     scan: bool = False
@@ -156,8 +159,9 @@ class BeadSettings(SenseSection):
 
     @property
     def can_vouch(self) -> bool:
-        """With z the wrong way, a sunk seam reads as a good bead. A groove is no weld."""
-        return self.vouches and self.joint != "groove" and self.is_direction_settled
+        """With z the wrong way, a sunk seam reads as a good bead."""
+        sees_a_bead = self.joint != "groove" and not self.flush
+        return self.vouches and sees_a_bead and self.is_direction_settled
 
     @model_validator(mode="after")
     def _window_is_open(self) -> "BeadSettings":
@@ -187,6 +191,8 @@ class BeadSettings(SenseSection):
     def _keys_suit_their_use(self) -> "BeadSettings":
         if self.scan and self.lag_mm:
             raise ValueError("a profiler that scans does not ride with the torch: remove lag_mm")
+        if self.flush and (self.joint != "butt" or self.scan):
+            raise ValueError("flush needs joint: butt, and a profiler that trails the torch")
         if self.joint != "wall" and (self.layer_height_mm or self.max_waviness_mm):
             raise ValueError("layer_height_mm and max_waviness_mm need joint: wall")
         return self

@@ -123,6 +123,9 @@ class BeadTeacher:
 
     def conclude(self, folder: Path, keep_all: bool = False) -> Taught:
         welds = [self._welds[number] for number in range(max(self._welds, default=-1) + 1)]
+        if self._settings.flush:
+            note = "A flush weld has no nominal bead: bead.quality_level sets its limits."
+            return Taught({}, [0.0] * len(welds), [note])
         seen = [weld for weld in welds if len(weld.sections) >= _MIN_SECTIONS]
         if not seen and self._settings.scan:
             why = self._reason if welds else "no weld has one"
@@ -133,7 +136,8 @@ class BeadTeacher:
         if not seen:
             raise InputError(
                 f"no bead was measured in any weld ({self._reason}): check bead.joint and "
-                "bead.z_down with 'weld measure BAG --plot FILE'"
+                "bead.z_down with 'weld measure BAG --plot FILE', or set bead.flush for a flush "
+                "butt weld"
             )
         oddness = [self._oddness(weld, seen) if weld in seen else math.inf for weld in welds]
         good = [weld for weld, odd in zip(welds, oddness, strict=True) if odd <= 1] or seen
