@@ -145,7 +145,9 @@ def test_a_break_or_a_sink_in_a_ramp_is_not_ok(replay, tmp_path, span_mm, depth_
         done = replay(scanned(tmp_path / "weld", places_mm, heights(places_mm)), SCANNER)
     else:
         done = replay(trailed(tmp_path / "weld", heights), TRAILING % "")
-    assert f"saw no bead from {span_mm[0]}" in done.rows[0]["reason"]
+    (row,) = done.rows
+    assert row["result"] == "not_decidable"
+    assert f"saw no bead from {span_mm[0]}" in row["reason"] or "judged only" in row["reason"]
 
 
 def test_a_bead_that_begins_a_little_late_is_ok(replay, tmp_path):

@@ -8,6 +8,8 @@ from typing import Any
 
 def plain(value: Any) -> Any:
     """The value in JSON's types, with null for what was not measured."""
+    if type(value) in (str, int, bool):  # the commonest, and the tests below are slow
+        return value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, float):
