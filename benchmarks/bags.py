@@ -55,10 +55,10 @@ def row(what: str, unit: str, ours: float, peer: str | None = None, theirs: floa
 def rclpy_peers() -> dict[str, Callable[[], object]]:
     try:
         from rclpy.serialization import deserialize_message, serialize_message
-        from sensor_msgs.msg import Image, PointCloud2
+        from sensor_msgs.msg import Image
     except ImportError:
         return {}
-    image, cloud = encode(FRAME)[1], encode(PROFILE)[1]
+    image = encode(FRAME)[1]
 
     def encode_frame() -> object:
         message = Image(height=1024, width=1280, encoding="mono8", step=1280)
@@ -68,13 +68,12 @@ def rclpy_peers() -> dict[str, Callable[[], object]]:
     return {
         "decode Frame": lambda: deserialize_message(image, Image),
         "encode Frame": encode_frame,
-        "decode Profile": lambda: deserialize_message(cloud, PointCloud2),
     }
 
 
 def codec_rows() -> list[Row]:
     rows, peers = [], rclpy_peers()
-    for sample in (FRAME, PROFILE, EVIDENCE):
+    for sample in (FRAME, EVIDENCE):
         message, name = encode(sample), type(sample).__name__
         for what, work in {
             f"decode {name}": lambda message=message: decode(*message),

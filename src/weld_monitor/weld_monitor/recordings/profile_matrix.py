@@ -105,10 +105,12 @@ def matrix_rows(path: Path, pitch_mm: float | None = None) -> Iterator[MatrixRow
     with table_lines(path) as lines:
         for number, cells in _wide_rows(lines):
             is_titled = _values(cells[:1]) is None
-            may_be_x = cells[0].strip() == titles[0] if titles and is_titled else False
-            if (may_be_x or (x is None and not count)) and (header := _x_row(cells)):
+            repeats_titles = is_titled and titles[:1] == [cells[0].strip()]
+            is_before_heights = x is None and not count
+            first_height = len(titles) or int(is_titled)
+            if (repeats_titles or is_before_heights) and (header := _x_row(cells)):
                 titles, x = header
-            elif (z := _values(cells[len(titles) or is_titled :])) is not None:
+            elif (z := _values(cells[first_height:])) is not None:
                 leading = {
                     title: float(cell) if _is_number(cell) else math.nan
                     for title, cell in zip(titles, cells, strict=False)

@@ -66,9 +66,8 @@ def plot_measurements(
     """One section, and under it the whole seam if there is more than one profile."""
     rows = len(_ALONG) if len(beads) > 1 else 0
     figure = Figure(figsize=(10, 4.5 + 1.6 * rows), layout="constrained")
-    section, *along = figure.subplots(1 + rows, squeeze=False, height_ratios=[2.6] + [1] * rows)[
-        :, 0
-    ]
+    grid = figure.subplots(1 + rows, squeeze=False, height_ratios=[2.6] + [1] * rows)
+    section, *along = grid[:, 0]
     section.set_title(
         title if bead.valid else f"{title}: {bead.reason}", parse_math=False, wrap=True
     )

@@ -61,7 +61,8 @@ class BeadScout:
         at_mm, line = command.position_mm, profile.lines()[-1]
         reached, every = (now_s, _VOTE_EVERY_S) if self._scans else (at_mm, _VOTE_EVERY_MM)
         is_due = weld not in self._voted or reached - self._voted[weld] >= every
-        if votes := is_due and len(self._directions) > 1:
+        votes = is_due and len(self._directions) > 1
+        if votes:
             self._voted[weld] = reached
         for direction in self._directions.values():
             if votes or (self._needs_lag and not direction.has_found_bead(weld, at_mm)):

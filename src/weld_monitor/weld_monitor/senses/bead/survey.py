@@ -3,13 +3,21 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from weld_monitor.senses.bead.geometry import BeadGeometry
-from weld_monitor.senses.bead.iso5817 import JUDGED_ON_RAMPS, LEVELS, LevelScreen, Limits, Rule
+from weld_monitor.senses.bead.iso5817 import (
+    JUDGED_ON_RAMPS,
+    LEVELS,
+    Check,
+    LevelScreen,
+    Limits,
+    Rule,
+)
 from weld_monitor.senses.bead.seam import MAX_GAP_MM, SeamTracker
-from weld_monitor.senses.bead.settings import BeadSettings
+from weld_monitor.senses.bead.settings import BeadSettings, Level
 
 NOT_ASSESSED = "not assessed"
 BELOW_ALL = "below D"
@@ -91,55 +99,50 @@ class Weld:
         self, limits: Limits, thickness_mm: float | None
     ) -> tuple[list[Grade], list[Stretch]]:
         """A grade for each imperfection, and the stretches that miss the recipe's level."""
+        spans = list(pairwise(self._edges.tolist()))
         checks = {}
         for level in LEVELS:
             screen = LevelScreen(limits, level, self._settings, thickness_mm, self._length)
-            spans = zip(
-                self._beads, self._edges[:-1].tolist(), self._edges[1:].tolist(), strict=True
-            )
-            checks[level] = [screen.check(*span) for span in spans]
-        floor = float(np.nanmedian([bead.floor_mm for bead in self._beads]))
+            checks[level] = [
+                screen.check(bead, *span) for bead, span in zip(self._beads, spans, strict=True)
+            ]
         grades, stretches = [], []
         for rule in screen.rules:
-            name = rule.imperfection
-            judged = self._main | (name in JUDGED_ON_RAMPS)
-            found = {
-                level: [
-                    section.get(name) if due else None
-                    for section, due in zip(checks[level], judged, strict=True)
-                ]
-                for level in rule.levels
-            }
-            missed = {
-                level: self._spans(
-                    [check is not None and check.excess > 0 for check in found[level]]
-                )
-                for level in found
-            }
-            sizes = [check.size for check in next(iter(found.values()), []) if check]
-            level_met = next((level for level in LEVELS if not missed.get(level)), BELOW_ALL)
-            note = self._why_not(rule, thickness_mm, len(sizes) / max(judged.sum(), 1))
-            grades.append(
-                Grade(
-                    self._number,
-                    name,
-                    str(rule.reference),
-                    NOT_ASSESSED if note and level_met != BELOW_ALL else level_met,
-                    (min if name == "toe_angle" else max)(sizes, default=math.nan),
-                    math.nan if name == "toe_angle" else floor,
-                    note,
-                )
-            )
-            wanted = self._settings.quality_level
-            detail = f"beyond level {wanted}"
-            stretches += [
-                Stretch(self._number, name, *span, detail) for span in missed.get(wanted, [])
-            ]
+            grade, missing = self._grade(rule, checks, thickness_mm)
+            grades.append(grade)
+            stretches += missing
         unseen = "a profiler cannot see it"
         grades += [
             Grade(self._number, n, "", NOT_ASSESSED, note=unseen) for n in limits.not_assessed
         ]
         return grades, stretches
+
+    def _grade(
+        self, rule: Rule, checks: dict[Level, list[dict[str, Check]]], thickness_mm: float | None
+    ) -> tuple[Grade, list[Stretch]]:
+        """`checks` has, for each level, those of each section."""
+        name, wanted = rule.imperfection, self._settings.quality_level
+        judged = np.flatnonzero(self._main | (name in JUDGED_ON_RAMPS)).tolist()
+        sizes: dict[int, float] = {}
+        missed = {}
+        for level in rule.levels:
+            is_beyond = np.zeros(len(self._beads), bool)
+            for index in judged:
+                if check := checks[level][index].get(name):
+                    sizes[index], is_beyond[index] = check.size, check.excess > 0
+            missed[level] = self._spans(is_beyond)
+        met: str = next((level for level in LEVELS if not missed.get(level)), BELOW_ALL)
+        note = self._why_not(rule, thickness_mm, len(sizes) / max(len(judged), 1))
+        if note and met != BELOW_ALL:
+            met = NOT_ASSESSED
+        if name == "toe_angle":
+            worst, floor = min(sizes.values(), default=math.nan), math.nan
+        else:
+            worst = max(sizes.values(), default=math.nan)
+            floor = float(np.nanmedian([bead.floor_mm for bead in self._beads]))
+        grade = Grade(self._number, name, str(rule.reference), met, worst, floor, note)
+        detail = f"beyond level {wanted}"
+        return grade, [Stretch(self._number, name, *mm, detail) for mm in missed.get(wanted, [])]
 
     def _why_not(self, rule: Rule, thickness_mm: float | None, share_measured: float) -> str:
         if rule.imperfection.startswith("throat") and self._settings.throat_mm is None:

@@ -6,7 +6,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from weld_monitor.sensors.laser_line.stripe import find_line, grey
+from weld_monitor.sensors.laser_line.stripe import brightest_channel, find_line
 
 _THICKEST_LINE_PX = 31
 # A corner this near to the line is pulled towards it.
@@ -51,7 +51,7 @@ def on_one_line(points: np.ndarray, tolerance: float) -> np.ndarray:
 
 def find_view(name: str, pixels: np.ndarray, board: Board) -> View:
     """With no corners if the board is not found."""
-    pixels = grey(pixels)
+    pixels = brightest_channel(pixels)
     lines = find_line(pixels, runs_down=False), find_line(pixels, runs_down=True)
     line = max(lines, key=lambda points: np.count_nonzero(on_one_line(points, 3.0)))
     lit = _lit_by(line, pixels)

@@ -20,8 +20,8 @@ _MARGIN_PX = 5
 _FOOT_SHARE = 0.2
 
 
-def grey(pixels: np.ndarray) -> np.ndarray:
-    """The brightest channel, so that a laser of any colour keeps its contrast."""
+def brightest_channel(pixels: np.ndarray) -> np.ndarray:
+    """In place of grey, so that a laser of any colour keeps its contrast."""
     if pixels.ndim == 2:
         return np.ascontiguousarray(pixels)
     blue, green, red = cv2.split(pixels)
@@ -33,7 +33,7 @@ def find_line(pixels: np.ndarray, runs_down: bool) -> np.ndarray:
 
     For a line that runs down the frame, there is a point for each row.
     """
-    pixels = grey(pixels)
+    pixels = brightest_channel(pixels)
     if min(pixels.shape) < 4 * _SHRINK:
         return np.empty((0, 2))
     runs, threshold = _bright_runs(_shrunk(pixels, runs_down))

@@ -18,6 +18,7 @@ _MOST_KINK = 0.6
 _MOST_ROUGHNESS_SHARE = 0.02
 # A plate may bend by this share of the groove's depth.
 _BEND_SHARE = 0.02
+_LEAST_NEAR_SHARE = 0.4
 _ROUNDS = 3
 
 
@@ -55,11 +56,13 @@ def _grown(
     if len(x) < _FEWEST_POINTS:
         raise Unmeasurable(f"{NO_PLATE} beside the groove")
     count = min(count, len(x))
-    rounds, samples = 0, np.abs(x - x[0]) / np.median(np.abs(np.diff(x[: plate.points])))
+    rounds = 0
+    samples = np.abs(x - x[0]) / np.median(np.abs(np.diff(x[: plate.points])))
     while rounds < _ROUNDS:
         start = max(count - reach, 0)
         near = np.abs(z[start:] - line.slope * x[start:] - line.level) <= max(tolerance, slack)
-        end = int((near.cumsum() - 0.4 * samples[start:]).argmax()) + 1
+        # The plate ends where its points stop outweighing the stray and the missing ones.
+        end = int((near.cumsum() - _LEAST_NEAR_SHARE * samples[start:]).argmax()) + 1
         used = start + np.flatnonzero(near[:end])[-reach:]
         if len(used) < _FEWEST_POINTS:
             raise Unmeasurable(f"{NO_PLATE} beside the groove")
