@@ -1,7 +1,7 @@
 """Measures the electrical sense.
 
 Usage: python benchmarks/electrical.py [--quick | PART...] [--splits N]. With --quick it only times,
-in CPU time. The parts are speed, simulated, real and real_slow; the last two need WELD_DATA.
+in CPU time. The parts are speed, simulated and real_slow; the last needs WELD_DATA.
 """
 
 import argparse
@@ -63,7 +63,7 @@ def tallied(name, outcomes):
 
 def speed(_):
     seconds = 10
-    for transfer, rate_hz in (("", 100), ("pulsed", 2400), ("pulsed", 10_000), ("pulsed", 100_000)):
+    for transfer, rate_hz in (("", 100), ("pulsed", 10_000), ("pulsed", 100_000)):
         samples = list(weld_samples("good", 5000, seconds, transfer=transfer, rate_hz=rate_hz))
         times_s = []
         for _ in range(5):
@@ -74,7 +74,10 @@ def speed(_):
             for sample in samples:
                 sense.process(*sample)
             times_s.append(time.process_time() - start_s)
-        yield {"rate_hz": rate_hz, "percent_of_a_core": 100 * min(times_s) / seconds}
+        yield {
+            "work": f"The electrical sense at {rate_hz} Hz",
+            "percent_of_a_core": 100 * min(times_s) / seconds,
+        }
 
 
 def simulated(_):
@@ -116,10 +119,6 @@ def real_logs():
     return {f"{path.parts[-3]} {path.parts[-2]}": path for path in paths}
 
 
-def real(splits):
-    return by_split(real_logs(), splits)
-
-
 def real_slow(splits):
     """The same clips as a source would report them that gives means at 100 or 2 Hz."""
     for rate_hz in (2, 100):
@@ -136,11 +135,11 @@ def real_slow(splits):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, simulated, real, real_slow)}
+    parts = {part.__name__: part for part in (speed, simulated, real_slow)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
     parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--splits", type=int, default=6)
+    parser.add_argument("--splits", type=int, default=2)
     args = parser.parse_args()
     for name in ["speed"] if args.quick else args.parts:
         print(f"\n{name}")

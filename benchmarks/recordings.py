@@ -36,15 +36,20 @@ def read_all(path: Path) -> Iterable[object]:
 
 def row(what: str, path: Path, seconds: float, bare: Callable[[], Iterable[object]]) -> dict:
     bare_s, ours_s = min(cpu_s(bare), cpu_s(bare)), cpu_s(lambda: read_all(path))
-    return {"what": what, "cpu_s": ours_s, "times_real_time": seconds / ours_s, "bare_s": bare_s}
+    return {"what": what, "cpu_s": ours_s, "bare_s": bare_s, "times_real_time": seconds / ours_s}
 
 
 def rows(folder: Path, seconds: float, long_s: int, welds: int) -> Iterator[dict]:
     process = WeldProcess("good", 0, seconds, SetUp.numbered(0))
     write_files(SimulatedCell(process, 0, full_size=True), folder / "weld")
     video, table = folder / "weld/camera.avi", folder / "weld/profiler.csv"
-    yield row("Huffyuv, 1280x1024", video, seconds, lambda: av.open(str(video)).decode(video=0))
-    yield row("1280-point profiles", table, seconds, lambda: table_scans(table))
+    yield row(
+        f"Lossless video, {process.end_s:g} s",
+        video,
+        process.end_s,
+        lambda: av.open(str(video)).decode(video=0),
+    )
+    yield row(f"Profiles, {process.end_s:g} s", table, process.end_s, lambda: table_scans(table))
 
     noise = np.random.default_rng(0).normal(0, 0.1, long_s * 44100)
     sound, log = folder / "long.wav", folder / "long.csv"
@@ -59,13 +64,13 @@ def rows(folder: Path, seconds: float, long_s: int, welds: int) -> Iterator[dict
         for file in (video, table, sound, log):
             (weld / f"{file.stem}_{file.suffix[1:]}{file.suffix}").symlink_to(file)
     found_s = cpu_s(lambda: find_recordings([folder / "batch"]))
-    yield {"what": f"finding {welds} weld folders", "cpu_s": found_s}
+    yield {"what": f"Finding {welds} weld folders", "cpu_s": found_s}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    sizes = (1.0, 30, 20) if parser.parse_args().quick else (4.0, 600, 200)
+    sizes = (1.0, 30, 20) if parser.parse_args().quick else (2.8, 600, 200)
     with tempfile.TemporaryDirectory() as folder:
         print_rows(rows(Path(folder), *sizes), as_json=False)
 

@@ -1,7 +1,7 @@
 """Measures the sound sense.
 
 Usage: python benchmarks/sound.py [--quick | PART...]. With --quick it only times, in CPU time.
-The parts are speed, pitch, arc, splice, classifier, teaching, and those of sound_labelled.py.
+The parts are speed, pitch, arc, teaching, and those of sound_labelled.py.
 Those on real sound need WELD_DATA. No simulated seed here trained a shipped model.
 """
 
@@ -26,27 +26,14 @@ from sound_labelled import PARTS as REAL_WELDS  # noqa: E402
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
 from weld_monitor.core.decisions import Trims  # noqa: E402
-from weld_monitor.core.evidence import ANOMALY, GOOD  # noqa: E402
-from weld_monitor.recordings.labels import Span  # noqa: E402
+from weld_monitor.core.evidence import GOOD  # noqa: E402
 from weld_monitor.samples import Moment  # noqa: E402
-from weld_monitor.senses.sound import descriptor  # noqa: E402
 from weld_monitor.senses.sound.findings import ARC  # noqa: E402
-from weld_monitor.senses.sound.recording import MonoRecording  # noqa: E402
 from weld_monitor.senses.sound.sense import SoundSense  # noqa: E402
-from weld_monitor.sim.scenarios import DEFECTS  # noqa: E402
 
-ON_REAL_SOUND = ("arc", "splice", "classifier")
 AUDIBLE = ("burn_through", "contamination", "gas_loss")
 TRIMS = [Trims(), Trims(wire_feed_percent=15, voltage_v=1.5)]
 TRIMS.append(Trims(wire_feed_percent=-15, voltage_v=-1.5, travel_speed_percent=15))
-
-
-def real(name):
-    return made.recorded(Path(os.environ["WELD_DATA"]) / "audio" / name)
-
-
-def sticks(pattern):
-    return [real(path) for path in sorted(Path(os.environ["WELD_DATA"]).glob(pattern))]
 
 
 def least_cpu_s(work, repeats=7):
@@ -64,7 +51,8 @@ def speed():
     seconds = 10
     samples = made.weld_sound("good", 5000, seconds)[0]
 
-    def stream(model, size):
+    def stream(model):
+        size = RATE_HZ // 50
         chunks = [
             (made.as_sound(samples[at : at + size]), Moment((at + size) / RATE_HZ))
             for at in range(0, len(samples), size)
@@ -72,9 +60,9 @@ def speed():
         sense = SoundSense(Recipe(sound={"model": model}).sound)
         return least_cpu_s(lambda: [sense.process(*chunk) for chunk in chunks])
 
-    def recompute(window_s, everything):
+    def recompute(everything):
         for end in range(RATE_HZ, RATE_HZ + len(samples), RATE_HZ // 10):
-            window = looped[end - round(window_s * RATE_HZ) : end]
+            window = looped[end - RATE_HZ // 2 : end]
             librosa.power_to_db(librosa.feature.melspectrogram(y=window, sr=RATE_HZ))
             if everything:
                 librosa.feature.rms(y=window)
@@ -83,16 +71,13 @@ def speed():
 
     looped = np.tile(samples, 2)
     costs = {
-        "stage, 20 ms chunks": stream("", 882),
-        "stage, 100 ms chunks": stream("", 4410),
-        "stage and model, 20 ms chunks": stream("sim-sound", 882),
-        "librosa, 0.5 s: mel alone": least_cpu_s(lambda: recompute(0.5, False), 3),
-        "librosa, 1 s: mel alone": least_cpu_s(lambda: recompute(1, False), 3),
-        "librosa, 0.5 s: mel, level, ACF, onsets": least_cpu_s(lambda: recompute(0.5, True), 3),
+        "The sound sense": stream(""),
+        "The same with a model": stream("sim-sound"),
+        "librosa: mel spectrogram": least_cpu_s(lambda: recompute(False), 3),
+        "librosa: also level, autocorrelation, onsets": least_cpu_s(lambda: recompute(True), 3),
     }
     for name, cpu_s in costs.items():
-        ratio = cpu_s / costs["stage, 20 ms chunks"]
-        yield {"work": name, "percent_of_a_core": 100 * cpu_s / seconds, "to_the_first": ratio}
+        yield {"work": name, "percent_of_a_core": 100 * cpu_s / seconds}
 
 
 def pitch():
@@ -120,63 +105,11 @@ def arc():
         yield row | {"x10, clipped": str(made.found(made.hear(clipped), ARC))}
 
 
-def splice():
-    welds, waam = sticks("audio/smaw/240905*"), real("waam/layer.wav")
-    rng = np.random.default_rng(0)
-    for index, weld in enumerate(welds):
-        with tempfile.TemporaryDirectory() as folder:
-            model, _ = made.teach(welds[:index] + welds[index + 1 :], Path(folder))
-            scores = [heard.anomaly_score for _, heard in made.hear(weld, model=model)]
-            first_s, alarm_s = [], []
-            for at_s, from_s in rng.uniform((2, 5), (12, 19), (10, 2)):
-                sound = made.spliced(weld, waam, at_s, from_s)[: round((at_s + 2) * RATE_HZ)]
-                windows = made.hear(sound, model=model)
-                first_s.append(min(h.end_s for _, h in windows if h.label == ANOMALY) - at_s)
-                alarm_s.append(
-                    min(s.alarm_s for s in made.stretches(windows, model) if s.alarm_s) - at_s
-                )
-        yield {
-            "left_out": index,
-            "highest_score": np.nanmax(scores),
-            "first_label_s": f"{np.median(first_s):.2f}, at most {max(first_s):.2f}",
-            "alarm_s": f"{np.median(alarm_s):.2f}, at most {max(alarm_s):.2f}",
-        }
-
-
-def classifier():
-    """Learns from 60 simulated welds, and is tested on 80 others with real shop noise added."""
-    from weld_monitor.training.audio.classifiers import NETWORK
-    from weld_monitor.training.audio.examples import Examples, window_examples
-    from weld_monitor.training.audio.search import Search
-
-    def examples(seeds, noise):
-        for seed in seeds:
-            scenario = (GOOD, *AUDIBLE)[seed % 4]
-            samples, onset_s = made.weld_sound(scenario, seed, 6)
-            if noise is not None:
-                samples = made.mixed(samples, np.roll(noise, 9973 * seed), 10)
-            spans = [Span(Path(), GOOD, 0.8, onset_s or 5.7)]
-            spans += [Span(Path(), DEFECTS[scenario], onset_s, 5.7)] if onset_s else []
-            clock = np.array([[0, 6], [0, 6]])
-            recording = MonoRecording(Path(str(seed)), made.as_sound(samples), clock)
-            yield from window_examples(recording, spans, seed)
-
-    train = Examples.gather(examples(range(60), None))
-    test = Examples.gather(examples(range(5000, 5080), real("waam/no-arc.wav")))
-    fitted = Search(train, descriptor.ASPECTS, 2).fit(NETWORK, np.arange(len(train.labels)))
-    wrong = fitted.pipeline.predict(test.clean) != test.labels
-    yield {
-        "windows": len(wrong),
-        "errors": int(wrong.sum()),
-        "errors_or_unknown": int((wrong | fitted.unknown(test.clean)).sum()),
-    }
-
-
 def alarm_table(name, models):
     """For each scenario, how many welds the supervisor warns of and stops. Models are by set-up."""
     for scenario in (GOOD, *AUDIBLE):
         reactions = []
-        for (setup, model), seed in product(models.items(), range(100 if scenario == GOOD else 10)):
+        for (setup, model), seed in product(models.items(), range(50 if scenario == GOOD else 10)):
             trims = TRIMS[seed % 3] if scenario == GOOD else Trims()
             windows = made.hear(
                 made.weld_sound(scenario, 6000 + seed, 8, setup, trims)[0], model=model
@@ -203,16 +136,14 @@ def teaching():
 
 
 def main():
-    parts = {f.__name__: f for f in (speed, pitch, arc, splice, classifier, teaching, *REAL_WELDS)}
+    parts = {f.__name__: f for f in (speed, pitch, arc, teaching, *REAL_WELDS)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
     parser.add_argument("--quick", action="store_true")
     args = parser.parse_args()
     for name in ["speed"] if args.quick else args.parts:
         print(f"\n{name}")
-        if name in (*ON_REAL_SOUND, *(part.__name__ for part in REAL_WELDS)) and not os.environ.get(
-            "WELD_DATA"
-        ):
+        if parts[name] in (arc, *REAL_WELDS) and not os.environ.get("WELD_DATA"):
             print("skipped: set WELD_DATA to the folder of real recordings")
         else:
             print_rows(parts[name](), as_json=False)
