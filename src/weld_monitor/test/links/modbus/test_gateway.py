@@ -18,7 +18,7 @@ from weld_monitor.core.bus import Bus, Caller
 from weld_monitor.core.decisions import Action, Trims, Verdict
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.session import ControllerSession
-from weld_monitor.links.modbus.gateway import Gateway, Panel
+from weld_monitor.links.modbus.gateway import Gateway, RegisterMap
 from weld_monitor.links.modbus.protocol import answer
 from weld_monitor.links.modbus.server import MAX_CONNECTIONS
 from weld_monitor.samples import Arc
@@ -203,7 +203,7 @@ def test_a_bad_request_gets_its_exception_and_changes_nothing(cell):
 
 @given(st.sampled_from([1, 2, 3, 4, 5, 6, 15, 16, 23]), st.binary(max_size=20))
 def test_any_request_gets_an_answer(function, data):
-    panel = Panel(ControllerSession(Bus(), "modbus", 1), "gateway", recipe().gateway)
+    panel = RegisterMap(ControllerSession(Bus(), "modbus", 1), "gateway", recipe().gateway)
     assert answer(panel, bytes([function]) + data, "127.0.0.1")[0] & 0x7F == function
 
 
