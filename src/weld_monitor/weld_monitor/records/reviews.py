@@ -28,7 +28,7 @@ class Review(BaseModel):
     format_version: Literal[1] = 1
     reviewed: datetime = Field(default_factory=lambda: datetime.now(timezone.utc))
     by: str = Field(min_length=1, max_length=100)
-    label: str = Field(pattern=r"^\w{1,64}$")  # good, or the defect's name
+    label: str = Field(pattern=r"^\w+$", max_length=64)  # good, or the defect's name
     start_mm: float | None = Field(None, ge=0, allow_inf_nan=False)
     end_mm: float | None = Field(None, ge=0, allow_inf_nan=False)
     note: str = Field("", max_length=2000)

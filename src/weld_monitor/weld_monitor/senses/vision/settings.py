@@ -10,7 +10,8 @@ DEFAULT_MODEL = "tig-ss304"
 FEATURE_MODEL = "look-features"
 WHOLE_FRAME = "frame"
 _ROUNDING = 1e-6
-_Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
+# With the length in the pattern, compiling it for Unicode would cost each process 6 MB.
+_Name = Annotated[str, Field(pattern=r"^\w+$", max_length=64)]
 
 
 class RegionSettings(Section):

@@ -21,7 +21,7 @@ class CameraSettings(NamedSection):
     """Whether a file or folder starts again at its end."""
     device_size: str = Field(default="", pattern=r"^(\d{2,5}x\d{2,5})?$")
     """The size to ask of a V4L2 device, such as 1280x1024. Empty keeps its present size."""
-    device_format: str = Field(default="", pattern=r"^\w{0,32}$")
+    device_format: str = Field(default="", pattern=r"^\w*$", max_length=32)
     """The FFmpeg name of the format to ask of a V4L2 device, such as gray16le or mjpeg."""
     bit_depth: int = Field(default=0, ge=0, le=32)
     """The bits that a deep frame really uses. 0 learns 10, 12, 14 or 16 from the frames."""
