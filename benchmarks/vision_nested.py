@@ -1,7 +1,7 @@
 """Whether any quick design names the frames of $WELD_DATA/ss304 better than that of tig-ss304.
 
 Runs are left out in an outer loop, and an inner one chooses the design. Needs the `train` extra.
-docs/vision.md gives the method.
+It takes minutes. The card of tig-ss304 holds the result.
 """
 
 import argparse
@@ -18,6 +18,7 @@ limit_libraries()
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
+from vision_nested_choice import left_out_logits, nested_choice  # noqa: E402
 from vision_nested_features import TEACHER, Front, pooled_features  # noqa: E402
 from vision_nested_heads import HEADS  # noqa: E402
 
@@ -26,7 +27,6 @@ from weld_monitor.core.intervals import percentile_interval, resampled_runs  # n
 from weld_monitor.core.progress import progress  # noqa: E402
 from weld_monitor.inference.model import CARD_FILE, load_model  # noqa: E402
 from weld_monitor.training.evaluation.folds import folds_by_run  # noqa: E402
-from weld_monitor.training.evaluation.nested import left_out_logits, nested_choice  # noqa: E402
 from weld_monitor.training.evaluation.scores import Predictions, score  # noqa: E402
 from weld_monitor.training.vision.examples import load_examples  # noqa: E402
 from weld_monitor.training.vision.layouts import find_recordings  # noqa: E402

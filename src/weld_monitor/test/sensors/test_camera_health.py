@@ -4,9 +4,9 @@ import pytest
 
 from weld_monitor.core.evidence import Status
 from weld_monitor.core.frozen import LOOPED
+from weld_monitor.recordings.images import read_frames
 from weld_monitor.samples import Header
 from weld_monitor.sensors.camera.health import ViewCheck
-from weld_monitor.sensors.camera.sources import read_frames
 from weld_monitor.sim.camera import SimCamera
 from weld_monitor.sim.camera_sets import weld_stills
 from weld_monitor.sim.process import Truth

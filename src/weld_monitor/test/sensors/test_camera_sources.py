@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.recordings.images import read_frames
 from weld_monitor.sensors.camera import gstreamer, sources
 from weld_monitor.sensors.camera.settings import CameraSettings
-from weld_monitor.sensors.camera.sources import live_frames, read_frames
+from weld_monitor.sensors.camera.sources import live_frames
 
 DEEP = np.random.default_rng(0).integers(0, 4096, (24, 32), np.uint16)
 needs_gstreamer = pytest.mark.skipif(

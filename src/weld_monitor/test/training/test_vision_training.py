@@ -58,7 +58,9 @@ def test_a_trained_model_classifies_new_frames_and_is_kept(weld, data, tmp_path)
 def test_evaluate_judges_every_frame_and_writes_a_page(weld, data, tmp_path):
     (row,) = weld("evaluate", data, "--folds", 2, "-o", tmp_path / "page.html", *QUICK).rows
     assert (row["samples"], row["runs"], row["forced_accuracy"]) == (24, 8, 1)
-    assert "burn_through" in (tmp_path / "page.html").read_text()
+    page = (tmp_path / "page.html").read_text()
+    assert "burn_through" in page
+    assert f"<td>{row['forced_accuracy']:.1%}</td>" in page
 
 
 def test_a_fit_learns_nothing_from_the_examples_left_out(data, random_stems):

@@ -103,5 +103,6 @@ def report(rows: Iterable[Row], as_json: bool, columns: list[str]) -> int:
     """Prints the rows. The exit status is 1 if an engine failed."""
     listed = list(rows)
     failed = not all(row["passed"] for row in listed)
-    print_rows(listed, as_json, ["model", "engine", *columns, *["error"] * failed])
-    return int(failed)
+    error = ["error"] if failed else []
+    print_rows(listed, as_json, ["model", "engine", *columns, *error])
+    return 1 if failed else 0

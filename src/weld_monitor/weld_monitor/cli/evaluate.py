@@ -54,18 +54,18 @@ def run(args: argparse.Namespace) -> None:
         trainer = Trainer(examples if plan is plans[0] else options.examples_from(args, plan), plan)
         name = f"{plan.architecture} ({plan.weights})"
         results[name] = by_run(trainer, args.folds)
-        rows.append({"model": name, "forced_accuracy": _forced(results[name])})
+        rows.append({"model": name, "forced_accuracy": _likeliest_right(results[name])})
         rows[-1] |= score(results[name])
         if args.random_split:
-            rows[-1]["random_split_accuracy"] = _forced(by_frame(trainer))
+            rows[-1]["random_split_accuracy"] = _likeliest_right(by_frame(trainer))
     columns = [key for key in _COLUMNS if key in rows[0]]
     print_rows(rows, args.json, columns)
     if args.output:
         table: list[dict[str, Any]] = [{_COLUMNS[key]: row[key] for key in columns} for row in rows]
-        title = f"Classifiers of {'simulated ' * args.simulated}weld frames"
-        notes = _NOTES + [_RANDOM_NOTE] * args.random_split
+        title = f"Classifiers of {'simulated weld' if args.simulated else 'weld'} frames"
+        notes = [*_NOTES, _RANDOM_NOTE] if args.random_split else _NOTES
         write_page(args.output, title, results, notes, {"With and without unknown": table})
 
 
-def _forced(predictions: Predictions) -> float:
+def _likeliest_right(predictions: Predictions) -> float:
     return float((predictions.probabilities.argmax(axis=1) == predictions.truth).mean())

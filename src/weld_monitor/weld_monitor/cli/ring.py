@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -33,6 +34,12 @@ from weld_monitor.training import ring_parts
 MAX_SIMULATED = 100_000
 _NOW = Moment(0.0)
 _COLUMNS = ("source", "found", "offset_px", "width_px", "continuity", "result", "reason")
+_FROM_BAYER = {
+    "rggb": cv2.COLOR_BayerRGGB2BGR,
+    "bggr": cv2.COLOR_BayerBGGR2BGR,
+    "gbrg": cv2.COLOR_BayerGBRG2BGR,
+    "grbg": cv2.COLOR_BayerGRBG2BGR,
+}
 _log = logging.getLogger(__name__)
 
 
@@ -41,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("images", nargs="*", metavar="IMAGE", help="images or folders of them, one part in each")
     add("--recipe", default="", help="part types, limits and models; without it, only measures")
     add_sense_option(parser, "ring")
-    add("--bayer", choices=("rggb", "bggr", "gbrg", "grbg"), help="see stains in a raw mosaic")
+    add("--bayer", choices=tuple(_FROM_BAYER), help="see stains in a raw mosaic")
     add = parser.add_mutually_exclusive_group().add_argument
     add("-o", "--pictures", type=Path, metavar="DIR", help="write annotated pictures")
     add("--teach", type=Path, metavar="DIR", help="learn a recipe from IMAGEs of good parts")
@@ -88,9 +95,7 @@ def _frames(paths: Iterable[Any], recipe: Recipe, bayer: str | None) -> Iterator
             if bayer:
                 if frame.pixels.ndim != 2:
                     raise InputError(f"'{file}' is in colour already: leave --bayer out")
-                # OpenCV names a pattern from its second row and column.
-                code = getattr(cv2, f"COLOR_Bayer{bayer[:1:-1].upper()}2BGR")
-                frame = Frame(frame.header, cv2.cvtColor(frame.pixels, code))
+                frame = Frame(frame.header, cv2.cvtColor(frame.pixels, _FROM_BAYER[bayer]))
             yield str(file), frame
 
 
@@ -190,9 +195,13 @@ def _evaluate(args: argparse.Namespace, recipe: Recipe) -> dict[str, float]:
         if (part.label == GOOD) != (i.result == OK)
     ]
     notes = ["Each part is a run. Unknown stands for not decidable, which is never accepted."]
-    notes += ["The model learnt from simulated parts."] * inspector.simulated_model
+    if inspector.simulated_model:
+        notes.append("The model learnt from simulated parts.")
+    figures = dict(summary)
+    if math.isfinite(highest := figures.pop("full_recall_probability")):
+        notes.append(f"Set ring.reject_probability below {highest:.4f} for full recall here.")
     tables: dict[str, Any] = {
-        "Accept against reject": [{"figure": k, "value": v} for k, v in summary.items()],
+        "Accept against reject": [{"figure": k, "value": v} for k, v in figures.items()],
         "Wrong decisions": errors,
     }
     predictions = {recipe.name or "no recipe": ring_parts.predictions(parts, inspections)}

@@ -49,6 +49,13 @@ class Judgement:
     # (rows, columns, classes): their means are the logits
     class_maps: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0)))
     reason: str = ""  # what the anomaly score stands for, where a taught look can say
+    # What a taught look finds in a frame that is not good.
+    shows_hole: bool = False
+    is_glaring: bool = False
+
+    @property
+    def is_of_taught_look(self) -> bool:
+        return bool(self.reason)
 
     @property
     def doubt(self) -> str:
@@ -73,7 +80,9 @@ def choose_label(
 ) -> str:
     """The likeliest class, unless the frame is unfamiliar or the model is unsure of it."""
     best = int(probabilities.argmax())
-    least = max(thresholds.min_probability, thresholds.good_probability * (classes[best] == GOOD))
+    least = thresholds.min_probability
+    if classes[best] == GOOD:
+        least = max(least, thresholds.good_probability)
     return classes[best] if novelty <= 1 and probabilities[best] >= least else UNKNOWN
 
 
@@ -149,7 +158,9 @@ class ImageModel(FeatureModel):
             heat = look.heat(patches if taught else texture)
             anomaly = look.frame_score(heat)
         if taught:
-            label = GOOD if anomaly <= 1 else ANOMALY if anomaly > 1 else UNKNOWN
+            label = GOOD if anomaly <= 1 else ANOMALY
+            if math.isnan(anomaly):
+                label = UNKNOWN
             return Judgement(label, {}, anomaly, math.nan, heat, maps)
         probabilities = softmax(maps.mean(axis=(0, 1)) / self._thresholds.temperature)
         novelty = self._known_look.heat(pooled(patches[None])).item()

@@ -31,7 +31,8 @@ def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     """Resizes without aliasing. OpenCV halves ten times as fast as it averages by other ratios."""
     while True:
         rows, columns = pixels.shape[:2]
-        down, across = 1 + (rows >= 2 * height), 1 + (columns >= 2 * width)
+        down = 2 if rows >= 2 * height else 1
+        across = 2 if columns >= 2 * width else 1
         if down == across == 1:
             return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
         # Linear interpolation at exactly half the size is the mean of each pair.

@@ -33,9 +33,9 @@ class Variant:
         return hashlib.sha256(self.graph.read_bytes()).hexdigest()
 
     def _file(self, name: str) -> Path:
-        return self.folder / name.replace(
-            ".", "." if self.precision == "fp32" else f".{self.precision}."
-        )
+        if self.precision == "fp32":
+            return self.folder / name
+        return self.folder / name.replace(".", f".{self.precision}.")
 
 
 class VariantList(BaseModel):

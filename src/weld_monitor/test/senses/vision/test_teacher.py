@@ -131,6 +131,52 @@ def test_a_lit_idle_cell_has_no_arc_before_or_after_a_weld(taught, scene):
     assert arcs[-3:] == [Arc.OFF] * 3
 
 
+def away_from_arc(pixels):
+    x, y = cv2.minMaxLoc(cv2.blur(pixels, (25, 25)))[3]
+    rows, columns = np.mgrid[:256, :320]
+    return np.hypot(columns - x, rows - y)
+
+
+def test_a_crater_that_glows_in_a_lit_cell_is_no_arc_but_one_in_smoke_may_be(taught):
+    weld = weld_frames("good", 12, SETUP)
+    glow = 110 * np.exp(-((away_from_arc(weld[0]) / 15) ** 2)) + 20
+    idle = [(0.7 * cell + glow).clip(0, 255).astype(np.uint8) for cell in lit_cell(110, count=3)]
+    smoky = [(0.6 * pixels + 70).astype(np.uint8) for pixels in weld[:3]]
+    assert {one.arc for one in judged(taught[1], weld + idle)[-3:]} == {Arc.OFF}
+    assert {one.arc for one in judged(taught[1], weld + smoky)[-3:]} == {Arc.UNKNOWN}
+
+
+def test_a_fading_arc_is_doubted_but_one_that_stays_weak_or_drops_at_once_is_an_anomaly(taught):
+    weld = weld_frames("good", 12, SETUP, count=50)
+    away = away_from_arc(weld[0])
+
+    def evidence(sizes):
+        frames = []
+        for pixels, size in zip(weld, sizes, strict=False):
+            core = np.exp(-((away / (8 + 40 * size)) ** 2))
+            frames.append((pixels * (size**2 + (1 - size**2) * core)).astype(np.uint8))
+        return judged(taught[1], frames)
+
+    fading = evidence([1] * 5 + np.linspace(1, 0.35, 20).tolist() + [0.35] * 25)
+    assert max(one.defects.get("anomaly", 0) for one in fading[:25]) <= 0.5
+    assert (fading[24].status, fading[24].detail) == (Status.UNKNOWN, "the arc is fading")
+    assert fading[-1].defects["anomaly"] > 0.5
+    dropped = evidence([1] * 5 + [0.35] * 8)
+    assert {one.status for one in dropped} == {Status.OK}
+    assert dropped[-1].defects["anomaly"] > 0.5
+
+
+def test_a_flash_is_doubted_only_at_ignition_and_hides_no_hole(taught):
+    weld = weld_frames("good", 12, SETUP, count=16)
+    away = away_from_arc(weld[0])
+    flashing = [cv2.add(1.3 * f, 700 * np.exp(-((away / 45) ** 2)), dtype=cv2.CV_8U) for f in weld]
+    evidence = judged(taught[1], flashing)
+    assert {one.detail for one in evidence[:12]} == {"the ignition flashes"}
+    assert evidence[-1].defects["anomaly"] > 0.5
+    holed = [np.where(away < 20, 25, pixels).astype(np.uint8) for pixels in flashing[:4]]
+    assert judged(taught[1], holed)[-1].defects["anomaly"] > 0.5
+
+
 def test_a_strange_arc_burns_and_is_an_anomaly(taught):
     evidence = judged(taught[1], [pixels[::-1] for pixels in weld_frames("burn_through", 3, 2)])
     assert {(one.arc, one.defects["anomaly"] > 0.5) for one in evidence[3:]} == {(Arc.ON, True)}

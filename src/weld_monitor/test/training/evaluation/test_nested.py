@@ -1,8 +1,14 @@
+"""The nested estimate in the card of tig-ss304 rests on this choice of a design."""
+
+import runpy
+from pathlib import Path
+
 import numpy as np
 
 from weld_monitor.training.evaluation.folds import folds_by_run
-from weld_monitor.training.evaluation.nested import left_out_logits, nested_choice
 
+CHOICE = runpy.run_path(str(Path(__file__).parents[5] / "benchmarks" / "vision_nested_choice.py"))
+left_out_logits, nested_choice = CHOICE["left_out_logits"], CHOICE["nested_choice"]
 RUNS = np.arange(60) // 2
 LABELS = RUNS % 2
 TESTS = [test for _, test in folds_by_run(LABELS, RUNS, 5)]

@@ -77,13 +77,13 @@ class RingImage:
     def seam(self, part: Circle, radius: float | None = None) -> Seam | None:
         band = find_band(self._grey, part, radius)
         seam = _trace(self.pixels, band) if band else None
-        if band and seam and _guess_was_off(band, seam):
+        if band and seam and _is_far_from_guess(band, seam):
             band = Band(seam.middle, seam.width, band.bright, band.floor, band.ceiling)
             return _trace(self.pixels, band)
         return seam
 
 
-def _guess_was_off(band: Band, seam: Seam) -> bool:
+def _is_far_from_guess(band: Band, seam: Seam) -> bool:
     moved = seam.middle.distance_to(band.middle) + abs(seam.middle.radius - band.middle.radius)
     return moved + abs(seam.width - band.width) > 0.25 * band.width
 

@@ -20,7 +20,7 @@ from weld_monitor.senses.ring.tiles import unwrap_seam
 
 SENSE = "ring"
 OK, NOT_OK, NOT_DECIDABLE = "ok", "not_ok", "not_decidable"
-REJECT = 0.5
+REJECT = 0.5  # the probability of a defect from which a part is rejected
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from weld_monitor.core.pixels import grey
 from weld_monitor.inference.array_files import load_arrays, save_arrays
 from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.samples import Arc
+from weld_monitor.senses.vision.fading import FadeWatch
 from weld_monitor.sensors.camera.health import View
 
 _FORMAT_VERSION = 1
@@ -26,7 +27,9 @@ _NEAR, _FAR, _GLOW = (6, 13), 22, 1.6
 # It flickers if its light rose and fell within the window, and has not been calm since.
 _FLICKER, _FLICKER_S, _CALM_S = 0.08, 0.3, 0.1
 _SAME_PLACE, _FLAT = 8, 5  # cells, levels
-_STILL_BURNING = 0.75
+_STILL_BURNING = 0.75  # of the light that the arc gave
+_SEEN_THROUGH_SMOKE = 0.6  # the correlation with the arc's last picture
+_IGNITION_S = 0.5
 _SAME_SCENE = 0.12  # the RMS difference of log brightness, apart from exposure
 _MAX_IDLE_SCENES = 32
 
@@ -44,9 +47,20 @@ class Light:
         self.contrast = self.peak / max(self._median, 1.0)
         self.amount = cv2.mean(view)[0] - darkest
 
-    def peaks_near(self, place: Sequence[int]) -> bool:
+    @property
+    def _is_flat(self) -> bool:
+        return self.peak - self._median <= _FLAT
+
+    def peaks_like(self, other: "Light") -> bool:
         """True also for a frame that is too flat to tell."""
-        return math.dist(place, self.place) <= _SAME_PLACE or self.peak - self._median <= _FLAT
+        return self._is_flat or math.dist(other.place, self.place) <= _SAME_PLACE
+
+    def may_veil(self, arc: "Light") -> bool:
+        """Whether this can be that arc behind smoke or fog, which take only its contrast."""
+        if self._is_flat:
+            return True
+        likeness = cv2.matchTemplate(self._view, arc._view, cv2.TM_CCOEFF_NORMED).item()
+        return self.peaks_like(arc) and likeness >= _SEEN_THROUGH_SMOKE
 
     def glows(self) -> bool:
         x, y = self.place
@@ -112,23 +126,33 @@ class ArcWatch:
 
     def _restart(self) -> None:
         self._last_amount = self._burning_amount = math.nan
-        self._place: Sequence[int] | None = None  # of the arc that last burned
+        self._last_arc: Light | None = None
+        self._fade = FadeWatch()
         self._lit_s = math.inf
         self._rose_s = self._fell_s = -math.inf
+
+    @property
+    def is_fading(self) -> bool:
+        return self._fade.is_fading
+
+    def is_igniting(self, now_s: float) -> bool:
+        return 0 <= now_s - self._lit_s < _IGNITION_S
 
     def see(self, pixels: np.ndarray, is_recognised: bool, is_still: bool, now_s: float) -> Arc:
         """`is_recognised` says that a model knows the frame for a weld. A still cannot flicker."""
         light = Light(pixels)
+        self._fade.see(light.amount, is_recognised, now_s)
         is_trusted = is_recognised and not self._is_taught
         if not is_trusted and (without_glare := self._without_glare(light)) is not None:
             return without_glare
         self._lit_s = min(self._lit_s, now_s)
         if self._flickers(light.amount, now_s) or is_recognised or light.glows():
-            known, self._place = self._burning_amount, light.place
+            known, self._last_arc = self._burning_amount, light
             self._burning_amount = 0.9 * known + 0.1 * light.amount if known > 0 else light.amount
             return Arc.ON
         # A steady arc that turns strange goes on shining, where a bead cools.
-        if light.amount > _STILL_BURNING * self._burning_amount and self._may_burn_on(light):
+        shines_on = light.amount > _STILL_BURNING * self._burning_amount
+        if shines_on and self._last_arc and light.peaks_like(self._last_arc):
             return Arc.ON
         return Arc.UNKNOWN if is_still or now_s - self._lit_s < _FLICKER_S else Arc.OFF
 
@@ -146,14 +170,10 @@ class ArcWatch:
         if not self._known.rules_out(light):
             if light.contrast >= self._known.least_contrast:
                 return None
-            # Smoke or fog takes an arc's contrast, but leaves it the brightest place.
-            if self._may_burn_on(light):
+            if self._last_arc and light.may_veil(self._last_arc):
                 return Arc.UNKNOWN
         self._restart()
         return Arc.OFF
-
-    def _may_burn_on(self, light: Light) -> bool:
-        return self._place is not None and light.peaks_near(self._place)
 
     def _flickers(self, amount: float, now_s: float) -> bool:
         if amount > (1 + _FLICKER) * self._last_amount:

@@ -57,7 +57,18 @@ class DefectClassifier:
         evidence = self._evidence(sample.header, judged, arc)
         if arc == Arc.OFF and evidence.status == Status.OK:
             evidence = Evidence(sample.header, SENSE, Status.BLINDED, _NO_ARC, arc=arc)
+        elif not is_still and (doubt := self._unsettled_arc(judged, moment.now_s)):
+            evidence = Evidence(sample.header, SENSE, Status.UNKNOWN, doubt, arc=arc)
         return [evidence, *(self._classification(sample.header, *pair) for pair in judged)]
+
+    def _unsettled_arc(self, judged: Sequence[tuple[Region, Judgement]], now_s: float) -> str:
+        """Says so if a flash or a fade can explain why the frame is unlike the taught welds."""
+        odd = [judgement for _, judgement in judged if judgement.label not in (GOOD, UNUSUAL)]
+        if not odd or any(one.shows_hole or not one.is_of_taught_look for one in odd):
+            return ""
+        if self._arc.is_igniting(now_s) and all(one.is_glaring for one in odd):
+            return "the ignition flashes"
+        return "the arc is fading" if self._arc.is_fading else ""
 
     def _classification(
         self, header: Header, region: Region, judgement: Judgement
@@ -97,8 +108,8 @@ class DefectClassifier:
                 unjudged += 1
         scores = [one.anomaly for _, one in judged if math.isfinite(one.anomaly)]
         measures = {"anomaly_score": max(scores)} if scores else {}
-        if of_looks := [one.novelty for _, one in judged if one.reason]:
-            measures["look_distance"] = max(of_looks)
+        if distances := [one.novelty for _, one in judged if one.is_of_taught_look]:
+            measures["look_distance"] = max(distances)
         if doubt and not suspected:
             return Evidence(header, SENSE, Status.UNKNOWN, doubt, measures=measures, arc=arc)
         if unjudged:
@@ -111,7 +122,7 @@ class DefectClassifier:
             name = self._settings.defects.get(label, label)
             defects[name] = defects.get(name, 0.0) + probability
         defects.pop(GOOD, None)
-        if judgement.reason:
+        if judgement.is_of_taught_look:
             defects[ANOMALY] = exceedance(judgement.anomaly, 1.0, _TAUGHT_SOFTNESS)
             defects[UNUSUAL] = exceedance(judgement.anomaly, UNUSUAL_FROM, _TAUGHT_SOFTNESS)
         elif math.isfinite(judgement.anomaly):
@@ -142,7 +153,7 @@ class DefectClassifier:
 
 def _is_recognised(judgement: Judgement) -> bool:
     """Whether the frame is known for a weld. One unlike all good welds may be a lit, idle cell."""
-    if judgement.reason:
+    if judgement.is_of_taught_look:
         return judgement.novelty <= 1
     return not (judgement.novelty > 1 or judgement.anomaly > 1)
 

@@ -10,7 +10,7 @@ import numpy as np
 from weld_monitor.core.teaching import Sensitivity
 from weld_monitor.inference.image_model import FeatureModel
 from weld_monitor.senses.vision.look import STEADY_FRAMES, TaughtLook
-from weld_monitor.senses.vision.look_fitting import Burst, held
+from weld_monitor.senses.vision.look_fitting import Burst, lasting_departures
 
 _TRIALS = 10
 _MISSES_ALLOWED = 1
@@ -44,7 +44,7 @@ class _Fault(NamedTuple):
     name: str
     paint: Callable[[np.ndarray, _Place, float], np.ndarray]
     grades: tuple[float, ...]  # largest first
-    of: str
+    words: str  # what follows the grade, with a place for the region
 
 
 _FAULTS = (
@@ -69,7 +69,7 @@ def sensitivities(
         misses = 0
         for look, burst, place in trials:
             painted = [fault.paint(pixels, place, grade) for pixels in burst]
-            if (held(look, model, painted) <= look.limits).all():
+            if (lasting_departures(look, model, painted) <= look.limits).all():
                 misses += 1
             if misses > _MISSES_ALLOWED:
                 return False
@@ -77,10 +77,10 @@ def sensitivities(
 
     where = region if region == "frame" else f"region '{region}'"
     for fault in _FAULTS:
-        words = [f"{100 * grade:g}% {fault.of.format(where)}" for grade in fault.grades]
+        sizes = [f"{100 * grade:g}% {fault.words.format(where)}" for grade in fault.grades]
         smallest = None
-        for grade, size in zip(fault.grades, words, strict=True):
+        for grade, size in zip(fault.grades, sizes, strict=True):
             if not is_caught(fault, grade):
                 break
             smallest = size
-        yield Sensitivity(fault.name, smallest, words[0])
+        yield Sensitivity(fault.name, smallest, sizes[0])

@@ -20,13 +20,13 @@ from weld_monitor.inference.preprocessing import shrink
 from weld_monitor.senses.vision import hollows
 
 _FORMAT_VERSION = 2
-# Of the limit for an anomaly.
-UNUSUAL_FROM = 0.85
+UNUSUAL_FROM = 0.85  # of the limit for an anomaly
 # A spark or a flash lasts a frame or two.
 STEADY_FRAMES = 3
 # What enters a region's rim when the camera shifts was never taught, so the rim is not judged.
 RIM = 0.04
 _SPOT_PATCHES = 8
+_GLARING = 1.3  # times as bright as the taught welds
 # In full, the weights would draw every heat map to the arc.
 _SHOWN_WEIGHT = 0.4
 # Smoke glows, so it takes the contrast below this share of the taught one, and paints spots on
@@ -132,7 +132,16 @@ class LookJudge:
             return Judgement(GOOD, {}, score, shares[0], None, reason=reason)
         shown = maps._replace(scene=scene * self._look.weights**_SHOWN_WEIGHT)
         label = ANOMALY if score > 1 else UNUSUAL
-        return Judgement(label, {}, score, shares[0], _with_rim(shown[worst]), reason=reason)
+        return Judgement(
+            *(label, {}, score, shares[0], _with_rim(shown[worst])),
+            reason=reason,
+            shows_hole=Departures(*shares).hollow > 1,
+            is_glaring=self._is_glaring(),
+        )
+
+    def _is_glaring(self) -> bool:
+        excess = hollows.surroundings(self._brightness[-1]) - self._look.lit
+        return float(excess.mean()) > math.log(_GLARING)
 
     def _clear_of_smoke(self, far: np.ndarray) -> np.ndarray:
         if _contrast(hollows.surroundings(self._brightness[-1])) >= self._smoky_contrast:

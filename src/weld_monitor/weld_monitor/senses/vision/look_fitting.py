@@ -53,8 +53,10 @@ def moved(
     return cv2.convertScaleAbs(view, alpha=gain)
 
 
-def held(look: TaughtLook, model: FeatureModel, burst: Sequence[np.ndarray] | Burst) -> np.ndarray:
-    """The departures that last through most of a burst."""
+def lasting_departures(
+    look: TaughtLook, model: FeatureModel, burst: Sequence[np.ndarray] | Burst
+) -> np.ndarray:
+    """Those that last through most of a burst."""
     judge = LookJudge(look, model)
     found = np.array([judge.measure(pixels) for pixels in burst])
     settled = found[min(STEADY_FRAMES, len(found)) - 1 :]
@@ -135,10 +137,13 @@ class LookFit:
         """Of each burst as it is, and of a few under the upsets."""
         chosen = np.linspace(0, len(bursts), len(_UPSETS), endpoint=False, dtype=int)
         upset = [
-            held(look, self._model, [moved(pixels, *upset) for pixels in bursts[index]])
+            lasting_departures(
+                look, self._model, [moved(pixels, *upset) for pixels in bursts[index]]
+            )
             for index, upset in zip(chosen, _UPSETS, strict=True)
         ]
-        return np.array([held(look, self._model, burst) for burst in bursts]), np.array(upset)
+        plain = [lasting_departures(look, self._model, burst) for burst in bursts]
+        return np.array(plain), np.array(upset)
 
 
 def _margins(departures: np.ndarray) -> np.ndarray:

@@ -86,6 +86,8 @@ def _lit_box(view: np.ndarray, level: float) -> np.ndarray:
 def _region(box: np.ndarray, arc: np.ndarray, follow: bool) -> RegionSettings:
     box = box.clip(0, 1)
     size = np.maximum(box[1] - box[0], _SMALLEST).round(2)
-    corner = (box.mean(axis=0) - size / 2).clip(0, 1 - size) - arc * follow
+    corner = (box.mean(axis=0) - size / 2).clip(0, 1 - size)
+    if follow:
+        corner -= arc
     (x, y), (width, height) = corner.round(2).tolist(), size.tolist()
     return RegionSettings(x=x, y=y, width=width, height=height, follow_arc=follow)

@@ -6,6 +6,7 @@ frames to a pipe. That also keeps a crashing camera plug-in out of the monitor's
 
 import fcntl
 import io
+import math
 import os
 import re
 import select
@@ -94,8 +95,9 @@ class _Reader:
         check_size(width, height, "the pipeline's frame")
         dtype, channels = _FORMATS[pixel_format]
         row_bytes = width * channels * np.dtype(dtype).itemsize
+        padded_bytes = 4 * math.ceil(row_bytes / 4)
         while True:
-            rows = np.empty((height, -(-row_bytes // 4) * 4), np.uint8)  # GStreamer pads rows to 4
+            rows = np.empty((height, padded_bytes), np.uint8)
             space = rows.reshape(-1).data
             while space:
                 if self._pipe in self._wait([self._log, self._pipe]):
@@ -123,10 +125,10 @@ class _Reader:
                 raise EOFError
             *lines, self._unfinished_line = (self._unfinished_line + text).split(b"\n")
             for line in lines:
-                self._heed(line.decode(errors="replace"))
+                self._read_log_line(line.decode(errors="replace"))
         return ready
 
-    def _heed(self, line: str) -> None:
+    def _read_log_line(self, line: str) -> None:
         if line.startswith(("ERROR:", "WARNING: erroneous pipeline")):
             raise InputError(f"GStreamer says '{line}': check the pipeline")
         if f"{_SINK}.GstPad:sink: caps = video" in line:

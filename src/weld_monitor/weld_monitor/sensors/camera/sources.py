@@ -16,8 +16,6 @@ from weld_monitor.recordings.images import frame_files, read_frames
 from weld_monitor.samples import Frame, Header
 from weld_monitor.sensors.camera.settings import CameraSettings
 
-__all__ = ["live_frames", "read_frames"]
-
 FOLDER_RATE_HZ = 50.0
 RETRY_S = 0.5
 _FRAME_ID = "camera"

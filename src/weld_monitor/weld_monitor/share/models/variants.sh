@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes and scores the FP16 and INT8 variants of the named image models. With no name it does all
-# of them, and puts the figures into docs/inference.md.
+# of them.
 # Run it after any train.sh, with `weld` on the path. tig-ss304 needs its frames in $WELD_DATA/ss304.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -33,9 +33,4 @@ calibrate() {
 
 names=("$@")
 [ $# -gt 0 ] || names=(tig-ss304 sim-vision sim-transfer sim-humping sim-ring)
-for name in "${names[@]}"; do calibrate "$name"; done | tee "$work/figures"
-if [ $# -eq 0 ]; then
-  # shellcheck disable=SC2016
-  sed -i -e '/^```variants$/,/^```$/{/^```/!d}' -e "/^\`\`\`variants\$/r $work/figures" \
-    "$(git rev-parse --show-toplevel)/docs/inference.md"
-fi
+for name in "${names[@]}"; do calibrate "$name"; done

@@ -22,7 +22,7 @@ def write_page(
     notes: Sequence[str] = (),
     tables: Mapping[str, Sequence[Mapping[str, Any]]] | None = None,
 ) -> None:
-    """`tables` are shown after the summary; each row maps column titles to values."""
+    """`tables` are shown after the summary; each row maps titles to values. A float is a share."""
     models = [
         {"name": name, "classes": p.classes, "scores": score(p), "curves": _curves(p)}
         for name, p in predictions.items()

@@ -71,8 +71,11 @@ def load_examples(
         if slot < frames_per_run:
             size = size or plan.input_size(pixels.shape[1], pixels.shape[0])
             image = _oversampled(pixels, *size)
-            stored += image.nbytes * (slot == len(kept[key]))
-            kept[key][slot : slot + 1] = [image]
+            if slot < len(kept[key]):
+                kept[key][slot] = image
+            else:
+                kept[key].append(image)
+                stored += image.nbytes
         if stored > MAX_BYTES:
             raise InputError(
                 f"the frames need over {MAX_BYTES / 1e9:g} GB: lower --frames-per-run or --size"

@@ -57,7 +57,8 @@ class Trainer:
             self._store_features()
 
     def pixels(self, indices: np.ndarray, training: bool = False) -> Tensor:
-        strength, prepare = self.plan.augment * training, self.examples.preprocessing.prepare
+        strength = self.plan.augment if training else 0
+        prepare = self.examples.preprocessing.prepare
         images = (self.examples.images[index] for index in indices)
         views = [prepare(augmented(image, self._rng, strength, self.plan.flip)) for image in images]
         return torch.from_numpy(np.stack(views))
@@ -154,13 +155,14 @@ class Trainer:
             if self.plan.architecture != HYBRID:
                 top = top.mean(dim=(1, 2), keepdim=True)
             tops.append(top.contiguous().half())
-            summaries += [pooled(patches.numpy())] * (view == 0)
+            if view == 0:
+                summaries.append(pooled(patches.numpy()))
         self._tops = torch.cat(tops).unflatten(0, (views, len(everything)))
         self._pooled_tops = self._tops.mean(dim=(2, 3), dtype=torch.float32).numpy()
         self._pooled_patches = np.concatenate(summaries)
 
     def _validation_folds(self, indices: np.ndarray) -> list[np.ndarray]:
-        """A class that is down to one run stays in training."""
+        """A class's only run stays in training, which may leave another class with only one."""
         labels, runs = self.examples.labels[indices], self.examples.runs[indices]
         spare = np.ones(len(indices), bool)
         for _ in np.unique(labels):
@@ -192,7 +194,7 @@ class Trainer:
     def _fit_all(
         self, indices: np.ndarray, folds: list[np.ndarray]
     ) -> tuple[Network, np.ndarray, np.ndarray]:
-        """This is dear, so it is done once, and the runs that it validates on are not learnt."""
+        """This is slow, so it is done once, and the runs that it validates on are not learnt."""
         network, valid = self._network(copy.deepcopy(self.backbone)), folds[0]
         descent = self._descent(network)
         descent.run(np.setdiff1d(indices, valid), valid, self.plan.epochs)
@@ -201,7 +203,7 @@ class Trainer:
     def _fit_head(
         self, indices: np.ndarray, folds: list[np.ndarray]
     ) -> tuple[Network, np.ndarray, np.ndarray]:
-        """This is cheap, so each fold is left out in turn, and the last fit learns every run."""
+        """This is quick, so each fold is left out in turn, and the last fit learns every run."""
 
         def fit(valid: np.ndarray, epochs: int) -> tuple[Network, int]:
             network, train = self._network(self.backbone), np.setdiff1d(indices, valid)
