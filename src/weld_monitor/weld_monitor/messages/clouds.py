@@ -15,8 +15,8 @@ from weld_monitor.samples import Header, Profile
 POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
 MAX_LINES = 20_000
 _MM_PER_M = 1000.0
-# Shorter rows are one line that its driver has folded.
-_FEWEST_POINTS = 24
+# Fewer points are no profile of their own: a driver may fold one line into short rows.
+FEWEST_POINTS = 24
 _FLOAT32, _FLOAT64 = 7, 8
 _DTYPES = {
     (datatype, order == ">"): np.dtype(order + code)
@@ -68,7 +68,7 @@ def profile_from_cloud(cloud: Any) -> Profile:
         x = _in_mm(_column(cloud, "x", row_step), "x")
         z = _in_mm(_column(cloud, "z", row_step), "z")
         y_m = _column(cloud, "y", row_step)
-        is_organised = cloud.height > 1 and cloud.width >= _FEWEST_POINTS
+        is_organised = cloud.height > 1 and cloud.width >= FEWEST_POINTS
         if not is_organised and (y_m is None or not np.count_nonzero(y_m != 0)):
             return Profile(header, *measured_points(x, z))
         y = np.zeros(len(x)) if y_m is None else _in_mm(y_m, "y")
@@ -89,7 +89,7 @@ def _usual_step(values: np.ndarray) -> float:
 def _line_starts(y: np.ndarray, seen: np.ndarray) -> list[int]:
     """A surface that is sent as one row holds its y for the length of each line."""
     changes = seen[1:][np.diff(y[seen]) != 0]
-    return [0, *changes.tolist()] if len(changes) < len(seen) / _FEWEST_POINTS else [0]
+    return [0, *changes.tolist()] if len(changes) < len(seen) / FEWEST_POINTS else [0]
 
 
 def _profile_of_lines(
@@ -111,7 +111,7 @@ def cloud_from_profile(profile: Profile) -> Any:
     lines = profile.lines()
     width = max(len(line.x) for line in lines)
     if profile.rows:
-        width = max(width, _FEWEST_POINTS)
+        width = max(width, FEWEST_POINTS)
     points = np.full((len(lines), width, 3), np.nan, "<f4")
     for row, line, (_, place_mm) in zip(points, lines, profile.rows or [(0, 0.0)], strict=True):
         row[: len(line.x), 0] = line.x / _MM_PER_M

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.messages.clouds import FEWEST_POINTS
 from weld_monitor.messages.lost_points import FAR_FROM_ZERO_MM
 from weld_monitor.recordings.description import FileSettings
 from weld_monitor.recordings.profile_matrix import check_has_x
@@ -19,7 +20,6 @@ from weld_monitor.samples import Profile
 
 PROFILE_RATE_HZ = 50.0
 _PROFILES_LOOKED_AT = 50
-_FEWEST_POINTS = 24
 # No profiler is this near to the work, so a table that comes this low holds heights.
 _NEAR_ZERO_MM = 2.0
 _FLAT_MM = 0.15
@@ -140,7 +140,7 @@ def _rise_mm(profile: Profile) -> float:
     """How far z departs from a plate that is flat at both ends; 0 for any other joint."""
     order = profile.x.argsort()
     x, z = profile.x[order], profile.z[order]
-    if len(x) < _FEWEST_POINTS or not np.ptp(x):
+    if len(x) < FEWEST_POINTS or not np.ptp(x):
         return 0.0
     ends = np.r_[: len(x) // 6, -(len(x) // 6) : 0]
     above_mm = z - np.polynomial.Polynomial.fit(x[ends], z[ends], 1)(x)

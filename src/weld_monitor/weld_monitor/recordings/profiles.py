@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weld_monitor.core.errors import InputError
+from weld_monitor.messages.clouds import FEWEST_POINTS
 from weld_monitor.messages.lost_points import measured_points
 from weld_monitor.recordings.profile_matrix import is_matrix, matrix_rows
 from weld_monitor.recordings.table_header import find_layout, has_columns
@@ -28,8 +29,6 @@ _LEADING_COLUMNS = (
     PROFILE_COLUMNS[3],
     Column("position", ("y", "y\\x"), LENGTH_UNITS, required=False),
 )
-# Fewer rows than this with one time, or in one sweep of x, are not a profile of their own.
-_FEWEST_POINTS = 24
 
 
 class Scan(NamedTuple):
@@ -46,14 +45,14 @@ def _unnumbered_profiles(table: dict[str, np.ndarray]) -> np.ndarray:
     """A number for each row, where the file gives none: by its time, or by sweeps of x."""
     x = table["x"]
     for name in ("time", "position"):
-        if name in table and 0 < np.count_nonzero(np.diff(table[name])) < len(x) / _FEWEST_POINTS:
+        if name in table and 0 < np.count_nonzero(np.diff(table[name])) < len(x) / FEWEST_POINTS:
             return table[name]
     seen = np.flatnonzero(np.isfinite(x) & ((x != 0) | (table["z"] != 0)))
     starts = np.zeros(len(x))
     if len(seen):
         steps = np.diff(x[seen])
         returns = np.flatnonzero(np.abs(steps) > 0.75 * np.ptp(x[seen])) + 1
-        if np.diff([0, *returns, len(seen)]).min() >= _FEWEST_POINTS:
+        if np.diff([0, *returns, len(seen)]).min() >= FEWEST_POINTS:
             starts[seen[returns]] = 1
     return starts.cumsum()
 

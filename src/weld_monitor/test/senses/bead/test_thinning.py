@@ -50,3 +50,15 @@ def test_whoever_listens_gets_a_geometry_for_each_profile(may_skip, results):
         for number in range(1400)
     ]
     assert sum(map(bool, given[-200:])) == results
+
+
+def test_a_thinned_profiler_stops_a_bad_weld_at_the_same_place(weld, tmp_path, monkeypatch):
+    recipe, bag = tmp_path / "recipe.yaml", tmp_path / "bag"
+    off = "".join(f"{name}: {{enabled: false}}\n" for name in ("vision", "sound", "electrical"))
+    recipe.write_text(off + "bead: {z_down: true, lag_mm: 10}")
+    weld("simulate", "burn_through", "--full-size", "--sensors", "profiler,cell", "-o", bag)
+    (thinned,) = weld("replay", bag, "--recipe", recipe, "--json").rows
+    monkeypatch.setattr(Thinning, "is_due", lambda *_: True)
+    (whole,) = weld("replay", bag, "--recipe", recipe, "--json").rows
+    assert thinned["result"] == whole["result"] == "not_ok"
+    assert thinned["stop_mm"] == pytest.approx(whole["stop_mm"], abs=0.3)
