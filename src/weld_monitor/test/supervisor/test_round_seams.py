@@ -9,12 +9,17 @@ from weld_monitor.samples import Frame, Header
 from weld_monitor.sim.ring import simulate_part
 
 
+def inspect(monitor, now_s):
+    (ring,) = (each for each in monitor.bus.components.values() if INSPECT_SERVICE in each.services)
+    ring.services[INSPECT_SERVICE](now_s)
+
+
 def test_each_part_is_judged_on_a_picture_of_its_own():
     monitor, verdicts = OfflineMonitor(RunSettings(RecipeBook.load("ring"))), []
     good, holed = (simulate_part(9001, defect).pixels for defect in ("good", "blowhole"))
     for second, pixels in enumerate((good, good, holed)):
         monitor.feed_alike(second, Frame(Header(), pixels))
-        monitor.call(INSPECT_SERVICE)
+        inspect(monitor, second)
         monitor.advance(second + 0.1)
         verdicts.append(monitor.command.verdict)
     assert verdicts == [Verdict.OK, Verdict.NOT_DECIDABLE, Verdict.NOT_OK]
@@ -27,6 +32,6 @@ def test_a_defect_does_not_hide_that_the_surface_was_not_judged(reaction, verdic
     overrides = {"ring.model": "", "supervisor.default_reaction": reaction}
     monitor = OfflineMonitor(RunSettings(RecipeBook.load("ring", overrides)))
     monitor.feed_alike(0, Frame(Header(), simulate_part(100_002, "misalignment").pixels))
-    monitor.call(INSPECT_SERVICE)
+    inspect(monitor, 0)
     monitor.advance(0.1)
     assert monitor.command.verdict == verdict

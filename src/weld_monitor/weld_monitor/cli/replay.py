@@ -1,12 +1,12 @@
 """weld replay"""
 
 import argparse
-import hashlib
 import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,16 +14,17 @@ from typing import Any
 from weld_monitor.app.graph import BAD_INPUT
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay import batch
+from weld_monitor.app.replay.identity import Identity, book_digest, identify
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.replay.task import Outcome, Task
 from weld_monitor.app.run_settings import RunSettings
+from weld_monitor.app.workers import usable_cores
 from weld_monitor.cli.bag_options import add_topic_option
 from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
-from weld_monitor.recordings.file_kinds import is_paperwork
 from weld_monitor.recordings.labels import (
     LABEL_FILE,
     Span,
@@ -32,7 +33,7 @@ from weld_monitor.recordings.labels import (
     spans_about,
     spans_of,
 )
-from weld_monitor.recordings.opening import find_recordings, versions_of
+from weld_monitor.recordings.opening import find_recordings
 
 _COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "length_mm", "length_assumed", "reason")
 _PART_COLUMNS = ("bag", "part", "result", "welds", "reason")
@@ -50,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--parts", action="store_true", help="print a line for each part instead")
     parser.add_argument("--labels", type=Path, metavar="CSV", help=f"default: each {LABEL_FILE}")
     parser.add_argument("--export", type=Path, metavar="DIR", help="labelled frames and sound")
-    parser.add_argument("--workers", type=int, default=batch.usable_cores(), metavar="N")
+    parser.add_argument("--workers", type=int, default=usable_cores(), metavar="N")
     parser.add_argument("--cluster", metavar="ADDRESS", help="of a Dask scheduler")
     add_topic_option(parser)
 
@@ -101,28 +102,6 @@ def _folder_names(bags: Sequence[Path]) -> list[str]:
     return names
 
 
-def _records_folder(args: argparse.Namespace, bag: Path, name: str, book: RecipeBook) -> Path:
-    """The same replay made again takes the place of its records, so no weld counts twice."""
-    data = _data_of(bag, args.output.resolve())
-    recipes = [recipe.model_dump_json() for recipe in (book.base, *book.by_job.values())]
-    key = repr((bag.resolve(), data, args.topic, recipes)).encode()
-    stem = name.partition(".")[0]  # its number depends on the other bags
-    return Path(args.output, f"{stem}-{hashlib.sha256(key).hexdigest()[:8]}").absolute()
-
-
-def _data_of(bag: Path, output: Path) -> object:
-    """New data under an old name are another weld. A new label or report leaves it the same."""
-    versions = versions_of(bag)
-    if bag.is_file():
-        return versions
-    holds_output = output.is_relative_to(bag.resolve())
-    return [
-        (file, size)
-        for file, size, _ in versions
-        if not (is_paperwork(file) or (holds_output and file.is_relative_to(output)))
-    ]
-
-
 def _spans(
     args: argparse.Namespace, paths: Sequence[Path]
 ) -> tuple[dict[Path, list[Span]], set[Path]]:
@@ -142,6 +121,14 @@ def _spans(
     return spans, set(errors)
 
 
+def _identities(
+    args: argparse.Namespace, pairs: Sequence[tuple[Path, str]], books: dict[str, RecipeBook]
+) -> dict[tuple[Path, str], Identity]:
+    digests = {name: book_digest(book) for name, book in books.items()}
+    topics, output = dict(args.topic), args.output and args.output.resolve()
+    return {(bag, recipe): identify(bag, digests[recipe], topics, output) for bag, recipe in pairs}
+
+
 def _outcomes(
     args: argparse.Namespace,
     bags: dict[Path, str],
@@ -149,24 +136,34 @@ def _outcomes(
     failed: list[Path],
 ) -> Iterator[tuple[Path, str, Outcome]]:
     pairs = [(bag, recipe) for bag in bags for recipe in books]
+    is_batch = len(pairs) != 1
+    identities = _identities(args, pairs, books) if is_batch or args.output else {}
     tasks = []
     for bag, recipe in pairs:
-        folder = args.output and _records_folder(args, bag, bags[bag], books[recipe])
-        place = bag.absolute() if args.cluster else bag
-        tasks.append(Task(place, books[recipe], dict(args.topic), folder, len(pairs) == 1))
+        folder = None
+        if args.output:
+            stem = bags[bag].partition(".")[0]  # its number depends on the other bags
+            folder = Path(args.output, f"{stem}-{identities[bag, recipe].name[:8]}").absolute()
+        task = Task(
+            bag.absolute() if args.cluster else bag, books[recipe], dict(args.topic), folder
+        )
+        if not (is_batch or args.cluster):
+            task = replace(task, show_progress=True, has_second_core=args.workers > 1)
+        tasks.append(task)
     if args.cluster:
         replay_all = partial(batch.replay_on_cluster, address=args.cluster)
     else:
         replay_all = partial(batch.replay_locally, workers=args.workers)
-    if len(tasks) == 1:
-        outcomes: Iterable[Outcome] = replay_all(tasks)
-    else:
+    if is_batch:
         from weld_monitor.app.replay.journal import resumed
 
         given = [bag.absolute() for bag in args.bags], list(books), args.output
-        outcomes = progress(resumed(given, tasks, replay_all), "replaying", len(tasks))
+        keys = [identities[pair].version for pair in pairs]
+        outcomes = progress(resumed(given, tasks, keys, replay_all), "replaying", len(tasks))
+    else:
+        outcomes = replay_all(tasks)
     for outcome, (bag, recipe) in zip(outcomes, pairs, strict=True):
-        if outcome.error and len(tasks) == 1:
+        if outcome.error and not is_batch:
             raise InputError(outcome.error)
         if outcome.error:
             _log.error("%s", printable(outcome.error))

@@ -111,6 +111,8 @@ class SenseSpec(Generic[SenseSettings]):
     # these settings need it. Its teacher gets them as well.
     second_input: Callable[[str, SenseSettings], Sensor] | None = None
     needs_second_input: Callable[[SenseSettings], bool] = lambda _: False
+    # Whether its stages read more of a `Moment` than the time. If not, replay may run them apart.
+    needs_cell: bool = True
     # The service that asks a `per_part` sense to judge.
     trigger: str = ""
     # A scout sees the sense's input before teaching, and a teacher sees that of its last stage.

@@ -43,10 +43,16 @@ class Taught:
 
 
 class Scout(Protocol):
-    """Takes a first look at the good welds, for the settings that the teacher itself needs."""
+    """Takes a first look at the good welds, for the settings that the teacher itself needs.
+
+    Each recording has a scout of its own, which may be sent to another process.
+    """
 
     def study(self, weld: int, sample: Any, command: WeldCommand, now_s: float, /) -> None:
         """Takes each sample of each weld, with the command that gives its phase and position."""
+
+    def merge(self, other: Any, /) -> None:
+        """Takes what a scout of the same settings has seen of later welds."""
 
     def conclude(self) -> Taught: ...
 

@@ -3,8 +3,11 @@ import multiprocessing
 import os
 import re
 import shutil
+import subprocess
+import sys
 import time
 import tracemalloc
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -74,14 +77,59 @@ def test_one_bad_bag_does_not_end_the_batch(weld, bags, tmp_path):
     assert (alone.code, alone.out, alone.err.count("\n")) == (2, "", 1)
 
 
-def test_cores_and_a_cluster_give_the_same_results(weld, bags):
+@pytest.fixture
+def cluster():
+    """The address of a scheduler with two workers, which come back if they are killed."""
     distributed = pytest.importorskip("distributed")
-    alone = weld("replay", bags, *SIM).rows
-    assert weld("replay", bags, *SIM, "--workers", 2).rows == alone
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
-        assert weld("replay", bags, *SIM, "--cluster", cluster.scheduler_address).rows == alone
+    ) as local:
+        yield local.scheduler_address
+
+
+def test_cores_and_a_cluster_give_the_same_results(weld, bags, cluster):
+    alone = weld("replay", bags, *SIM).rows
+    assert weld("replay", bags, *SIM, "--workers", 2).rows == alone
+    assert weld("replay", bags, *SIM, "--cluster", cluster).rows == alone
+
+
+def replay_afresh(*words, before=""):
+    """Only a process that has opened no model yet judges frames on a second core."""
+    script = (
+        "import os, sys\n"
+        "from weld_monitor.cli.main import main\n"
+        "os.register_at_fork(after_in_parent=lambda: print('forked', file=sys.stderr))\n"
+        f"{before}\n"
+        "sys.exit(main(sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", script, "replay", *map(str, words), "--workers", "2"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "forked" in done.stderr or sys.platform != "linux"
+    return done
+
+
+def test_a_second_core_changes_no_result_and_no_record(weld, bags, tmp_path):
+    bag = rewrite(bags / "burn_through", tmp_path / "bag", spoil=41)
+    (row,) = weld("replay", bag, *SIM, "-o", tmp_path / "one").rows
+    assert row["dropped"] and row["result"] == "not_ok"
+    assert json.loads(replay_afresh(bag, *SIM, "-o", tmp_path / "two").stdout) == row
+    one, two = (
+        [file.read_bytes() for file in sorted((tmp_path / name).rglob("*.jpg"))]
+        for name in ("one", "two")
+    )
+    assert one and one == two
+
+
+def test_a_bag_is_replayed_again_if_the_process_of_its_frames_dies(bags):
+    dies = "os.register_at_fork(after_in_child=lambda: os._exit(1))"
+    assert json.loads(replay_afresh(bags / "good", *SIM, before=dies).stdout)["result"] == "ok"
+
+
+def test_a_model_that_the_second_core_lacks_is_named(bags, tmp_path):
+    (tmp_path / "job.yaml").write_text("vision: {model: absent}\n")
+    done = replay_afresh(bags / "good", "--recipe", tmp_path / "job.yaml")
+    assert done.returncode == 2
+    assert "absent" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_an_interrupted_batch_goes_on_where_it_was(weld, bags, tmp_path, monkeypatch, weld_home):
@@ -111,13 +159,31 @@ def test_an_interrupted_batch_goes_on_where_it_was(weld, bags, tmp_path, monkeyp
     assert replayed[2:] == list(SCENARIOS)
 
 
-def test_a_killed_worker_loses_no_result_and_doubles_no_record(bags, tmp_path):
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_a_killed_worker_loses_no_result_and_doubles_no_record(bags, tmp_path, request, on_dask):
     book = RecipeBook.load("sim")
     tasks = [Task(bags / name, book, records_folder=tmp_path / name) for name in SCENARIOS]
-    outcomes = list(replay_locally(tasks, 2, dies_once))
+    if on_dask:
+        outcomes = list(replay_on_cluster(tasks, request.getfixturevalue("cluster"), dies_once))
+    else:
+        outcomes = list(replay_locally(tasks, 2, dies_once))
     assert [len(outcome.welds) for outcome in outcomes] == [1, 1, 1]
     assert (tmp_path / "camera_loss.tried").exists()
     assert len(list(tmp_path.rglob("record.json"))) == 3
+
+
+def test_a_batch_on_a_cluster_goes_on_where_it_was(weld, bags, cluster, monkeypatch, caplog):
+    def interrupted(tasks, address):
+        with closing(replay_on_cluster(tasks, address)) as outcomes:
+            yield next(outcomes)
+        raise KeyboardInterrupt
+
+    command = "replay", bags, *SIM, "--cluster", cluster
+    with monkeypatch.context() as patch:
+        patch.setattr("weld_monitor.app.replay.batch.replay_on_cluster", interrupted)
+        assert weld(*command).code == 130
+    assert [row["result"] for row in weld(*command).rows] == ["not_ok", "not_decidable", "ok"]
+    assert "going on after 1 of 3" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_bad_welds_are_tried_and_change_nothing(weld, tmp_path):
     assert "a groove at a toe" in [each["fault"] for each in rows[0]["detects"]]
     assert "Catches a groove at a toe from" in (tmp_path / "b.yaml").read_text()
     first, second = (load_recipe(tmp_path / name) for name in ("a.yaml", "b.yaml"))
-    assert (first.bead, first.supervisor) == (second.bead, second.supervisor)
+    assert (first.bead, first.supervisor) == (second.bead, second.supervisor)  # on one core or all
     assert "as good and as bad" in weld(*words, tmp_path / "good", "-o", tmp_path / "c.yaml").err
 
 

@@ -1,6 +1,5 @@
 """Keeps a batch's outcomes while it runs, so that an interrupted one goes on where it was."""
 
-import hashlib
 import json
 import logging
 import time
@@ -11,27 +10,23 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from weld_monitor.app.recipe_book import RecipeBook
+from weld_monitor.app.replay.identity import digest
 from weld_monitor.app.replay.task import Outcome, Task
 from weld_monitor.core import paths
-from weld_monitor.recordings.opening import versions_of
-from weld_monitor.records.provenance import provenance
 
 Replayer = Callable[[Sequence[Task]], Iterator[Outcome]]
 _ABANDONED_AFTER_S = 30 * 24 * 3600
-_PACKAGE = Path(__file__).parents[2]
 _log = logging.getLogger(__name__)
 
 
-def resumed(batch: object, tasks: Sequence[Task], replay_all: Replayer) -> Iterator[Outcome]:
+def resumed(
+    batch: object, tasks: Sequence[Task], keys: Sequence[str], replay_all: Replayer
+) -> Iterator[Outcome]:
     """The outcome of each task, in order. `batch` is whatever tells this batch from others.
 
-    An outcome is used again only if its recording, recipe, models and this code are unchanged.
+    An earlier outcome is used again if its task has the same key.
     """
-    journal = _Journal(paths.home() / "batches" / f"{_digest(batch)}.jsonl")
-    books = {id(task.book): task.book for task in tasks}
-    book_keys = {identity: _book_key(book) for identity, book in books.items()}
-    keys = [_task_key(task, book_keys[id(task.book)]) for task in tasks]
+    journal = _Journal(paths.home() / "batches" / f"{digest(batch)}.jsonl")
     earlier = journal.read()
     known = [
         earlier.get(key) if _has_records(task, earlier.get(key)) else None
@@ -48,22 +43,6 @@ def resumed(batch: object, tasks: Sequence[Task], replay_all: Replayer) -> Itera
                 journal.add(key, outcome)
         yield outcome
     journal.discard()
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
-
-
-def _book_key(book: RecipeBook) -> object:
-    recipes = book.base, *book.by_job.values()
-    hashes = [provenance("", recipe).recipe.sha256 for recipe in recipes]
-    code_changed_ns = max(file.stat().st_mtime_ns for file in _PACKAGE.rglob("*.py"))
-    return list(book.by_job), hashes, code_changed_ns
-
-
-def _task_key(task: Task, book_key: object) -> str:
-    files = versions_of(task.path)
-    return _digest((task.path, files, book_key, task.topics, task.records_folder))
 
 
 def _has_records(task: Task, outcome: Outcome | None) -> bool:

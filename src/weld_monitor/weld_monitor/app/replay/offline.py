@@ -1,5 +1,6 @@
 """The whole monitor in one process, on the clock of its input."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from weld_monitor.app.layout import Layout
@@ -9,16 +10,26 @@ from weld_monitor.core import topics
 from weld_monitor.core.bus import PERIOD_S, Bus, Component, Handler
 from weld_monitor.core.decisions import PartSummary, WeldCommand, WeldSummary
 from weld_monitor.core.specs import Sensor
-from weld_monitor.core.topics import Flow, Playback
+from weld_monitor.core.topics import Flow, Playback, Topic
+from weld_monitor.recordings.recording import Recording
 
 # After this much silence every sensor has timed out, so a longer gap need not be stepped through.
 _LONGEST_GAP_S = 130.0
+# A sample's time and sensor, with the sample or what stages have made of it, each on its topic.
+Arrival = tuple[float, Sensor, Iterable[tuple[Topic, Any]]]
+
+
+def dropped_messages(recording: Recording, bus: Bus) -> int:
+    """How many messages could not be decoded or judged."""
+    tallies = (tally for each in bus.components.values() for tally in each.tallies.values())
+    return sum(recording.dropped.values()) + sum(tally.dropped for tally in tallies)
 
 
 class OfflineMonitor(Component):
     """`welds` holds each finished weld with the time at which it began.
 
     It keeps records if `run` names a folder for them. Without stages, publish evidence to it.
+    `without` names the nodes of stages that run elsewhere.
     """
 
     def __init__(
@@ -27,6 +38,7 @@ class OfflineMonitor(Component):
         epoch_ns: int = 0,
         whole_weld: bool = False,
         with_stages: bool = True,
+        without: Collection[str] = (),
     ) -> None:
         super().__init__(Bus(epoch_ns))
         self.layout = Layout(run.book)
@@ -44,14 +56,14 @@ class OfflineMonitor(Component):
         self.bus.add("offline", self)
         nodes, names = all_nodes(self.layout), ["supervisor"]
         if with_stages:
-            names += stage_nodes(self.layout)
+            names += [name for name in stage_nodes(self.layout) if name not in without]
         if run.records_folder:
             names.append("recorder")
         for name in names:
             self.bus.add(name, nodes[name].build(self.bus, run))
         self._announce(ended=False)
 
-    def listen(self, topic: topics.Topic, handler: Handler) -> None:
+    def listen(self, topic: Topic, handler: Handler) -> None:
         self.bus.listeners[topic.name].append((self, handler))
 
     def _on_command(self, command: WeldCommand, now_s: float) -> None:
@@ -67,9 +79,13 @@ class OfflineMonitor(Component):
         self.parts[part.welds[0].weld] = part
 
     def feed(self, now_s: float, sensor: Sensor, sample: Any) -> None:
+        self.receive(now_s, sensor, [(sensor.topic, sample)])
+
+    def receive(self, now_s: float, sensor: Sensor, items: Iterable[tuple[Topic, Any]]) -> None:
         """As live, the supervisor decides after each frame, or else once a period."""
         self.advance(now_s)
-        self.bus.publish(sensor.topic, sample, now_s)
+        for topic, item in items:
+            self.bus.publish(topic, item, now_s)
         if sensor.topic.flow == Flow.FRAMES:
             self._tick(now_s)
 
@@ -88,10 +104,6 @@ class OfflineMonitor(Component):
     def _tick(self, now_s: float) -> None:
         self._ticked_s = now_s
         self.bus.tick(now_s)
-
-    def call(self, service: str) -> tuple[bool, str]:
-        (server,) = (each for each in self.bus.components.values() if service in each.services)
-        return server.services[service](self._now_s)
 
     def _announce(self, ended: bool) -> None:
         playback = Playback(self.bus.header(self._now_s), self.whole_weld, ended)

@@ -2,19 +2,29 @@
 
 import math
 import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe_book import RecipeBook
-from weld_monitor.app.replay.offline import OfflineMonitor
+from weld_monitor.app.replay.camera_process import (
+    CameraProcess,
+    CameraProcessDied,
+    can_judge_frames_apart,
+)
+from weld_monitor.app.replay.offline import Arrival, OfflineMonitor, dropped_messages
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.core.decisions import PartSummary, WeldSummary
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
+from weld_monitor.core.topics import Flow
+
+# A bag whose clock stands still must not fill the memory.
+_MOST_FRAMES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Task:
     topics: Mapping[str, str] = field(default_factory=dict)
     records_folder: Path | None = None  # its own: whatever an earlier try left there is removed
     show_progress: bool = False
+    has_second_core: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,8 @@ def replay(task: Task, attach: Callable[[OfflineMonitor], object] | None = None)
     """
     try:
         return _replay(task, attach)
+    except CameraProcessDied:
+        return replay(replace(task, has_second_core=False), attach)
     except (InputError, OSError) as error:
         return Outcome(error=str(error))
     except Exception as error:
@@ -83,18 +96,36 @@ def _replay(task: Task, attach: Callable[[OfflineMonitor], object] | None) -> Ou
         shutil.rmtree(task.records_folder, ignore_errors=True)
     run = RunSettings(task.book, records_folder=task.records_folder)
     streams = SensorStreams(recording, Layout(task.book), task.topics)
-    monitor = OfflineMonitor(run, recording.start_ns, recording.holds_whole_weld)
-    if attach:
-        attach(monitor)
-    for now_s, sensor, sample in (
-        progress(streams, task.path.name) if task.show_progress else streams
-    ):
-        monitor.feed(now_s, sensor, sample)
+    with ExitStack() as stack:
+        cameras = None
+        if task.has_second_core and can_judge_frames_apart(run, recording, streams):
+            cameras = stack.enter_context(closing(CameraProcess(run, recording, streams)))
+        elsewhere = cameras.nodes if cameras else ()
+        monitor = OfflineMonitor(
+            run, recording.start_ns, recording.holds_whole_weld, without=elsewhere
+        )
+        if attach:
+            attach(monitor)
+        arrivals = cameras.arrivals(monitor) if cameras else _with_frames_last(streams)
+        for arrival in progress(arrivals, task.path.name) if task.show_progress else arrivals:
+            monitor.receive(*arrival)
     obstacle = monitor.command.reason
     monitor.finish(cut_short=not recording.holds_whole_weld)
-    tallies = (
-        t for component in monitor.bus.components.values() for t in component.tallies.values()
-    )
-    dropped = sum(recording.dropped.values()) + sum(tally.dropped for tally in tallies)
+    dropped = dropped_messages(recording, monitor.bus) + (cameras.dropped if cameras else 0)
     welds = tuple(ReplayedWeld(*weld) for weld in monitor.welds)
     return Outcome(welds, dropped, obstacle=obstacle, parts=tuple(monitor.parts.values()))
+
+
+def _with_frames_last(streams: SensorStreams) -> Iterator[Arrival]:
+    """Among the samples of one moment. So one core gives the same result as two."""
+    frames: list[Arrival] = []
+    for now_s, sensor, sample in streams:
+        if frames and (now_s > frames[0][0] or len(frames) == _MOST_FRAMES_AT_ONCE):
+            yield from frames
+            frames = []
+        arrival = now_s, sensor, [(sensor.topic, sample)]
+        if sensor.topic.flow == Flow.FRAMES:
+            frames.append(arrival)
+        else:
+            yield arrival
+    yield from frames

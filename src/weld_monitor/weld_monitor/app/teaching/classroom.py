@@ -3,16 +3,17 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from weld_monitor.app.chain import Chain
 from weld_monitor.app.layout import Layout, Sense
 from weld_monitor.app.recipe import Recipe
-from weld_monitor.app.replay.batch import worker_pool
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.app.teaching.good_weld import GoodWeld
 from weld_monitor.app.teaching.survey import Survey
+from weld_monitor.app.workers import Workers
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import OnProgress, reported, unreported
 from weld_monitor.core.teaching import StudiesIdle, Taught, Teacher
@@ -20,9 +21,6 @@ from weld_monitor.core.traits import Traits
 from weld_monitor.recordings.opening import Opener
 from weld_monitor.samples import Arc, CellState, Moment
 from weld_monitor.sensors.cell.sensor import CELL
-
-# Less welding than this is learnt before a second process has started.
-_WORTH_A_PROCESS_S = 20.0
 
 
 @dataclass
@@ -63,27 +61,25 @@ class Syllabus:
 
 
 def teach_senses(
-    syllabus: Syllabus, workers: int, on_progress: OnProgress
+    syllabus: Syllabus, workers: Workers, on_progress: OnProgress
 ) -> list[dict[str, Taught]]:
     """The senses of each sensor learn in a process of their own, which decodes only that sensor."""
     by_sensor: dict[str, list[str]] = {}
     for sense in Layout.of(syllabus.recipe).senses_in_use:
         by_sensor.setdefault(sense.sensor.name, []).append(sense.name)
-    welded_s = sum(weld.end_s - weld.start_s for each in syllabus.surveys for weld in each.welds)
-    if min(workers, len(by_sensor)) < 2 or welded_s < _WORTH_A_PROCESS_S:
-        return _teach(syllabus, syllabus.recipe.senses, on_progress)
+    if not workers.count or len(by_sensor) < 2:
+        return _teach(syllabus, on_progress, syllabus.recipe.senses)
     first, *others = by_sensor.values()
-    with worker_pool(min(workers - 1, len(others))) as pool:
-        elsewhere = [pool.submit(_teach, syllabus, senses, unreported) for senses in others]
-        taught = _teach(syllabus, first, on_progress)
-        for future in elsewhere:
-            for own, more in zip(taught, future.result(), strict=True):
-                own |= more
+    elsewhere = workers.map(partial(_teach, syllabus, unreported), others)
+    taught = _teach(syllabus, on_progress, first)
+    for of_one_sensor in elsewhere:
+        for own, more in zip(taught, of_one_sensor, strict=True):
+            own |= more
     return taught
 
 
 def _teach(
-    syllabus: Syllabus, senses: Collection[str], on_progress: OnProgress
+    syllabus: Syllabus, on_progress: OnProgress, senses: Collection[str]
 ) -> list[dict[str, Taught]]:
     """Each subject's lessons, by sense."""
     classrooms = [Classroom(subject, senses) for subject in syllabus.subjects]

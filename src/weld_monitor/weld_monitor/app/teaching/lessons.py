@@ -13,9 +13,10 @@ from weld_monitor.app.teaching.good_weld import FEWEST_WELDS
 from weld_monitor.app.teaching.grouping import Group, group_welds, no_weld_error, too_few_error
 from weld_monitor.app.teaching.notebook import Lessons
 from weld_monitor.app.teaching.seam_lesson import SeamLesson, gather
-from weld_monitor.app.teaching.survey import Survey, Surveyor
-from weld_monitor.app.teaching.tracing import trace
+from weld_monitor.app.teaching.survey import Survey, survey_all
+from weld_monitor.app.teaching.tracing import traced
 from weld_monitor.app.teaching.usual_changes import forget_changes
+from weld_monitor.app.workers import Workers
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.intervals import binomial_interval
 from weld_monitor.core.progress import OnProgress, reported, unreported
@@ -35,21 +36,16 @@ def learn(
     folder: Path,
     opener: Opener | None = None,
     keep_all: bool = False,
-    workers: int = 1,
+    workers: Workers | None = None,
     on_progress: OnProgress = unreported,
 ) -> Lessons:
     """What the starting recipe sets is kept. Files that the senses learn go into `folder`."""
     opener = opener or partial(open_mapped, start.cell)
-
-    def survey_all(recipe: Recipe) -> tuple[Surveyor, list[Survey]]:
-        surveyor = Surveyor(recipe, mapped, opener)
-        finding = reported(paths, "finding the welds", len(paths), on_progress)
-        return surveyor, [surveyor.survey(path) for path in finding]
-
-    surveyor, surveys = survey_all(start)
+    workers = workers or Workers()
+    surveys, scouts = survey_all(paths, start, mapped, opener, workers, on_progress)
     if scanner := _unnamed_scanner(start, surveys):
         start = start.changed(scanner, scan=True)
-        surveyor, surveys = survey_all(start)
+        surveys, scouts = survey_all(paths, start, mapped, opener, workers, on_progress)
     welds = [weld for survey in surveys for weld in survey.welds]
     if len(welds) > _MOST_IN_ALL:
         raise InputError(f"these recordings hold {len(welds)} welds: keep to {_MOST_IN_ALL}")
@@ -61,13 +57,14 @@ def learn(
     layout = Layout.of(start)
     for sensor in layout.sensors.values():
         _describe_sensor(lessons, surveys, start, layout, sensor, sensor.name in mapped)
-    for name, scout in surveyor.scouts.items():
+    for name, scout in scouts.items():
         if lessons.section(name).get("enabled", True):
             lessons.take(name, scout.conclude())
     recipe = Recipe.model_validate(lessons.content)
-    for survey in reported(surveys, "following the seams", len(surveys), on_progress):
-        trace(survey, recipe, opener)
-    groups = group_welds(welds, start.seams, keep_all)
+    tracing = workers.map(partial(traced, recipe, opener), surveys)
+    surveys = list(reported(tracing, "following the seams", len(surveys), on_progress))
+    lessons.welds = [weld for survey in surveys for weld in survey.welds]
+    groups = group_welds(lessons.welds, start.seams, keep_all)
     _keep_grouped(lessons, surveys, groups)
     are_many = len(groups) > 1
     seams = [

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from weld_monitor.app.chain import Chain
@@ -15,11 +16,13 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.app.streams import SensorStreams
 from weld_monitor.app.teaching.good_weld import GoodWeld
 from weld_monitor.app.teaching.grouping import no_weld_error
+from weld_monitor.app.workers import Workers
 from weld_monitor.core import topics
 from weld_monitor.core.decisions import Phase, WeldCommand
+from weld_monitor.core.progress import OnProgress, reported
 from weld_monitor.core.teaching import Scout
 from weld_monitor.core.traits import ArcPerception, Traits
-from weld_monitor.recordings.opening import Opener, open_recording
+from weld_monitor.recordings.opening import Opener
 from weld_monitor.recordings.recording import Recording
 from weld_monitor.recordings.scan_tracks import SCAN_SIGNAL
 from weld_monitor.samples import Arc, CellState, Moment
@@ -27,6 +30,8 @@ from weld_monitor.sensors.cell.sensor import CELL
 
 # A recording shows a weld's start and end if it runs this long before and after it.
 _IDLE_S = 0.1
+# Each recording has this many, so that merged scouts can tell the welds apart.
+_WELD_NUMBERS = 1_000_000
 
 
 class _Scans:
@@ -43,20 +48,44 @@ class _Scans:
             self.spans_s[weld] = self.spans_s.get(weld, (now_s, now_s))[0], now_s
 
 
-class Surveyor:
-    """Surveys recordings in turn, and shows their welds to the senses' scouts."""
+def survey_all(
+    paths: Sequence[Path],
+    start: Recipe,
+    mapped: Mapping[str, str],
+    opener: Opener,
+    workers: Workers,
+    on_progress: OnProgress,
+) -> tuple[list["Survey"], dict[str, Scout]]:
+    """With each sense's scout, which has seen all of the welds."""
+    surveys: list[Survey] = []
+    scouts: dict[str, Scout] = {}
+    running = workers.map(partial(_survey, start, mapped, opener), enumerate(paths))
+    for survey, own in reported(running, "finding the welds", len(paths), on_progress):
+        surveys.append(survey)
+        for name, scout in own.items():
+            if scouts.setdefault(name, scout) is not scout:
+                scouts[name].merge(scout)
+    return surveys, scouts
 
-    def __init__(
-        self, start: Recipe, mapped: Mapping[str, str], opener: Opener = open_recording
-    ) -> None:
-        self._start, self._mapped, self._open = start, mapped, opener
-        self._layout = Layout.of(start)
-        self._welds_before = 0
+
+def _survey(
+    start: Recipe, mapped: Mapping[str, str], opener: Opener, numbered: tuple[int, Path]
+) -> tuple["Survey", dict[str, Scout]]:
+    (number, path), surveyor = numbered, _Surveyor(start)
+    return surveyor.survey(path, opener(path), mapped, number * _WELD_NUMBERS), surveyor.scouts
+
+
+class _Surveyor:
+    """Surveys one recording, and shows its welds to the senses' scouts."""
+
+    def __init__(self, start: Recipe) -> None:
+        self._start, self._layout = start, Layout.of(start)
         self.scouts: dict[str, Scout] = {}
 
-    def survey(self, path: Path) -> "Survey":
-        recording = self._open(path)
-        streams = SensorStreams(recording, self._layout, self._mapped)
+    def survey(
+        self, path: Path, recording: Recording, mapped: Mapping[str, str], welds_before: int
+    ) -> "Survey":
+        streams = SensorStreams(recording, self._layout, mapped)
         finder = self._arc_finder(recording, streams.names)
         run = RunSettings(RecipeBook(finder), shadow=True)
         monitor = OfflineMonitor(run, 0, recording.holds_whole_weld)
@@ -86,8 +115,7 @@ class Surveyor:
             for chain, scout, traits in scouts[sensor.name]:
                 if scans.is_on if traits.scans else is_welding:
                     for item in chain.process(sample, Moment(now_s)):
-                        scout.study(self._welds_before + command.weld, item, command, now_s)
-        self._welds_before += monitor.command.weld
+                        scout.study(welds_before + command.weld, item, command, now_s)
         monitor.finish()
         welds = []
         for began_s, summary in monitor.welds:

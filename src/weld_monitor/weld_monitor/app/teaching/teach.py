@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from weld_monitor.app.mapped_recording import open_mapped
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_file import load_recipe
-from weld_monitor.app.replay.batch import replay_locally, usable_cores
-from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task
+from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task, replay
 from weld_monitor.app.teaching.allowances import allowances, merged
 from weld_monitor.app.teaching.good_weld import GoodWeld
 from weld_monitor.app.teaching.lessons import learn
@@ -17,6 +17,7 @@ from weld_monitor.app.teaching.notebook import Lessons
 from weld_monitor.app.teaching.recipe_writer import recipe_text
 from weld_monitor.app.teaching.rehearsal import Rehearsal, Rehearsed, rehearse, replayed_as
 from weld_monitor.app.teaching.usual_changes import learn_changes
+from weld_monitor.app.workers import Workers, usable_cores
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.paths import write_atomically
 from weld_monitor.core.progress import OnProgress, reported, unreported
@@ -72,24 +73,36 @@ def teach(request: Request, on_progress: OnProgress = unreported) -> Account:
     good, bad = _recordings(request, start.cell)
     request.folder.mkdir(parents=True)
     try:
-        lessons = learn(
-            good,
-            start,
-            request.topics,
-            request.folder,
-            keep_all=request.keep_all,
-            workers=request.workers,
-            on_progress=on_progress,
-        )
+        with Workers(_worker_count(request.workers, len(good))) as workers:
+            lessons = learn(
+                good,
+                start,
+                request.topics,
+                request.folder,
+                keep_all=request.keep_all,
+                workers=workers,
+                on_progress=on_progress,
+            )
+            _write(request, lessons)
+            checked = _check_good(request, lessons, good, workers, on_progress)
+            tried = _try_bad(request, lessons, bad, workers, on_progress)
         _write(request, lessons)
-        checked = _check_good(request, lessons, good, on_progress)
-        tried = _try_bad(request, lessons, bad, on_progress)
-        _write(request, lessons)
-    except BaseException:
+    except BaseException as error:
         shutil.rmtree(request.folder)
         request.output.unlink(missing_ok=True)
+        if isinstance(error, BrokenExecutor):
+            raise InputError(
+                "a worker crashed: check the free memory, and each recording with 'weld inspect'"
+            ) from None
         raise
     return Account(checked, tried, lessons.sensitivities, lessons.warnings)
+
+
+def _worker_count(cores: int, recordings: int) -> int:
+    """With one more than there are cores, the last recording does not run by itself."""
+    if cores == 1:
+        return 0
+    return min(cores + 1 if recordings % cores else cores, recordings)
 
 
 def _recordings(request: Request, cell: CellSettings) -> tuple[list[Path], list[Path]]:
@@ -120,7 +133,11 @@ def _book_to_check(request: Request, lessons: Lessons, recordings: int) -> Recip
 
 
 def _check_good(
-    request: Request, lessons: Lessons, paths: Sequence[Path], on_progress: OnProgress
+    request: Request,
+    lessons: Lessons,
+    paths: Sequence[Path],
+    workers: Workers,
+    on_progress: OnProgress,
 ) -> list[CheckedWeld]:
     """The thresholds were set on welds left out; this shows what the whole recipe makes of them."""
     book, trusted = _book_to_check(request, lessons, len(paths)), lessons.learnt_welds()
@@ -130,8 +147,7 @@ def _check_good(
     for path in paths:
         own = [weld for weld in trusted if weld.path == path]
         tasks.append(Rehearsal(path, book, request.topics, trusted=own, offered=offered))
-    running = replay_locally(tasks, request.workers, rehearse)
-    outcomes = list(reported(running, "checking", len(paths), on_progress))
+    outcomes = list(reported(workers.map(rehearse, tasks), "checking", len(paths), on_progress))
     needs = merged(each.needs for each in outcomes if isinstance(each, Rehearsed))
     for allowance, value in needs.items():
         lessons.section(allowance.section)[allowance.key] = value
@@ -146,7 +162,8 @@ def _check_good(
         again = list(paths)
     if again:
         _write(request, lessons)
-        by_path |= zip(again, _replay(request, again, "checking again", on_progress), strict=True)
+        outcomes = _replay(request, again, workers, "checking again", on_progress)
+        by_path |= zip(again, outcomes, strict=True)
     checked = []
     for index, weld in enumerate(lessons.welds):
         outcome = by_path[weld.path]
@@ -169,13 +186,17 @@ def _comparisons(
 
 
 def _try_bad(
-    request: Request, lessons: Lessons, paths: Sequence[Path], on_progress: OnProgress
+    request: Request,
+    lessons: Lessons,
+    paths: Sequence[Path],
+    workers: Workers,
+    on_progress: OnProgress,
 ) -> list[CheckedWeld]:
     if not paths:
         return []
     _write(request, lessons)
     tried = []
-    outcomes = _replay(request, paths, "trying the bad welds", on_progress)
+    outcomes = _replay(request, paths, workers, "trying the bad welds", on_progress)
     for path, outcome in zip(paths, outcomes, strict=True):
         if not outcome.welds:
             tried.append(_checked(str(path), None, outcome))
@@ -191,10 +212,10 @@ def _try_bad(
 
 
 def _replay(
-    request: Request, paths: Sequence[Path], step: str, on_progress: OnProgress
+    request: Request, paths: Sequence[Path], workers: Workers, step: str, on_progress: OnProgress
 ) -> list[Outcome]:
     book = RecipeBook.load(request.output)
-    outcomes = replay_locally([Task(path, book, request.topics) for path in paths], request.workers)
+    outcomes = workers.map(replay, [Task(path, book, request.topics) for path in paths])
     return list(reported(outcomes, step, len(paths), on_progress))
 
 

@@ -21,11 +21,11 @@ from weld_monitor.supervisor.component import SupervisorComponent
 _STEP_S = 0.04
 
 
-def trace(survey: Survey, recipe: Recipe, opener: Opener) -> None:
-    """Gives the survey's welds their traces, and the summary that goes with those."""
+def traced(recipe: Recipe, opener: Opener, survey: Survey) -> Survey:
+    """The survey, whose welds now have their traces and the summary that goes with those."""
     followed = _followed(survey, recipe)
     if not followed or CELL.name not in survey.streams:
-        return
+        return survey
     for name in recipe.senses:
         is_needed = name in followed or name in survey.arc_senses
         recipe = recipe.changed(name, enabled=is_needed, required=False)
@@ -54,6 +54,7 @@ def trace(survey: Survey, recipe: Recipe, opener: Opener) -> None:
             if began_s <= middle_s <= began_s + summary.duration_s:
                 weld.began_s, weld.summary = began_s, summary
                 weld.traces = dict(traces[summary.weld])
+    return survey
 
 
 def _followed(survey: Survey, recipe: Recipe) -> dict[str, list[Followed]]:

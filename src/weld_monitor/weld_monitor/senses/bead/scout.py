@@ -1,6 +1,7 @@
 """Finds which way z runs and how far the laser trails, if the starting recipe does not say."""
 
 import statistics
+from functools import cached_property
 
 from weld_monitor.core.decisions import WeldCommand
 from weld_monitor.core.errors import InputError
@@ -21,11 +22,19 @@ class _Direction:
     """The welds as they look if z runs one way. The lag is where an unbroken bead begins."""
 
     def __init__(self, settings: BeadSettings, z_down: bool) -> None:
-        self._gauge = BeadGauge(settings.model_copy(update={"z_down": z_down}))
+        self._settings = settings.model_copy(update={"z_down": z_down})
         self._scans = settings.scan
         self.bead_from_mm: dict[int, float] = {}
         # At the end of a good weld the laser is over the bead, whatever it saw before.
         self.newest: dict[int, list[bool]] = {}
+
+    @cached_property
+    def _gauge(self) -> BeadGauge:
+        return BeadGauge(self._settings)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Compiled code cannot go to another process."""
+        return {name: value for name, value in vars(self).items() if name != "_gauge"}
 
     def has_found_bead(self, weld: int, at_mm: float) -> bool:
         return at_mm - self.bead_from_mm.get(weld, at_mm) >= _LEAST_BEAD_MM
@@ -67,6 +76,11 @@ class BeadScout:
         for direction in self._directions.values():
             if votes or (self._needs_lag and not direction.has_found_bead(weld, at_mm)):
                 direction.study(weld, line, at_mm, votes)
+
+    def merge(self, other: "BeadScout") -> None:
+        for z_down, reading in self._readings.items():
+            reading.bead_from_mm |= other._readings[z_down].bead_from_mm
+            reading.newest |= other._readings[z_down].newest
 
     def conclude(self) -> Taught:
         z_down = max(self._directions, key=lambda each: self._directions[each].beads)

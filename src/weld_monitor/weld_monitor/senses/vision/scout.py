@@ -31,6 +31,9 @@ class RegionScout:
             self._due_s = now_s + _SPACING_S
             kept.append(Frame(frame.header, grid(frame.pixels, _SIDE_PX)))
 
+    def merge(self, other: "RegionScout") -> None:
+        self._frames |= other._frames
+
     def conclude(self) -> Taught:
         table = self._trained_for
         if self._is_needed:

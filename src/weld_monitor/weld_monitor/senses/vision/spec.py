@@ -61,6 +61,7 @@ VISION = SenseSpec(
         ),
     ),
     traits=_traits,
+    needs_cell=False,
     scout=_scout,
     teacher=_teacher,
     models=lambda settings: settings.model_of_regions().values(),
