@@ -28,7 +28,7 @@ from weld_monitor.messages.stored import Definition
 
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _CHUNK = struct.Struct("<QQ")  # first and last log time
-_CHUNK_PACKING = struct.Struct("<24xII8x")  # checksum, length of the compression's name
+_CHUNK_PACKING = struct.Struct("<24xIIQ")  # checksum, lengths of the compression and the records
 _CHANNEL = struct.Struct("<H")
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _INDEX = struct.Struct("<H4x")  # channel
@@ -125,18 +125,19 @@ def _block_without(
     skipped: Collection[int], file: BinaryIO, block: _Block
 ) -> Iterator[tuple[int, int, memoryview]]:
     """Seeks past the messages of some channels, unless a checksum or compression needs them."""
-    start = block.offset
+    start, stop = block.offset, block.end
     if block.is_chunk:
         file.seek(start + _RECORD.size)
-        if any(_CHUNK_PACKING.unpack(file.read(_CHUNK_PACKING.size))):
+        checksum, is_compressed, size = _CHUNK_PACKING.unpack(file.read(_CHUNK_PACKING.size))
+        start, stop = file.tell(), file.tell() + size
+        if checksum or is_compressed or stop > block.end:
             yield from _whole_block(file, block)
             return
-        start = file.tell()
     end = start
-    for opcode, offset, end in _walk(file, start, block.end):
+    for opcode, offset, end in _walk(file, start, stop):
         if opcode != Opcode.MESSAGE or _CHANNEL.unpack(file.read(_CHANNEL.size))[0] not in skipped:
             yield opcode, offset - start, memoryview(_span(file, offset + _RECORD.size, end))
-    if end != block.end:
+    if end != stop:
         raise ValueError("a record is incomplete")
 
 
