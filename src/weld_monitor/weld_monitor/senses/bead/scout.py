@@ -78,9 +78,9 @@ class BeadScout:
                 direction.study(weld, line, at_mm, votes)
 
     def merge(self, other: "BeadScout") -> None:
-        for z_down, reading in self._readings.items():
-            reading.bead_from_mm |= other._readings[z_down].bead_from_mm
-            reading.newest |= other._readings[z_down].newest
+        for z_down, direction in self._directions.items():
+            direction.bead_from_mm |= other._directions[z_down].bead_from_mm
+            direction.newest |= other._directions[z_down].newest
 
     def conclude(self) -> Taught:
         z_down = max(self._directions, key=lambda each: self._directions[each].beads)
