@@ -68,12 +68,12 @@ class LiveCell(ControllerSession):
         self.inputs[topics.LATEST_SUMMARY] = self._on_summary
         self.inputs[topics.PART] = self._on_part
         self._always = set(self.inputs)
-        for panels in self._by_job.in_use():
-            for name, panel in panels.items():
-                self.inputs[topics.evidence_topic(name)] = partial(self._on_evidence, name)
-                if topic := _shown_topic(panel):
-                    self.inputs[topic] = partial(self._on_sample, topic)
-        self.needs_only_newest = [topic for topic in self.inputs if topic.carries is Profile]
+        every_panel = [panel for panels in self._by_job.in_use() for panel in panels.values()]
+        for panel in every_panel:
+            self.inputs[topics.evidence_topic(panel.name)] = partial(self._on_evidence, panel.name)
+            if topic := _shown_topic(panel):
+                self.inputs[topic] = partial(self._on_sample, topic)
+        self.needs_only_newest = {topic for panel in every_panel for topic in _skimmed(panel)}
 
     @property
     def panels(self) -> dict[str, Panel]:
@@ -234,6 +234,15 @@ def _shows_stop(command: WeldCommand) -> bool:
 
 def _shown_topic(panel: Panel) -> Topic | None:
     return panel.trace.topic if panel.trace else panel.view
+
+
+def _skimmed(panel: Panel) -> list[Topic]:
+    """Its topics of which a page needs only the newest message. A profiler may send thousands."""
+    if panel.view:
+        return [panel.view]
+    if panel.trace and panel.trace.topic.carries is Profile:
+        return [panel.trace.topic, topics.evidence_topic(panel.name)]
+    return []
 
 
 def _listed_weld(seam: str, number: int, result: str) -> dict[str, str]:

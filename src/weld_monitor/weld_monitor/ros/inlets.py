@@ -16,6 +16,7 @@ from weld_monitor.ros.wire import DEPTHS, all_reliable, qos, subscribe_raw, take
 
 # Enough to ride out a scheduling hiccup, few enough to keep the latency bounded in overload.
 _NEWEST_FRAMES = 4
+_NEWEST_EVERY_S = 0.04
 # A latched AudioInfo may come a little after the first sound, which waits for it this long.
 _AUDIO_INFO_WAIT_S = 1.0
 Drop = Callable[[Topic, Exception, int], None]
@@ -34,7 +35,8 @@ class TopicInlet:
         self, node: Node, topic: Topic, ros_name: str, drop: Drop, keeps_newest: bool = False
     ) -> None:
         """With `keeps_newest`, older messages are skipped, and do not count as dropped."""
-        self._keeps_newest, self._depth = keeps_newest, DEPTHS[topic.flow]
+        self._keeps_newest, self._newest_due_s = keeps_newest, 0.0
+        self._depth = 1 if keeps_newest else DEPTHS[topic.flow]
         self.topic, self._node, self._ros_name, self._drop = topic, node, ros_name, drop
         self._decoder = codec.Decoder(topic.carries)
         self._matched: tuple[str, str, bool] | None = None
@@ -51,6 +53,7 @@ class TopicInlet:
 
     def _subscribe(self, name: str, type_name: str, reliable: bool) -> Any:
         profile = qos(self.topic, publishing=False, reliable=reliable)
+        profile.depth = self._depth
         return subscribe_raw(self._node, type_name, name, profile)
 
     def rest(self) -> None:
@@ -109,7 +112,9 @@ class TopicInlet:
             self._early += (data for data, _ in arrived)
             return
         if self._keeps_newest:
-            self.queue += [data for data, _ in arrived][-1:]
+            if (now_s := time.monotonic()) >= self._newest_due_s:
+                self._newest_due_s = now_s + _NEWEST_EVERY_S
+                self.queue += (data for data, _ in arrived)
             return
         self.queue += self._early
         self._early.clear()
