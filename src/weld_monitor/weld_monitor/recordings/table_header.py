@@ -116,9 +116,9 @@ def _best_header(lines: Sequence[str], columns: Sequence[Column]) -> _Header:
             raise InputError(f"line {number + 1} is too long for a table: give a CSV file")
         if not line.strip() or (headers and not re.search(r"[^\W\d_eE]", line)):
             continue
-        splits = {separator: _cells(line, separator) for separator in _SEPARATORS}
-        own = [_Header(number, sep, cells, _match(cells, columns)) for sep, cells in splits.items()]
-        own = [header for header in own if len(header.titles) > 1] or own[:1]
+        splits = [(separator, _cells(line, separator)) for separator in _SEPARATORS]
+        splits = [(separator, cells) for separator, cells in splits if len(cells) > 1] or splits[:1]
+        own = [_Header(number, sep, cells, _match(cells, columns)) for sep, cells in splits]
         # Blanks separate only if nothing else does, and a title such as "Current and voltage of
         # weld 7" must not pass for a header.
         separated = any(header.found and len(header.titles) > 1 for header in own)
@@ -156,6 +156,7 @@ def _spaced_like_a_header(titles: list[str], below: Sequence[str]) -> bool:
     return bool(rows) and all(len(row) == len(titles) for row in rows)
 
 
+@lru_cache(maxsize=1024)
 def _name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
