@@ -1,14 +1,7 @@
-"""Measures the round-seam inspector on simulated parts from seeds that trained nothing.
+"""Measures the round-seam inspector on simulated parts, from seeds that trained nothing."""
 
-Usage: python benchmarks/ring.py [--quick]. With --quick it only times. Times are CPU time.
-"""
-
-import argparse
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -17,7 +10,6 @@ from weld_monitor.core.libraries import limit_libraries
 limit_libraries()
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test/senses/ring"))
 
-import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 from drawn_rings import draw_ring  # noqa: E402
 
@@ -29,7 +21,7 @@ from weld_monitor.samples import Frame, Header, Moment  # noqa: E402
 from weld_monitor.senses.ring.sense import RingInspection, RingInspector  # noqa: E402
 from weld_monitor.senses.ring.settings import Fill  # noqa: E402
 from weld_monitor.senses.ring.teacher import RingTeacher  # noqa: E402
-from weld_monitor.sim.ring import DEFECTS, FIELD_MM, FULL_SIZE, simulate_part  # noqa: E402
+from weld_monitor.sim.ring import DEFECTS, simulate_part  # noqa: E402
 from weld_monitor.training import ring_parts  # noqa: E402
 
 FIRST_SEED = 400_000
@@ -39,34 +31,6 @@ NOW = Moment(0.0)
 
 def inspect(inspector: RingInspector, pixels: np.ndarray) -> RingInspection:
     return inspector.process(Frame(Header(), pixels), NOW)[0]
-
-
-def median_ms(work: Callable[[np.ndarray], object], images: list[np.ndarray]) -> float:
-    times = []
-    for pixels in images * 3:
-        start = time.process_time()
-        work(pixels)
-        times.append(time.process_time() - start)
-    return 1000 * float(np.median(times))
-
-
-def hough(pixels: np.ndarray) -> object:
-    """The usual way to find circles. It measures no width and judges no surface."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), (0, 0), 1.5)
-    return cv2.HoughCircles(grey, cv2.HOUGH_GRADIENT_ALT, 1.5, 5, param1=100, param2=0.8)
-
-
-def timing() -> None:
-    images = [simulate_part(FIRST_SEED + n, size=FULL_SIZE).pixels for n in range(5)]
-    recipe = load_recipe("ring", {"ring.mm_per_px": FIELD_MM / min(FULL_SIZE)})
-    works = {
-        "geometry and surface": partial(inspect, RingInspector(recipe.ring, recipe.context)),
-        "geometry": partial(inspect, RingInspector(Recipe().ring)),
-        "cv2.HoughCircles": hough,
-    }
-    times = {name: median_ms(work, images) for name, work in works.items()}
-    peer = times["cv2.HoughCircles"]
-    print_rows(({"2 MP": n, "ms": ms, "hough_ratio": ms / peer} for n, ms in times.items()), False)
 
 
 def geometry(name: str, errors: list[list[float]]) -> dict[str, object]:
@@ -127,9 +91,4 @@ def accuracy() -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only time")
-    quick = parser.parse_args().quick
-    timing()
-    if not quick:
-        accuracy()
+    accuracy()
