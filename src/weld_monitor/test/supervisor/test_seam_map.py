@@ -118,6 +118,14 @@ def test_a_recipe_may_excuse_an_odd_ending():
     assert played(defect=defect, sections={"supervisor": {"ending_s": 0.2}})[0].result == "ok"
 
 
+@pytest.mark.parametrize(("ending_s", "result"), [(0, "not_decidable"), (0.75, "ok")])
+def test_a_recipe_may_excuse_a_fade_that_the_camera_cannot_judge(ending_s, result):
+    off = {"enabled": False}
+    rig = Rig(bead=off, sound=off, supervisor={"ending_s": ending_s}).ignite().run(2)
+    rig.run(0.5, vision={"status": Status.UNKNOWN, "detail": "the arc is fading"})
+    assert rig.finish().result == result
+
+
 @pytest.mark.parametrize(("allowed_mm", "result"), [(2, "not_decidable"), (11, "ok")])
 def test_an_end_that_the_laser_never_reaches_is_stated(allowed_mm, result):
     weld, command = played(runs_out=False, sections={"bead": {"max_unseen_mm": allowed_mm}})

@@ -80,6 +80,8 @@ class SeamMap:
             due = due & (self._edges_mm[1:] <= seen_to_mm)
         if all(sense.traits.arc == ArcPerception.MEASURES for sense in senses):
             due = due & ~self._last_halt()
+        if all(sense.traits.arc == ArcPerception.SEES for sense in senses):
+            due = due & ~self._ending()
         steps = np.flatnonzero(due)
         if not len(steps):
             return "judged none of the main phase"
@@ -102,6 +104,15 @@ class SeamMap:
             earliest = last + 1 - round(self._plan.supervisor.crater_fill_s / STEP_S)
             halt[max(earliest, np.searchsorted(self._edges_mm, end_mm - _STANDING_MM)) :] = True
         return halt
+
+    def _ending(self) -> np.ndarray:
+        """A camera cannot judge a fading arc. `ending_s` excuses up to half of the main phase."""
+        ending = np.zeros_like(self._main)
+        if ending_s := self._plan.supervisor.ending_s:
+            main, burning = np.flatnonzero(self._main), self._zones != ZONES.index(Zone.UNWELDED)
+            earliest = np.flatnonzero(burning)[-1] + 1 - round(ending_s / STEP_S)
+            ending[max(earliest, main[len(main) // 2]) :] = True
+        return ending
 
     def unseen_mm(self) -> dict[str, float]:
         """How much of the main phase each sense did not judge."""
