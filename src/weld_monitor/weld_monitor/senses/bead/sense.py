@@ -34,6 +34,7 @@ _MEASURES = (
     *("width_mm", "height_mm", "area_mm2", "offset_mm", "standoff_mm", "toe_angle_deg"),
     *("undercut_mm", "underfill_mm", "misalignment_mm", "throat_mm", "layer_height_mm", "quality"),
 )
+_SIZES = ("width_mm", "height_mm", "area_mm2")
 _measures_of = attrgetter(*_MEASURES)
 FROZEN, FROZEN_REPEATS = "the profiler repeats its profiles", 3
 # An arc that is back within this much travel goes on with the same bead.
@@ -209,20 +210,23 @@ class BeadSense:
         return signs
 
     def _add_departures(self, bead: BeadGeometry, signs: Signs) -> None:
-        """From the recipe's own nominal bead."""
+        """From the recipe's own nominal bead. Over a tack, its size and shape do not apply."""
+        is_over_tack = self._seam.is_over_tack
         flank_mm = self._settings.flank_room_mm(bead.height_mm)
         extra_mm = {"offset_mm": flank_mm, "width_mm": 2 * flank_mm}
         for name, (nominal, tolerance) in self._tolerances.items():
+            if is_over_tack and name in _SIZES:
+                continue
             if not math.isnan(value := getattr(bead, name)):
                 signs.outside("bead_drift", name, value, nominal, tolerance + extra_mm.get(name, 0))
-        least, angle = self._settings.min_toe_angle_deg, bead.toe_angle_deg
-        if least is not None and not math.isnan(angle):
-            signs.below("toe_angle", "toe angle", angle, least, _TOE_SOFTNESS_DEG, "°")
         most, step = self._settings.max_misalignment_mm, abs(bead.misalignment_mm)
         if most is not None and not math.isnan(step):
             signs.above("misalignment", "a step between the plates of", step, most, most / 4)
+        least, angle = self._settings.min_toe_angle_deg, bead.toe_angle_deg
+        if least is not None and not (math.isnan(angle) or is_over_tack):
+            signs.below("toe_angle", "toe angle", angle, least, _TOE_SOFTNESS_DEG, "°")
         if bead.valid and (most := self._settings.max_height_to_width):
-            ratio = bead.height_mm / bead.width_mm
+            ratio = 0.0 if is_over_tack else bead.height_mm / bead.width_mm
             signs.above("peaked_bead", "height over width", ratio, most, most / 40, unit="")
 
 

@@ -94,7 +94,7 @@ class BeadSettings(SenseSection):
     """A centre further from nominal is `bead_drift`."""
     standoff_mm: float | None = None
     """The nominal distance from the sensor to the plate."""
-    standoff_tolerance_mm: float = Field(0.5, gt=0, le=100)
+    standoff_tolerance_mm: float = Field(3.0, gt=0, le=100)
     """A distance further from nominal is `bead_drift`."""
     throat_mm: float | None = Field(None, gt=0, le=100)
     """The throat of a fillet on the drawing. Without it, the throat is not assessed."""

@@ -19,7 +19,7 @@ _FOLLOWED = (
     Followed("height_mm", "bead_drift", "height", "mm", 0.2),
     Followed("area_mm2", "bead_drift", "area", "mm²", 0.15),
     Followed("offset_mm", "bead_drift", "offset", "mm", least_amount=1.0),
-    Followed("standoff_mm", "bead_drift", "standoff", "mm", least_amount=1.0),
+    Followed("standoff_mm", "bead_drift", "standoff", "mm", least_amount=3.0),
 )
 _TELLTALES = (
     Telltale("width_mm", "width", " mm", 0.4, is_bead_size=True),
