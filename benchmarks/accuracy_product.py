@@ -77,7 +77,7 @@ class Release(Product):
 
     def __init__(self, scratch):
         super().__init__(scratch)
-        root = scratch / "release"
+        self.root = root = scratch / "release"
         root.mkdir()
         export = ["git", "-C", _HERE.parent, "archive", RELEASE_COMMIT]
         archive = subprocess.run(export, capture_output=True)
