@@ -66,6 +66,13 @@ def test_trends_give_the_yield_and_warn_of_a_drift_within_the_limits(page, serve
     page.wait_for_selector("text='5 welds'")
 
 
+def test_a_control_chart_keeps_the_passes_of_a_seam_apart(serve, tmp_path):
+    for number in range(1, 51, 2):
+        write_record(tmp_path, number, width_mm=5.0, limits={"bead": {"width_mm": (4.0, 6.0)}})
+        write_record(tmp_path, number + 1)
+    assert "the last 25 unstopped welds" in serve(tmp_path).ask("/trends").text
+
+
 def test_an_engineer_logs_in_and_reviews_by_keyboard(page, serve, tmp_path):
     accounts.set_account("eva", "engineer", "long enough")
     folder = write_record(tmp_path, 1, cause="porosity")

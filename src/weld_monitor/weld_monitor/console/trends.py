@@ -33,10 +33,13 @@ def trends(index: RecordIndex, chosen: Selection, has_start: bool) -> dict[str, 
         first_day = date.fromisoformat(newest[0]["day"]) - timedelta(DAYS - 1)
         chosen = chosen.where("day >= ?", first_day.isoformat())
     days = search.by_day(index, chosen)
-    # One job's or seam's bead is no guide to another's.
-    job, seam, recipe = (newest[0][key] for key in ("job", "seam", "recipe"))
-    alike = chosen.where("job = ? AND seam = ? AND finished AND NOT stopped", job, seam)
-    rows = [row for row in search.welds(index, alike, _CHARTED_WELDS) if row["recipe"] == recipe]
+    # One job's, seam's or pass's bead is no guide to another's. Passes differ in their limits.
+    alike = chosen.where(
+        "job = ? AND seam = ? AND finished AND NOT stopped AND EXISTS "
+        "(SELECT 1 FROM details WHERE details.id = welds.id AND recipe = ? AND limits = ?)",
+        *(newest[0][key] for key in ("job", "seam", "recipe", "limits")),
+    )
+    rows = search.welds(index, alike, _CHARTED_WELDS)
     return {
         "first_day": days[0].day,
         "day_after": date.fromisoformat(days[-1].day) + timedelta(1),
