@@ -24,7 +24,7 @@ from made_power import weld_samples, write_log  # noqa: E402
 from weld_monitor.app.recipe import Recipe  # noqa: E402
 from weld_monitor.app.recipe_book import RecipeBook  # noqa: E402
 from weld_monitor.app.replay.task import Task, replay  # noqa: E402
-from weld_monitor.app.teaching.lessons import learn  # noqa: E402
+from weld_monitor.app.teaching.learn import learn  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
 from weld_monitor.core.decisions import Trims  # noqa: E402
 from weld_monitor.recordings.logs import read_log  # noqa: E402

@@ -1,14 +1,19 @@
 """A simulated joint that wanders by 2 mm and whose gap doubles, with and without the trims."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 
-from weld_monitor.app.closed_loop import follow_joint
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.cli.output import print_rows
 from weld_monitor.sim.joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
+
+sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
+from joint_loop import follow_joint
 
 SEEDS = range(100, 105)
 REINFORCEMENT_MM2 = 10.0

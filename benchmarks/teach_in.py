@@ -4,6 +4,7 @@ Each weld's evidence is recorded once, then decided on as a whole and for each s
 """
 
 import argparse
+import copy
 import math
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -25,6 +26,7 @@ from weld_monitor.app.run_settings import RunSettings  # noqa: E402
 from weld_monitor.app.teaching.usual_changes import scores, watch_changes  # noqa: E402
 from weld_monitor.cli.main import main as weld  # noqa: E402
 from weld_monitor.cli.output import print_rows  # noqa: E402
+from weld_monitor.core.evidence import Evidence  # noqa: E402
 from weld_monitor.sim.cell import SimulatedCell  # noqa: E402
 from weld_monitor.sim.process import LEAD_IN_S, SetUp, WeldProcess  # noqa: E402
 from weld_monitor.sim.scenarios import ALL_DEFECTS, FAINT_DEFECTS  # noqa: E402
@@ -72,11 +74,17 @@ def recorded(book, setup, trial):
     return process.fault_onset_s or math.inf, tape, comparisons[1]
 
 
-def heeding_only(sense, evidence):
+def heeding_only(sense, tape):
     """The other senses still tell of the arc, but suspect nothing."""
-    if evidence.sense == sense:
-        return evidence
-    return replace(evidence, defects=dict.fromkeys(evidence.defects, 0.0))
+
+    def muted(item):
+        if isinstance(item, Evidence) and item.sense != sense:
+            return replace(item, defects=dict.fromkeys(item.defects, 0.0))
+        return item
+
+    changed = copy.copy(tape)
+    changed.events = [(now_s, topic, muted(item)) for now_s, topic, item in tape.events]
+    return changed
 
 
 def caught_by_limits(book, tape, onset_s):
@@ -84,7 +92,7 @@ def caught_by_limits(book, tape, onset_s):
     decided = {FUSION: ReplayedWeld(*tape.decide(book)[0])}
     # No sense stops a weld alone that all together let pass.
     for sense in book.base.senses if decided[FUSION].stopped else ():
-        decided[sense] = ReplayedWeld(*tape.decide(book, partial(heeding_only, sense))[0])
+        decided[sense] = ReplayedWeld(*heeding_only(sense, tape).decide(book)[0])
     return frozenset(name for name, one in decided.items() if one.caught and one.stop_s >= onset_s)
 
 

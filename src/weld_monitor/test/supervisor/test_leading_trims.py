@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from joint_loop import follow_joint
 
-from weld_monitor.app.closed_loop import follow_joint
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_file import load_recipe

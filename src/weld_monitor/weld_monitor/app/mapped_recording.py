@@ -121,11 +121,11 @@ class MappedRecording:
         merger = SignalMerger(self._settings)
         for name in self._settings.live_signals:
             merger.take(Present(name), 0.0)
-        is_paced, due_s, logged = cell in self._inner.streams, 0.0, ""
+        has_own_states, due_s, logged = cell in self._inner.streams, 0.0, ""
         for timed in heapq.merge(samples, self._heard(), key=attrgetter("time_s")):
             time_s, stream, sample = timed
             due_s = max(due_s, time_s - _LONGEST_GAP_S)
-            while due_s < time_s and not is_paced:
+            while due_s < time_s and not has_own_states:
                 yield from self._state(merger, due_s)
                 due_s += PERIOD_S
             if isinstance(sample, Heard):
@@ -140,7 +140,8 @@ class MappedRecording:
             if merger.loss and not logged:
                 logged = f"{self.path}: at {time_s:.1f} s, {merger.loss}"
                 _log.warning("%s", printable(logged))
-        yield from self._state(merger, due_s) if not is_paced else ()
+        if not has_own_states:
+            yield from self._state(merger, due_s)
 
     def _state(self, merger: SignalMerger, time_s: float) -> Iterator[TimedSample]:
         if state := merger.state(Header(self.start_ns + round(time_s * 1e9)), time_s):

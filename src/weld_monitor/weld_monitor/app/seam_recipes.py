@@ -40,8 +40,8 @@ def with_checked_sections(
             continue
         if not isinstance(keys, dict):
             raise SectionError("is a section: give it keys", *place)
-        for key in keys.keys() & FIXED_KEYS:
-            raise SectionError("is the same for all seams: move it to the top", *place, key)
+        if fixed := keys.keys() & FIXED_KEYS:
+            raise SectionError("is the same for all seams: move it to the top", *place, min(fixed))
         checked[name] = _checked(recipe[name], keys, context, place)
     return seam.model_copy(update=checked)
 

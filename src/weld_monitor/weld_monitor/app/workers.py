@@ -11,6 +11,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from types import TracebackType
 from typing import TypeVar
 
+from weld_monitor.core.libraries import limit_libraries
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -63,6 +65,7 @@ def _results(futures: deque[Future[Result]]) -> Iterator[Result]:
 
 
 def _set_up() -> None:
+    limit_libraries()
     logging.basicConfig(format="weld: %(message)s")
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -103,7 +103,7 @@ def _recipe(args: argparse.Namespace) -> Recipe:
 
 
 def _taught(start: Recipe, args: argparse.Namespace) -> Recipe:
-    from weld_monitor.app.teaching.lessons import learn  # slow to import
+    from weld_monitor.app.teaching.learn import learn  # slow to import
 
     with tempfile.TemporaryDirectory() as folder:
         lessons = learn(

@@ -2,14 +2,12 @@
 
 import argparse
 import logging
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from weld_monitor.app.graph import BAD_INPUT
 from weld_monitor.app.recipe_book import RecipeBook
@@ -22,6 +20,14 @@ from weld_monitor.app.workers import usable_cores
 from weld_monitor.cli.bag_options import add_topic_option
 from weld_monitor.cli.destinations import check_empty_folder
 from weld_monitor.cli.output import print_rows
+from weld_monitor.cli.replay_rows import (
+    PART_COLUMNS,
+    WELD_COLUMNS,
+    part_rows,
+    print_scores,
+    warn_of_parts,
+    weld_rows,
+)
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.progress import progress
 from weld_monitor.core.text import printable
@@ -35,8 +41,6 @@ from weld_monitor.recordings.labels import (
 )
 from weld_monitor.recordings.opening import find_recordings
 
-_COLUMNS = ("bag", "weld", "result", "stop_s", "stop_mm", "length_mm", "length_assumed", "reason")
-_PART_COLUMNS = ("bag", "part", "result", "welds", "reason")
 _log = logging.getLogger(__name__)
 
 
@@ -44,14 +48,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "bags", nargs="+", type=Path, metavar="RECORDING", help="or a folder of them"
     )
-    parser.add_argument("--recipe", required=True, metavar="NAME_OR_FILE")
+    parser.add_argument("--recipe", required=True, metavar="NAME_OR_FILE", help="what to judge by")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="records and reports")
     parser.add_argument("--compare", metavar="NAME_OR_FILE", help="a second recipe")
     parser.add_argument("--score", action="store_true", help="print misses and false stops instead")
     parser.add_argument("--parts", action="store_true", help="print a line for each part instead")
     parser.add_argument("--labels", type=Path, metavar="CSV", help=f"default: each {LABEL_FILE}")
     parser.add_argument("--export", type=Path, metavar="DIR", help="labelled frames and sound")
-    parser.add_argument("--workers", type=int, default=usable_cores(), metavar="N")
+    parser.add_argument(
+        "--workers", type=int, default=usable_cores(), metavar="N", help="default: one a core"
+    )
     parser.add_argument("--cluster", metavar="ADDRESS", help="of a Dask scheduler")
     add_topic_option(parser)
 
@@ -74,9 +80,9 @@ def run(args: argparse.Namespace) -> int:
         bags = {bag: name for bag, name in bags.items() if bag not in failed}
     outcomes = _outcomes(args, bags, books, failed)
     if scoring:
-        _print_scores(outcomes, books, spans, args.json)
+        print_scores(outcomes, books, spans, args.json)
     else:
-        rows_of, columns = (_part_rows, _PART_COLUMNS) if args.parts else (_rows, _COLUMNS)
+        rows_of, columns = (part_rows, PART_COLUMNS) if args.parts else (weld_rows, WELD_COLUMNS)
         rows = (row for item in outcomes for row in rows_of(*item))
         print_rows(rows, args.json, ("recipe", *columns) if len(books) > 1 else columns)
     if args.export:
@@ -169,93 +175,5 @@ def _outcomes(
             _log.error("%s", printable(outcome.error))
             failed.append(bag)
         if not (args.json or args.parts):
-            _warn_of_parts(bag, outcome)
+            warn_of_parts(bag, outcome)
         yield bag, recipe, outcome
-
-
-def _warn_of_parts(bag: Path, outcome: Outcome) -> None:
-    """The table of welds has no row for a seam that is missing, and shows a repeated one as ok."""
-    for part in outcome.parts:
-        if part.missing or part.repeated:
-            name = f"part {part.part}" if part.part else "a part"
-            _log.warning("%s", printable(f"{bag}: {name} is {part.result}: {part.reason}"))
-
-
-def _rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
-    common = {
-        "bag": bag,
-        "recipe": recipe,
-        "dropped": outcome.dropped,
-        "error": outcome.error or None,
-    }
-    parts = {weld.weld: part for part in outcome.parts for weld in part.welds}
-    for weld in outcome.welds:
-        summary, part = weld.summary, parts.get(weld.summary.weld)
-        yield common | {
-            "weld": summary.weld,
-            "part": summary.part,
-            "seam": summary.seam,
-            "job": summary.job,
-            "result": summary.result,
-            "start_s": weld.start_s,
-            "end_s": weld.end_s,
-            "stop_s": weld.stop_s,
-            "stop_mm": summary.stop_mm,
-            "length_mm": summary.length_mm,
-            "length_assumed": summary.length_assumed,
-            "reason": summary.reason,
-            "findings": [finding.cause for finding in summary.findings],
-            "repairs": summary.repairs or None,
-            "scanned_mm": min((scan.bead_mm for scan in summary.scans), default=None),
-            "layer_height_mm": summary.measures.get("layer_height_mm"),
-            "fill_percent": summary.measures.get("fill_percent"),
-            "part_result": part.result if part else None,
-            "part_reason": part.reason if part else None,
-        }
-    if not outcome.welds:
-        reason = outcome.error or f"no weld was found. {outcome.obstacle}".strip()
-        yield common | {
-            "weld": None,
-            "result": "not_decidable",
-            "stop_s": math.nan,
-            "reason": reason,
-        }
-
-
-def _part_rows(bag: Path, recipe: str, outcome: Outcome) -> Iterator[dict[str, Any]]:
-    common = {"bag": bag, "recipe": recipe, "error": outcome.error or None}
-    for part in outcome.parts:
-        yield common | {
-            "part": part.part,
-            "job": part.job,
-            "result": part.result,
-            "reason": part.reason,
-            "welds": [weld.weld for weld in part.welds],
-            "missing": part.missing,
-            "repeated": part.repeated,
-        }
-    if not outcome.parts:
-        reason = outcome.error or "no weld names its part, and the recipe lists no seams"
-        yield common | {"part": None, "result": "not_decidable", "reason": reason}
-
-
-def _print_scores(
-    outcomes: Iterator[tuple[Path, str, Outcome]],
-    books: dict[str, RecipeBook],
-    spans: dict[Path, list[Span]],
-    as_json: bool,
-) -> None:
-    from weld_monitor.app.replay.scoring import Score
-
-    scores = {name: Score(book) for name, book in books.items()}
-    for bag, recipe, outcome in outcomes:
-        if not outcome.error:
-            scores[recipe].add(outcome.welds, spans.get(bag.resolve(), ()))
-    rows = {name: score.row() for name, score in scores.items()}
-    if as_json:
-        print_rows(({"recipe": name, **row} for name, row in rows.items()), as_json)
-    else:
-        figures = next(iter(rows.values()))
-        print_rows(
-            ({"": f, **{name: row[f] for name, row in rows.items()}} for f in figures), False
-        )

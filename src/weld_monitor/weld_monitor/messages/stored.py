@@ -166,7 +166,7 @@ def _upgraded(type_name: str, old: Any, kind: Any) -> Any:
 
 def _upgraded_field(field: Any, value: Any, hint: Any) -> Any:
     node, detail = cdr.element(field)
-    if node != Nodetype.NAME:
+    if node != Nodetype.NAME or not detail.startswith("weld_msgs/"):  # only ours have changed
         return value
     if not cdr.is_array(field):
         return _upgraded(detail, value, hint)

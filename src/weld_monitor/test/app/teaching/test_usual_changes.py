@@ -3,7 +3,7 @@ from rig import recipe
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.plans import supervisor_plan
 from weld_monitor.app.recipe_file import load_recipe
-from weld_monitor.app.teaching.notebook import Lessons
+from weld_monitor.app.teaching.lessons import Lessons
 from weld_monitor.app.teaching.usual_changes import learn_changes, scores, usual_changes
 from weld_monitor.supervisor.changes import LIMIT, Change, Comparison
 

@@ -77,11 +77,6 @@ class Score:
     def row(self) -> dict[str, Any]:
         """Intervals are 95%: Clopper-Pearson for rates, and a bootstrap for the mean length."""
         overruns = np.array(self.overruns_mm)
-        rng = np.random.default_rng(0)
-        means = [
-            rng.choice(overruns, len(overruns)).mean()
-            for _ in range(_RESAMPLES * (len(overruns) > 1))
-        ]
         return {
             "faulty": self.faulty,
             "missed": self.missed,
@@ -96,13 +91,21 @@ class Score:
             "good_sensor_stops": self.good_sensor_stops,
             "good_not_ok": self.good_not_ok,
             "mm_before_stop": overruns.mean() if len(overruns) else math.nan,
-            "mm_before_stop_interval": np.percentile(means, [2.5, 97.5]) if means else None,
+            "mm_before_stop_interval": _interval_of_mean(overruns),
             "unlabelled": self.unlabelled,
         }
 
 
 def _overlap(span: Span, weld: ReplayedWeld) -> bool:
     return span.start_s <= weld.end_s and weld.start_s < span.end_s
+
+
+def _interval_of_mean(values: np.ndarray) -> list[float] | None:
+    if len(values) < 2:
+        return None
+    rng = np.random.default_rng(0)
+    means = [rng.choice(values, len(values)).mean() for _ in range(_RESAMPLES)]
+    return [float(bound) for bound in np.percentile(means, [2.5, 97.5])]
 
 
 def _percent_interval(count: int, among: int) -> list[float] | None:

@@ -1,6 +1,5 @@
 """Keeps what the senses said of a recording, so that other settings can decide on it again."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,6 @@ from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.core import topics
 from weld_monitor.core.bus import Component
 from weld_monitor.core.decisions import WeldSummary
-from weld_monitor.core.evidence import Evidence
 from weld_monitor.core.topics import Topic
 
 
@@ -23,7 +21,7 @@ class Tape(Component):
     def __init__(self, monitor: OfflineMonitor) -> None:
         super().__init__(monitor.bus)
         self._whole_weld = monitor.whole_weld
-        self._events: list[tuple[float, Topic | None, Any]] = []
+        self.events: list[tuple[float, Topic | None, Any]] = []  # with no topic, a tick
         self._end_s = 0.0
         evidence = (topics.evidence_topic(sense.name) for sense in monitor.layout.senses_in_use)
         for topic in (topics.CELL_STATE, topics.PLAYBACK, *evidence):
@@ -31,24 +29,20 @@ class Tape(Component):
         monitor.bus.add("tape", self)
 
     def _keep(self, topic: Topic, item: Any, now_s: float) -> None:
-        self._events.append((now_s, topic, item))
+        self.events.append((now_s, topic, item))
 
     def tick(self, now_s: float) -> None:
-        self._events.append((now_s, None, None))
+        self.events.append((now_s, None, None))
 
     def close(self, now_s: float) -> None:
         self._end_s = now_s
 
-    def decide(
-        self, book: RecipeBook, change: Callable[[Evidence], Evidence] | None = None
-    ) -> list[tuple[float, WeldSummary]]:
-        """Each weld with the time at which it began. `change` alters each piece of evidence."""
+    def decide(self, book: RecipeBook) -> list[tuple[float, WeldSummary]]:
+        """Each weld with the time at which it began."""
         monitor = OfflineMonitor(RunSettings(book), 0, self._whole_weld, with_stages=False)
-        for now_s, topic, item in self._events:
+        for now_s, topic, item in self.events:
             if topic is None:
                 monitor.bus.tick(now_s)
-            elif change and isinstance(item, Evidence):
-                monitor.bus.publish(topic, change(item), now_s)
             else:
                 monitor.bus.publish(topic, item, now_s)
         monitor.bus.close(self._end_s)

@@ -10,6 +10,7 @@ from weld_monitor.core.traits import Followed
 
 _CELL_S, _MOST_CELLS = 0.05, 4000
 _SIGMAS = 3.5
+# A band's room is its reach to either side of the nominal. Each measure has a least room.
 # A steady measure only has to tell its seam from the others, so it gets more room.
 _STEADY_ROOMS = 1.3
 # Welds that differ by more than this many times the least room agree on no course.

@@ -1,6 +1,7 @@
 """What teaching knows of one good weld."""
 
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from weld_monitor.core.decisions import WeldSummary
 from weld_monitor.core.traits import Followed
 
 FEWEST_WELDS = 3
+# A length, an order or a gap is learnt if this share of the welds or parts agree on it.
+AGREEING_SHARE = 0.7
 SHORTEST_MAIN_S = 1.0
 # The senses notice late that the arc is out, so the end of the main phase is not learnt from.
 _TAIL_S = 0.25
@@ -36,7 +39,7 @@ class Trace:
 
 @dataclass(eq=False)
 class GoodWeld:
-    """`start` and `end` are those of its main phase, in seconds from its recording's start."""
+    """Times count from its recording's start. `start` and `end` are those of its main phase."""
 
     path: Path
     number: int
@@ -57,7 +60,7 @@ class GoodWeld:
 
     @property
     def name(self) -> str:
-        return f"{self.path} (weld {self.number})" if self.number > 1 else str(self.path)
+        return weld_name(self.path, self.number)
 
     @property
     def speed_mm_s(self) -> float:
@@ -133,3 +136,11 @@ class GoodWeld:
         if not self.start_s + lag_s <= now_s <= self.end_s - self.tail_s:
             return False
         return not any(a - self.tail_s <= now_s - lag_s <= b for a, b in self.pauses_s)
+
+
+def weld_name(path: Path, number: int) -> str:
+    return f"{path} (weld {number})" if number > 1 else str(path)
+
+
+def are_mostly_short(welds: Sequence[GoodWeld]) -> bool:
+    return 2 * sum(weld.is_short for weld in welds) >= len(welds)

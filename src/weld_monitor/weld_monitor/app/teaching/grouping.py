@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any, TypeVar
 
-from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, SHORTEST_MAIN_S, GoodWeld
+from weld_monitor.app.teaching.good_weld import (
+    AGREEING_SHARE,
+    FEWEST_WELDS,
+    SHORTEST_MAIN_S,
+    GoodWeld,
+    are_mostly_short,
+)
 from weld_monitor.app.teaching.likeness import clear_groups, differ, wide_spread
 from weld_monitor.core.errors import InputError
 from weld_monitor.core.seams import SeamSettings, comparable, entry_labels
 from weld_monitor.supervisor.tack import DURATION_FACTOR
 
-_MOST = 0.7  # the share of welds or parts that must agree
 _SHORTEST_TACK_S = 0.15
 Key = TypeVar("Key", bound=Hashable)
 
@@ -30,7 +35,7 @@ class Group:
         return _are_tacks(self.welds)
 
 
-def _sorted_by(
+def _grouped_by(
     welds: Iterable[GoodWeld], key: Callable[[GoodWeld], Key]
 ) -> dict[Key, list[GoodWeld]]:
     found = defaultdict(list)
@@ -89,15 +94,15 @@ def no_weld_error(name: object) -> InputError:
 
 def _are_tacks(welds: Sequence[GoodWeld]) -> bool:
     burnt_s = [weld.burnt_s for weld in welds if weld.is_short and weld.is_whole]
-    if len(burnt_s) < max(_MOST * len(welds), 1) or median(burnt_s) < _SHORTEST_TACK_S:
+    if len(burnt_s) < max(AGREEING_SHARE * len(welds), 1) or median(burnt_s) < _SHORTEST_TACK_S:
         return False
     usual_s = median(burnt_s)
     alike = [s for s in burnt_s if usual_s / DURATION_FACTOR <= s <= usual_s * DURATION_FACTOR]
-    return len(alike) >= _MOST * len(welds)
+    return len(alike) >= AGREEING_SHARE * len(welds)
 
 
 def _as_listed(welds: Sequence[GoodWeld], listed: Sequence[SeamSettings]) -> list[Group]:
-    by_entry = _sorted_by(welds, lambda weld: weld.seam_entry)
+    by_entry = _grouped_by(welds, lambda weld: weld.seam_entry)
     for weld in by_entry[0]:
         if not weld.is_short:
             raise InputError(
@@ -126,7 +131,7 @@ def _as_named(welds: Sequence[GoodWeld]) -> list[Group]:
 
     part_of = _parts(welds)
     groups = []
-    for (seam, job), own in _sorted_by(welds, name_of).items():
+    for (seam, job), own in _grouped_by(welds, name_of).items():
         entry: dict[str, Any] = {} if seam is None else {"name": own[0].summary.seam.strip()}
         if job is not None:
             entry["job"] = job
@@ -146,14 +151,14 @@ def _passes(
     entry: dict[str, Any], welds: list[GoodWeld], part_of: Callable[[GoodWeld], Hashable]
 ) -> list[Group]:
     """A seam that each part has several times is split by order, if its welds differ by that."""
-    parts = list(_sorted_by(welds, part_of).values())
+    parts = list(_grouped_by(welds, part_of).values())
     count, agreeing = Counter(map(len, parts)).most_common(1)[0]
-    if count == 1 or agreeing < max(FEWEST_WELDS, _MOST * len(parts)):
+    if count == 1 or agreeing < max(FEWEST_WELDS, AGREEING_SHARE * len(parts)):
         return [Group(entry, welds)]
     passes = [list(each) for each in zip(*(p for p in parts if len(p) == count), strict=True)]
     if not differ(passes):
         return [Group({**entry, "welds": count}, welds)]
-    if any(median(weld.is_short for weld in each) and not _are_tacks(each) for each in passes):
+    if any(are_mostly_short(each) and not _are_tacks(each) for each in passes):
         return [Group(entry, welds)]  # false starts
     return [Group(dict(entry), each) for each in passes]
 

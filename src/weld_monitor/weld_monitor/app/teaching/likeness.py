@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, GoodWeld
+from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, GoodWeld, are_mostly_short
 
 _STRETCHES = ("first third", "middle", "last third")
 _LENGTH_SHARE = 0.12
@@ -56,7 +56,7 @@ def _by_feature(welds: Sequence[GoodWeld]) -> dict[_Feature, list[tuple[float, G
 
 def differ(groups: Sequence[Sequence[GoodWeld]]) -> bool:
     """Whether the groups' usual welds are unlike enough to need limits of their own."""
-    if len({median(weld.is_short for weld in group) for group in groups}) > 1:
+    if len(set(map(are_mostly_short, groups))) > 1:
         return True
     usual = defaultdict(list)
     for group in groups:
@@ -78,8 +78,8 @@ def clear_groups(welds: Sequence[GoodWeld]) -> str:
             groups[-1].append(after)
         # A weld or two that stand apart are odd ones, which the teachers leave out.
         groups = [g for g in groups if len(g) >= max(2, min(FEWEST_WELDS, len(welds) / 3))]
-        is_close_call = all(g[-1][0] > (1 + least_gap) * g[0][0] for g in groups)
-        if len(groups) > 1 and not (is_close_call or _are_stragglers(groups)):
+        are_all_wide = all(g[-1][0] > (1 + least_gap) * g[0][0] for g in groups)
+        if len(groups) > 1 and not (are_all_wide or _are_stragglers(groups)):
             told = (
                 f"{len(g)} at about {g[len(g) // 2][0]:.3g} {feature.unit}, such as {g[0][1].name}"
                 for g in groups
@@ -102,6 +102,8 @@ def wide_spread(welds: Sequence[GoodWeld]) -> str:
         most = max(FEWEST_WELDS, len(levels) // 2 + 1)
         if feature == _LENGTH or len(levels) < most:
             continue
-        if (levels[most - 1 :] / levels[: 1 - most]).min() > 1 + _WIDEST_SPREAD:
+        # The highest level over the lowest, among the `most` welds that lie closest together.
+        closest = (levels[most - 1 :] / levels[: 1 - most]).min()
+        if closest > 1 + _WIDEST_SPREAD:
             return f"their {feature.words} ({levels[0]:.3g} to {levels[-1]:.3g} {feature.unit})"
     return ""

@@ -1,6 +1,7 @@
 """Teaches one seam, and gathers the seams into their recipe."""
 
 import copy
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
@@ -9,10 +10,10 @@ from typing import Any
 from weld_monitor.app.layout import Layout
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.seam_recipes import FIXED_KEYS
-from weld_monitor.app.teaching.classroom import Subject
 from weld_monitor.app.teaching.grouping import Group, describes_parts
-from weld_monitor.app.teaching.notebook import Lessons
+from weld_monitor.app.teaching.lessons import Lessons
 from weld_monitor.app.teaching.shape import Shape, gaps_of, seam_shape, tack_s_of, tack_shape
+from weld_monitor.app.teaching.teachers import SeamToTeach
 from weld_monitor.core.along import Row
 from weld_monitor.core.seams import SeamSettings
 from weld_monitor.core.teaching import Taught
@@ -53,7 +54,9 @@ class SeamLesson:
             ignition_s = recipe.supervisor.ignition_s
             for weld in group.welds:
                 weld.pauses_s = [(a, b + ignition_s) for a, b in weld.began_s + weld.gaps()[:, :2]]
-        self.subject = Subject(recipe, group.welds, folder, group.label if is_one_of_many else "")
+        self.to_teach = SeamToTeach(
+            recipe, group.welds, folder, group.label if is_one_of_many else ""
+        )
 
     def _show_tacks(self, recipe: Recipe) -> Recipe:
         """Only a camera's teacher can learn from so little. `along` limits the power source."""
@@ -107,7 +110,7 @@ class SeamLesson:
             lessons.warn(warning)
         for weld, what in shape.odd.items():
             scores = list(lessons.oddness.get(what, [0.0] * len(lessons.welds)))
-            scores[lessons.welds.index(weld)] = 2.0
+            scores[lessons.welds.index(weld)] = math.inf
             lessons.oddness[what] = scores
         if not shape.sections and not self._recipe.procedure.seam_length_mm:
             are_whole = all(weld.is_whole for weld in lessons.welds)

@@ -10,10 +10,9 @@ import numpy as np
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.teaching.bands import Courses, tack_rows
-from weld_monitor.app.teaching.good_weld import FEWEST_WELDS, GoodWeld, Measure
+from weld_monitor.app.teaching.good_weld import AGREEING_SHARE, FEWEST_WELDS, GoodWeld, Measure
 from weld_monitor.core.along import Row
 
-_MOST = 0.7  # the share of the welds that must agree
 _ALIKE_LENGTH = 0.12
 _SHORTEST_MM = 5.0
 # The tolerance of the length allows for this much, and for this many standard deviations.
@@ -63,7 +62,8 @@ def gaps_of(welds: Sequence[GoodWeld]) -> list[tuple[float, float]]:
     usual_mm = np.median(places_mm, axis=0).round(1)
     slack_mm = _ALIKE_GAPS_S * median(weld.speed_mm_s for weld in welds)
     alike = np.abs(places_mm - usual_mm).max(axis=(1, 2)) <= slack_mm
-    if alike.sum() < _MOST * len(welds) or not (np.diff(usual_mm.ravel(), prepend=0) > 0).all():
+    are_in_order = (np.diff(usual_mm.ravel(), prepend=0) > 0).all()
+    if alike.sum() < AGREEING_SHARE * len(welds) or not are_in_order:
         return []
     return [(start, end) for start, end in usual_mm.tolist()]
 
@@ -74,7 +74,7 @@ def seam_shape(
     """`keeps_steady` gives the power source's measures a course even where they do not vary."""
     usual_mm = median(weld.length_mm for weld in welds)
     alike = [weld for weld in welds if abs(weld.length_mm - usual_mm) <= _ALIKE_LENGTH * usual_mm]
-    needed = len(welds) if keep_all else max(FEWEST_WELDS, _MOST * len(welds))
+    needed = len(welds) if keep_all else max(FEWEST_WELDS, AGREEING_SHARE * len(welds))
     if len(alike) < needed or usual_mm < _SHORTEST_MM:
         return Shape()
     whole = [weld for weld in alike if weld.is_whole]

@@ -1,7 +1,7 @@
 """Teach-in from start to end: recordings in, a recipe and an account of it out."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,11 +11,11 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.recipe_file import load_recipe
 from weld_monitor.app.replay.task import Outcome, ReplayedWeld, Task, replay
 from weld_monitor.app.teaching.allowances import allowances, merged
-from weld_monitor.app.teaching.good_weld import GoodWeld
-from weld_monitor.app.teaching.lessons import learn
-from weld_monitor.app.teaching.notebook import Lessons
+from weld_monitor.app.teaching.checking import CheckOutcome, CheckTask, check_recording, replayed_as
+from weld_monitor.app.teaching.good_weld import GoodWeld, weld_name
+from weld_monitor.app.teaching.learn import learn
+from weld_monitor.app.teaching.lessons import Lessons
 from weld_monitor.app.teaching.recipe_writer import recipe_text
-from weld_monitor.app.teaching.rehearsal import Rehearsal, Rehearsed, rehearse, replayed_as
 from weld_monitor.app.teaching.usual_changes import learn_changes
 from weld_monitor.app.workers import Workers, usable_cores
 from weld_monitor.core.errors import InputError
@@ -83,10 +83,9 @@ def teach(request: Request, on_progress: OnProgress = unreported) -> Account:
                 workers=workers,
                 on_progress=on_progress,
             )
-            _write(request, lessons)
-            checked = _check_good(request, lessons, good, workers, on_progress)
-            tried = _try_bad(request, lessons, bad, workers, on_progress)
-        _write(request, lessons)
+            trials = _Trials(request, lessons, workers, on_progress)
+            checked, tried = trials.check_good(good), trials.try_bad(bad)
+            trials.write_recipe()
     except BaseException as error:
         shutil.rmtree(request.folder)
         request.output.unlink(missing_ok=True)
@@ -115,63 +114,95 @@ def _recordings(request: Request, cell: CellSettings) -> tuple[list[Path], list[
     return good, bad
 
 
-def _write(request: Request, lessons: Lessons) -> None:
-    write_atomically(request.output, recipe_text(lessons.content, lessons.notes).encode())
+@dataclass(frozen=True)
+class _Trials:
+    """Tries the new recipe on the recordings, and adds to its lessons what they show."""
 
+    request: Request
+    lessons: Lessons
+    workers: Workers
+    on_progress: OnProgress
 
-def _book_to_check(request: Request, lessons: Lessons, recordings: int) -> RecipeBook:
-    """A recording of one layer does not show the one below, so its layer height is not checked."""
-    book = RecipeBook.load(request.output)
-    walls = [name for name in book.base.senses if lessons.section(name).get("layer_height_mm")]
-    if not walls or recordings < len(lessons.welds):
-        return book
-    lessons.warn(
-        "A layer's height counts from the layer before it. So one that is replayed by itself is "
-        f"not decidable, unless it is the first or {walls[0]}.previous_height_mm is set."
-    )
-    return RecipeBook.load(request.output, {f"{name}.layer_height_mm": None for name in walls})
+    def write_recipe(self) -> None:
+        text = recipe_text(self.lessons.content, self.lessons.notes)
+        write_atomically(self.request.output, text.encode())
 
+    def check_good(self, paths: Sequence[Path]) -> list[CheckedWeld]:
+        """The limits were set on welds left out; this shows what the whole recipe makes of them."""
+        lessons, trusted = self.lessons, self.lessons.learnt_welds()
+        book = self._book_to_check(len(paths))
+        by_path = self._find_needs(paths, book)
+        needs = merged(each.needs for each in by_path.values() if isinstance(each, CheckOutcome))
+        for allowance, value in needs.items():
+            lessons.section(allowance.section)[allowance.key] = value
+            lessons.warn(allowance.note.format(value=value), allowance.section)
+        # The usual changes leave room for the trusted welds only.
+        again = []
+        if learn_changes(lessons, book.base, _comparisons(trusted, by_path)):
+            again = list(dict.fromkeys(weld.path for weld in lessons.welds if weld not in trusted))
+        # Excusing more keeps an ok weld ok, but a longer ignition could swallow a short one.
+        if any(allowance.key == "ignition_s" for allowance in needs):
+            again = list(paths)
+        if again:
+            by_path |= self._replay(again, "checking again")
+        checked = []
+        for index, weld in enumerate(lessons.welds):
+            outcome = by_path[weld.path]
+            replayed = replayed_as(weld, outcome.welds)
+            checked.append(_checked(weld.name, replayed, outcome, lessons.odd_senses(index)))
+            if weld in trusted and checked[-1].result != "ok":
+                lessons.warn(f"{weld.name} was taught as good, but is not ok: {checked[-1].reason}")
+        return checked
 
-def _check_good(
-    request: Request,
-    lessons: Lessons,
-    paths: Sequence[Path],
-    workers: Workers,
-    on_progress: OnProgress,
-) -> list[CheckedWeld]:
-    """The thresholds were set on welds left out; this shows what the whole recipe makes of them."""
-    book, trusted = _book_to_check(request, lessons, len(paths)), lessons.learnt_welds()
-    mains_s = [weld.end_s - weld.start_s for weld in lessons.welds if not weld.is_short]
-    offered = allowances(book.base, min(mains_s, default=0.0))
-    tasks = []
-    for path in paths:
-        own = [weld for weld in trusted if weld.path == path]
-        tasks.append(Rehearsal(path, book, request.topics, trusted=own, offered=offered))
-    outcomes = list(reported(workers.map(rehearse, tasks), "checking", len(paths), on_progress))
-    needs = merged(each.needs for each in outcomes if isinstance(each, Rehearsed))
-    for allowance, value in needs.items():
-        lessons.section(allowance.section)[allowance.key] = value
-        lessons.warn(allowance.note.format(value=value), allowance.section)
-    by_path = dict(zip(paths, outcomes, strict=True))
-    # The usual changes leave room for the trusted welds only.
-    again = []
-    if learn_changes(lessons, book.base, _comparisons(trusted, by_path)):
-        again = list(dict.fromkeys(weld.path for weld in lessons.welds if weld not in trusted))
-    # Excusing more keeps an ok weld ok, but a longer ignition could swallow a short one.
-    if any(allowance.key == "ignition_s" for allowance in needs):
-        again = list(paths)
-    if again:
-        _write(request, lessons)
-        outcomes = _replay(request, again, workers, "checking again", on_progress)
-        by_path |= zip(again, outcomes, strict=True)
-    checked = []
-    for index, weld in enumerate(lessons.welds):
-        outcome = by_path[weld.path]
-        replayed = replayed_as(weld, outcome.welds)
-        checked.append(_checked(weld.name, replayed, outcome, lessons.odd_senses(index)))
-        if weld in trusted and checked[-1].result != "ok":
-            lessons.warn(f"{weld.name} was taught as good, but is not ok: {checked[-1].reason}")
-    return checked
+    def _book_to_check(self, recordings: int) -> RecipeBook:
+        """A recording of one layer does not show the one below, so its height is not checked."""
+        self.write_recipe()
+        lessons, book = self.lessons, RecipeBook.load(self.request.output)
+        walls = [name for name in book.base.senses if lessons.section(name).get("layer_height_mm")]
+        if not walls or recordings < len(lessons.welds):
+            return book
+        lessons.warn(
+            "A layer's height counts from the layer before it. So one that is replayed by itself "
+            f"is not decidable, unless it is the first or {walls[0]}.previous_height_mm is set."
+        )
+        unchecked = {f"{name}.layer_height_mm": None for name in walls}
+        return RecipeBook.load(self.request.output, unchecked)
+
+    def _find_needs(self, paths: Sequence[Path], book: RecipeBook) -> dict[Path, Outcome]:
+        mains_s = [weld.end_s - weld.start_s for weld in self.lessons.welds if not weld.is_short]
+        offered = allowances(book.base, min(mains_s, default=0.0))
+        tasks, trusted = [], self.lessons.learnt_welds()
+        for path in paths:
+            own = [weld for weld in trusted if weld.path == path]
+            tasks.append(CheckTask(path, book, self.request.topics, trusted=own, offered=offered))
+        return self._collect(paths, self.workers.map(check_recording, tasks), "checking")
+
+    def try_bad(self, paths: Sequence[Path]) -> list[CheckedWeld]:
+        if not paths:
+            return []
+        tried = []
+        for path, outcome in self._replay(paths, "trying the bad welds").items():
+            if not outcome.welds:
+                tried.append(_checked(str(path), None, outcome))
+            for number, weld in enumerate(outcome.welds, 1):
+                tried.append(_checked(weld_name(path, number), weld, outcome))
+        self.lessons.warn(
+            f"It stops {sum(weld.caught for weld in tried)} of {len(tried)} known bad welds for a "
+            f"defect, and calls {sum(weld.result == 'ok' for weld in tried)} ok. Nothing was "
+            "learnt from them."
+        )
+        return tried
+
+    def _replay(self, paths: Sequence[Path], step: str) -> dict[Path, Outcome]:
+        self.write_recipe()
+        book = RecipeBook.load(self.request.output)
+        tasks = [Task(path, book, self.request.topics) for path in paths]
+        return self._collect(paths, self.workers.map(replay, tasks), step)
+
+    def _collect(
+        self, paths: Sequence[Path], outcomes: Iterable[Outcome], step: str
+    ) -> dict[Path, Outcome]:
+        return dict(zip(paths, reported(outcomes, step, len(paths), self.on_progress), strict=True))
 
 
 def _comparisons(
@@ -180,43 +211,9 @@ def _comparisons(
     found = {}
     for weld in welds:
         outcome = by_path[weld.path]
-        if isinstance(outcome, Rehearsed) and (replayed := replayed_as(weld, outcome.welds)):
+        if isinstance(outcome, CheckOutcome) and (replayed := replayed_as(weld, outcome.welds)):
             found[weld] = outcome.comparisons.get(replayed.summary.weld, ())
     return found
-
-
-def _try_bad(
-    request: Request,
-    lessons: Lessons,
-    paths: Sequence[Path],
-    workers: Workers,
-    on_progress: OnProgress,
-) -> list[CheckedWeld]:
-    if not paths:
-        return []
-    _write(request, lessons)
-    tried = []
-    outcomes = _replay(request, paths, workers, "trying the bad welds", on_progress)
-    for path, outcome in zip(paths, outcomes, strict=True):
-        if not outcome.welds:
-            tried.append(_checked(str(path), None, outcome))
-        for number, weld in enumerate(outcome.welds, 1):
-            name = f"{path} (weld {number})" if number > 1 else str(path)
-            tried.append(_checked(name, weld, outcome))
-    lessons.warn(
-        f"It stops {sum(weld.caught for weld in tried)} of {len(tried)} known bad welds for a "
-        f"defect, and calls {sum(weld.result == 'ok' for weld in tried)} ok. Nothing was learnt "
-        "from them."
-    )
-    return tried
-
-
-def _replay(
-    request: Request, paths: Sequence[Path], workers: Workers, step: str, on_progress: OnProgress
-) -> list[Outcome]:
-    book = RecipeBook.load(request.output)
-    outcomes = workers.map(replay, [Task(path, book, request.topics) for path in paths])
-    return list(reported(outcomes, step, len(paths), on_progress))
 
 
 def _checked(

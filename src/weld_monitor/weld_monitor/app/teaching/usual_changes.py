@@ -11,7 +11,7 @@ from weld_monitor.app.plans import supervisor_plan
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.teaching.good_weld import GoodWeld
-from weld_monitor.app.teaching.notebook import Lessons
+from weld_monitor.app.teaching.lessons import Lessons
 from weld_monitor.core.traits import Telltale
 from weld_monitor.supervisor.along import Reading
 from weld_monitor.supervisor.changes import LIMIT, Comparer, Comparison, UsualChanges, joint_change

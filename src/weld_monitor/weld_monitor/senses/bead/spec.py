@@ -80,11 +80,12 @@ def _outline(settings: BeadSettings, profile: Profile) -> list[list[float]]:
 
 
 def _stage(settings: BeadSettings, context: Context) -> Stage:
-    from weld_monitor.senses.bead.groove.sense import GrooveSense
     from weld_monitor.senses.bead.scan import ScanSense
     from weld_monitor.senses.bead.sense import BeadSense
 
     if settings.joint == "groove":
+        from weld_monitor.senses.bead.groove.sense import GrooveSense
+
         return GrooveSense(settings, context)
     return ScanSense(settings, context) if settings.scan else BeadSense(settings, context)
 

@@ -14,7 +14,7 @@ from weld_monitor.supervisor.changes import Comparison
 
 
 @dataclass(frozen=True)
-class Rehearsal(Task):
+class CheckTask(Task):
     """Nothing is excused for the sake of a weld that is not among `trusted`."""
 
     trusted: Sequence[GoodWeld] = ()
@@ -22,7 +22,7 @@ class Rehearsal(Task):
 
 
 @dataclass(frozen=True)
-class Rehearsed(Outcome):
+class CheckOutcome(Outcome):
     """The welds as they come out with `needs` allowed. `comparisons` are by a weld's number."""
 
     needs: Needs = field(default_factory=dict)
@@ -40,7 +40,7 @@ def replayed_as(weld: GoodWeld, replayed: Sequence[ReplayedWeld]) -> ReplayedWel
     )
 
 
-def rehearse(task: Rehearsal) -> Outcome:
+def check_recording(task: CheckTask) -> Outcome:
     tapes: list[Tape] = []
     comparisons: dict[int, list[Comparison]] = {}
 
@@ -48,7 +48,7 @@ def rehearse(task: Rehearsal) -> Outcome:
         tapes.append(Tape(monitor))
         watch_changes(monitor, comparisons)
 
-    outcome = Rehearsed(**vars(replay(task, attach)), comparisons=comparisons)
+    outcome = CheckOutcome(**vars(replay(task, attach)), comparisons=comparisons)
 
     def count_ok(replayed: Sequence[ReplayedWeld]) -> int:
         found = filter(None, (replayed_as(weld, replayed) for weld in task.trusted))

@@ -24,7 +24,7 @@ from weld_monitor.sensors.cell.sensor import CELL
 
 
 @dataclass
-class _Course:
+class _SenseTeacher:
     """`welds` has, for each weld that the teacher has been shown, its number among all welds."""
 
     sense: Sense
@@ -39,7 +39,7 @@ class _Course:
 
 
 @dataclass(frozen=True)
-class Subject:
+class SeamToTeach:
     """One seam: its good welds in the order of their recordings, and a folder for its files."""
 
     recipe: Recipe
@@ -49,11 +49,11 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class TeachingPlan:
     """What every sense is to be taught. `folder` lies beside the recipe."""
 
     recipe: Recipe
-    subjects: Sequence[Subject]
+    seams: Sequence[SeamToTeach]
     surveys: Sequence[Survey]
     opener: Opener
     folder: Path
@@ -61,17 +61,17 @@ class Syllabus:
 
 
 def teach_senses(
-    syllabus: Syllabus, workers: Workers, on_progress: OnProgress
+    plan: TeachingPlan, workers: Workers, on_progress: OnProgress
 ) -> list[dict[str, Taught]]:
     """The senses of each sensor learn in a process of their own, which decodes only that sensor."""
     by_sensor: dict[str, list[str]] = {}
-    for sense in Layout.of(syllabus.recipe).senses_in_use:
+    for sense in Layout.of(plan.recipe).senses_in_use:
         by_sensor.setdefault(sense.sensor.name, []).append(sense.name)
     if not workers.count or len(by_sensor) < 2:
-        return _teach(syllabus, on_progress, syllabus.recipe.senses)
+        return _teach(plan, on_progress, plan.recipe.senses)
     first, *others = by_sensor.values()
-    elsewhere = workers.map(partial(_teach, syllabus, unreported), others)
-    taught = _teach(syllabus, on_progress, first)
+    elsewhere = workers.map(partial(_teach, plan, unreported), others)
+    taught = _teach(plan, on_progress, first)
     for of_one_sensor in elsewhere:
         for own, more in zip(taught, of_one_sensor, strict=True):
             own |= more
@@ -79,95 +79,95 @@ def teach_senses(
 
 
 def _teach(
-    syllabus: Syllabus, on_progress: OnProgress, senses: Collection[str]
+    plan: TeachingPlan, on_progress: OnProgress, senses: Collection[str]
 ) -> list[dict[str, Taught]]:
-    """Each subject's lessons, by sense."""
-    classrooms = [Classroom(subject, senses) for subject in syllabus.subjects]
-    for survey in reported(syllabus.surveys, "learning", len(syllabus.surveys), on_progress):
-        _study(survey, classrooms, syllabus)
-    concluding = reported(classrooms, "setting the limits", len(classrooms), on_progress)
-    return [dict(each.conclude(syllabus.folder.parent, syllabus.keep_all)) for each in concluding]
+    """Each seam's lessons, by sense."""
+    seams = [SeamTeachers(seam, senses) for seam in plan.seams]
+    for survey in reported(plan.surveys, "learning", len(plan.surveys), on_progress):
+        _study(survey, seams, plan)
+    concluding = reported(seams, "setting the limits", len(seams), on_progress)
+    return [dict(each.conclude(plan.folder.parent, plan.keep_all)) for each in concluding]
 
 
-def _study(survey: Survey, classrooms: Sequence["Classroom"], syllabus: Syllabus) -> None:
+def _study(survey: Survey, seams: Sequence["SeamTeachers"], plan: TeachingPlan) -> None:
     """Reads the recording once, for all the seams that it holds."""
-    wanted = {sensor for classroom in classrooms for sensor in classroom.attend(survey)}
+    wanted = {sensor for seam in seams for sensor in seam.begin_recording(survey)}
     if not wanted:
         return
-    layout = Layout.of(syllabus.recipe)
+    layout = Layout.of(plan.recipe)
     streams = {name: survey.streams[name] for name in layout.sensors if name in survey.streams}
-    cell, found = CellState(), SensorStreams(syllabus.opener(survey.path), layout, streams)
+    cell, found = CellState(), SensorStreams(plan.opener(survey.path), layout, streams)
     for now_s, sensor, sample in found.of([CELL.name, *sorted(wanted)]):
         if sensor is CELL:
             cell = sample = sample.sane()
         moment = Moment(now_s, cell)
         is_idle = cell.arc == Arc.OFF and not any(weld.is_near(now_s) for weld in survey.welds)
-        for classroom in classrooms:
-            classroom.show(sensor.name, sample, moment, is_idle)
+        for seam in seams:
+            seam.show(sensor.name, sample, moment, is_idle)
 
 
-class Classroom:
+class SeamTeachers:
     """The teachers of one seam."""
 
-    def __init__(self, subject: Subject, senses: Collection[str]) -> None:
-        self._subject, recipe = subject, subject.recipe
+    def __init__(self, seam: SeamToTeach, senses: Collection[str]) -> None:
+        self._seam, recipe = seam, seam.recipe
         self._layout = Layout.of(recipe)
-        self._courses: dict[str, _Course] = {}
-        self._attending: dict[str, list[tuple[_Course, Chain, int]]] = {}
+        self._teachers: dict[str, _SenseTeacher] = {}
+        self._by_sensor: dict[str, list[tuple[_SenseTeacher, Chain, int]]] = {}
         self._present: list[GoodWeld] = []
         for sense in self._layout.senses_in_use:
             if sense.spec.teacher and sense.name in senses:
                 settings = recipe.senses[sense.name]
                 teacher = sense.spec.teacher(settings, recipe.context)
-                self._courses[sense.name] = _Course(sense, teacher, sense.spec.traits(settings))
+                self._teachers[sense.name] = _SenseTeacher(
+                    sense, teacher, sense.spec.traits(settings)
+                )
 
-    def attend(self, survey: Survey) -> Collection[str]:
+    def begin_recording(self, survey: Survey) -> Collection[str]:
         """Gets ready for a recording, and names the sensors that it wants from it."""
-        welds = self._subject.welds
+        welds = self._seam.welds
         numbers = [number for number, weld in enumerate(welds) if weld in survey.welds]
-        self._present, self._attending = [welds[number] for number in numbers], {}
-        for course in self._courses.values() if numbers else ():
+        self._present, self._by_sensor = [welds[number] for number in numbers], {}
+        for own in self._teachers.values() if numbers else ():
             names = [
                 name
                 for name, sensor in self._layout.sensors.items()
-                if name in survey.streams and course.sense in self._layout.users(sensor)
+                if name in survey.streams and own.sense in self._layout.users(sensor)
             ]
             for name in names:
-                chain = Chain(self._subject.recipe, course.sense.steps[:-1])
-                self._attending.setdefault(name, []).append((course, chain, len(course.welds)))
+                chain = Chain(self._seam.recipe, own.sense.steps[:-1])
+                self._by_sensor.setdefault(name, []).append((own, chain, len(own.welds)))
             if names:
-                course.welds += numbers
-        return self._attending.keys()
+                own.welds += numbers
+        return self._by_sensor.keys()
 
     def show(self, sensor: str, sample: Any, moment: Moment, is_idle: bool) -> None:
         now_s = moment.now_s
         if not (is_idle or any(weld.is_near(now_s) for weld in self._present)):
             return
-        for course, chain, first in self._attending.get(sensor, ()):
+        for own, chain, first in self._by_sensor.get(sensor, ()):
             for item in chain.process(sample, moment):
-                if is_idle and isinstance(course.teacher, StudiesIdle):
-                    course.teacher.study_idle(item, moment)
+                if is_idle and isinstance(own.teacher, StudiesIdle):
+                    own.teacher.study_idle(item, moment)
                 for number, weld in enumerate(self._present, first):
-                    if course.sees(weld, now_s):
-                        course.teacher.study(number, item, moment)
+                    if own.sees(weld, now_s):
+                        own.teacher.study(number, item, moment)
 
     def conclude(self, beside_recipe: Path, keep_all: bool) -> Iterator[tuple[str, Taught]]:
         """Each sense's lesson, with an oddness for every weld."""
-        subject = self._subject
-        for name, course in self._courses.items():
+        seam = self._seam
+        for name, own in self._teachers.items():
             # The files of two senses of one kind have the same names.
-            is_usual = name == subject.recipe.senses[name].kind
-            own = subject.folder if is_usual else subject.folder / name
+            is_usual = name == seam.recipe.senses[name].kind
+            folder = seam.folder if is_usual else seam.folder / name
             try:
-                taught = course.teacher.conclude(own, keep_all)
+                taught = own.teacher.conclude(folder, keep_all)
             except InputError as error:
-                raise InputError(
-                    ": ".join(filter(None, (subject.label, name, str(error))))
-                ) from None
-            oddness = [0.0] * len(subject.welds)
-            for index, weld in enumerate(course.welds):
+                raise InputError(": ".join(filter(None, (seam.label, name, str(error))))) from None
+            oddness = [0.0] * len(seam.welds)
+            for index, weld in enumerate(own.welds):
                 oddness[weld] = taught.oddness[index] if index < len(taught.oddness) else math.inf
-            settings = _with_paths(dict(taught.settings), own, beside_recipe)
+            settings = _with_paths(dict(taught.settings), folder, beside_recipe)
             yield name, replace(taught, settings=settings, oddness=oddness)
 
 
