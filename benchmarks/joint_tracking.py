@@ -10,10 +10,10 @@ from weld_monitor.app.recipe_book import RecipeBook
 from weld_monitor.app.replay.offline import OfflineMonitor
 from weld_monitor.app.run_settings import RunSettings
 from weld_monitor.cli.output import print_rows
-from weld_monitor.sim.joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
 
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 from joint_loop import follow_joint
+from wandering_joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
 
 SEEDS = range(100, 105)
 REINFORCEMENT_MM2 = 10.0

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from joint_loop import follow_joint
+from wandering_joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
 
 from weld_monitor.app.recipe import Recipe
 from weld_monitor.app.recipe_book import RecipeBook
@@ -13,7 +14,6 @@ from weld_monitor.bags.writer import BagWriter
 from weld_monitor.core.decisions import Trims
 from weld_monitor.messages import codec
 from weld_monitor.samples import Profile
-from weld_monitor.sim.joint import LAG_MM, LEAD_MM, NOMINAL, STANDOFF_MM, WanderingJoint
 
 STEP_S = 0.04
 OTHERS = {name: {"enabled": False} for name in ("vision", "sound", "electrical")}
