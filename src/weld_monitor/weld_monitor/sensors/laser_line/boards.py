@@ -12,6 +12,7 @@ _THICKEST_LINE_PX = 31
 # A corner this near to the line is pulled towards it.
 _CLEAR_OF_LINE_PX = 6
 _FEWEST_CORNERS = 8
+_MARGIN_SQUARES = 1.2
 _TRIAL_POINTS = 16
 
 
@@ -78,6 +79,17 @@ def _lit_by(line: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     return np.where(distance <= radius, 255, 0).astype(np.uint8)
 
 
+def _board_box(pixels: np.ndarray, pattern: tuple[int, int]) -> tuple[int, int, int, int]:
+    """From a quick search at half size, or else the whole frame. The exact search is slow."""
+    half = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    found, corners = cv2.findChessboardCornersSB(half, pattern)
+    if not found:
+        return 0, 0, pixels.shape[1], pixels.shape[0]
+    left, top, width, height = cv2.boundingRect(2 * corners)
+    margin = round(_MARGIN_SQUARES * max(width, height) / (max(pattern) - 1))
+    return max(left - margin, 0), max(top - margin, 0), left + width + margin, top + height + margin
+
+
 def _corners(pixels: np.ndarray, lit: np.ndarray, board: Board) -> np.ndarray:
     """The line is painted out, and the board, which is dim beside it, is brightened."""
     painted = cv2.inpaint(pixels, lit, 3, cv2.INPAINT_TELEA)
@@ -85,9 +97,11 @@ def _corners(pixels: np.ndarray, lit: np.ndarray, board: Board) -> np.ndarray:
     gain = 255 / max(bright - dark, 1)
     painted = np.clip((painted - dark) * gain, 0, 255).astype(np.uint8)
     pattern = board.columns, board.rows
-    found, corners = cv2.findChessboardCornersSB(painted, pattern, flags=cv2.CALIB_CB_ACCURACY)
+    left, top, right, bottom = _board_box(painted, pattern)
+    around_board = painted[top:bottom, left:right]
+    found, corners = cv2.findChessboardCornersSB(around_board, pattern, flags=cv2.CALIB_CB_ACCURACY)
     if found:
-        return corners.reshape(-1, 2)
+        return corners.reshape(-1, 2) + np.array([left, top], np.float32)
     flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_FAST_CHECK
     found, corners = cv2.findChessboardCorners(cv2.blur(painted, (3, 3)), pattern, flags=flags)
     if not found:
