@@ -1,7 +1,9 @@
 """Replays many recordings on local cores or a Dask cluster, with the results in order."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
+from functools import partial
 
 from weld_monitor.app.replay.task import Outcome, Task, replay
 from weld_monitor.app.workers import Workers
@@ -11,6 +13,8 @@ Work = Callable[[Task], Outcome]
 
 
 def replay_locally(tasks: Sequence[Task], workers: int, work: Work = replay) -> Iterator[Outcome]:
+    if len(tasks) > 1:
+        work = partial(_leaving_no_garbage, work)
     if min(workers, len(tasks)) == 1:
         yield from map(work, tasks)
         return
@@ -35,6 +39,13 @@ def _in_processes(tasks: Sequence[Task], count: int, work: Work) -> Iterator[Out
         yield from workers.map(work, tasks)
 
 
+def _leaving_no_garbage(work: Work, task: Task) -> Outcome:
+    """A monitor's parts refer to each other, so its models would stay until the next collection."""
+    outcome = work(task)
+    gc.collect(generation=1)
+    return outcome
+
+
 def _crashed(task: Task) -> Outcome:
     return Outcome(error=f"{task.path} crashed its worker; check it and the free memory")
 
@@ -51,7 +62,8 @@ def replay_on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler at {address} ({error}): check the address") from None
     with client:
-        for task, future in zip(tasks, client.map(work, tasks, pure=False), strict=True):
+        futures = client.map(partial(_leaving_no_garbage, work), tasks, pure=False)
+        for task, future in zip(tasks, futures, strict=True):
             try:
                 yield future.result()
             except KilledWorker:
