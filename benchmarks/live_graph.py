@@ -28,6 +28,8 @@ from weld_monitor.samples import Frame, Profile, Sound
 
 REAL_MODEL = "tig-ss304"
 FLOOR = "floor: transport and forward pass"
+CAMERA_ALONE = "ours, with the camera alone"
+LISTENERS = {FLOOR: 1, CAMERA_ALONE: 3}
 STOCK_SPEEDS = (1.0, 0.5, 0.4, 0.3, 0.2)
 QUEUED_MS = 100
 HANDLERS = {
@@ -141,16 +143,19 @@ def losses(load):
 
 def side_by_side(weld, seconds, taught):
     real = {"recipe": sim_recipe(REAL_MODEL, records={"bags": False}), "shadow": True}
+    others_off = {sense: {"enabled": False} for sense in ("bead", "sound", "electrical")}
+    camera_alone = sim_recipe(REAL_MODEL, records={"bags": False}, trims={}, **others_off)
     stacks = {
         FLOOR: partial(stock, model=REAL_MODEL, nodes=["floor"]),
         f"ours, {REAL_MODEL}": partial(start, **real),
-        "the same, on the public executor": partial(start, kind=OnExecutor, **real),
+        CAMERA_ALONE: partial(start, recipe=camera_alone, shadow=True),
+        "ours, on the public executor": partial(start, kind=OnExecutor, **real),
         "ours, recording": partial(ours, model=REAL_MODEL, recording=True),
         "ours, taught": partial(start, recipe=taught),
     }
     for name, begin in stacks.items():
         with ExitStack() as stack:
-            children, load = begin(stack), connect(stack, 1 if name == FLOOR else 5)
+            children, load = begin(stack), connect(stack, LISTENERS.get(name, 5))
             load.play(weld, WELD_S)
             yield measure(name, load, children, weld, seconds)
     for model in (REAL_MODEL, stock_stack.RESNET):
