@@ -1,4 +1,5 @@
 import sqlite3
+import struct
 from contextlib import closing
 
 import pytest
@@ -9,6 +10,7 @@ from mcap.writer import IndexType, Writer
 
 from weld_monitor.bags.reader import Bag
 from weld_monitor.bags.writer import BagWriter
+from weld_monitor.messages import audio, codec
 
 TYPE = "std_msgs/msg/String"
 MS = 10**6
@@ -137,12 +139,14 @@ def test_any_times_lose_no_message_and_never_go_back(tmp_path_factory, log):
 def replay_changed(weld, tmp_path):
     """The rows of a good weld with changed log times, and of the weld itself."""
 
-    def run(shift_s_at):
+    def run(shift_s_at, stamp=b""):
         weld("simulate", "good", "-o", tmp_path / "steady", "--seconds", 4)
         steady = Bag(tmp_path / "steady")
         with BagWriter(tmp_path / "changed") as writer:
             for topic, type_name, time_ns, data in steady.messages():
                 if (shift_s := shift_s_at((time_ns - steady.start_ns) / 1e9)) is not None:
+                    if stamp and codec.kind_of(type_name) and type_name != audio.AUDIO_DATA:
+                        data = b"".join((data[:4], stamp, data[4 + len(stamp) :]))
                     writer.write(topic, type_name, time_ns + shift_s * 10**9, data)
         return weld("replay", tmp_path, "--recipe", "sim", "--workers", 1, "--json").rows
 
@@ -158,4 +162,10 @@ def test_a_step_does_not_change_a_verdict(replay_changed, step_s):
 
 def test_a_silence_that_the_stamps_show_too_stays_one(replay_changed):
     first, *_ = replay_changed(lambda seconds: None if 2 < seconds < 2.6 else 0)
+    assert first["result"] != "ok"
+
+
+def test_stamps_that_stand_still_deny_no_silence(replay_changed):
+    stamp = struct.pack("<iI", 1_800_000_000, 0)
+    first, *_ = replay_changed(lambda seconds: None if 2 < seconds < 2.6 else 0, stamp)
     assert first["result"] != "ok"
