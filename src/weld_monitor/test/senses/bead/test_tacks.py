@@ -45,9 +45,10 @@ def test_a_tack_is_no_defect(area, width):
         ([(30, 90)], 1.2, 1.1, "bead_drift"),
         ([(30, 48)], 1.9, 1.4, "bead_drift"),
         ([(30, 48)], 1.1, 0.92, "peaked_bead"),
+        ([(30, 48)], 1.1, 1.6, "bead_drift"),
         ([(25, 35), (43, 53), (61, 71)], 1.5, 1.2, "humping"),
     ],
-    ids=["too long", "too large", "narrower", "again and again"],
+    ids=["too long", "too large", "narrower", "spread flat", "again and again"],
 )
 def test_other_swellings_are(stretches_mm, area, width, defect):
     assert defect in defects(stretches_mm, area, width)

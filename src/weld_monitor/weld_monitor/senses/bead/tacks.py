@@ -7,6 +7,8 @@ from statistics import median
 LONGEST_TACK_MM = 25.0
 # As shares of the bead before it. A cold bead is higher too, but narrower.
 _LEAST_AREA, _MOST_AREA, _LEAST_WIDTH = 1.05, 1.6, 0.98
+# A bead that spreads and gets lower, as an overheated one does, runs over no tack.
+_LEAST_HEIGHT = 0.9
 # A bead with less than this share of its usual area has a valley, which no tack explains.
 _VALLEY_AREA = 0.9
 # Tacks take up no more of a seam than 1 mm for each 3 mm between them.
@@ -35,7 +37,9 @@ class TackWatch:
             self._swollen_mm += step_mm
         else:
             self._swollen_mm = max(self._swollen_mm - _TACK_MM_PER_CLEAR_MM * step_mm, 0.0)
-        is_shaped_so = share <= _MOST_AREA and width_mm >= _LEAST_WIDTH * self._usual_width
+        widest_mm = share / _LEAST_HEIGHT * self._usual_width
+        is_as_wide = _LEAST_WIDTH * self._usual_width <= width_mm <= widest_mm
+        is_shaped_so = share <= _MOST_AREA and is_as_wide
         self.is_over_tack = is_swollen and is_shaped_so and self._swollen_mm <= LONGEST_TACK_MM
         if self.is_over_tack:
             return
