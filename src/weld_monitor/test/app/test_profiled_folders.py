@@ -170,3 +170,21 @@ def test_a_flush_weld_is_judged_and_another_sense_vouches(weld, tmp_path, sectio
     recipe.write_text(recipe.read_text().replace("electrical: {enabled: false}", ELECTRICAL))
     (row,) = weld("replay", folder, "--recipe", recipe, "--json").rows
     assert row["result"] == ("not_ok" if cause else "ok")
+
+
+@pytest.mark.parametrize(
+    ("bare_mm", "result"), [((25, 38), "ok"), ((22, 35), "ok"), ((37, 39.6), "not_decidable")]
+)
+def test_each_stitch_may_begin_late_or_end_early(replay, tmp_path, bare_mm, result):
+    def heights(places_mm):
+        is_in_gap = (places_mm > 25.5) & (places_mm < 34.5)
+        return seam(places_mm, bare_mm) * ~is_in_gap[:, None]
+
+    folder = trailed(tmp_path / "weld", heights)
+    header = (folder / "log.csv").read_text().partition("\n")[0]
+    log = np.loadtxt(folder / "log.csv", delimiter=",", skiprows=1)
+    log[(log[:, 0] > 3.5) & (log[:, 0] < 4.5), 1:3] = 0
+    np.savetxt(folder / "log.csv", log, "%.2f", ",", header=header, comments="")
+    stitches = "procedure: {seam_length_mm: 60, gaps_mm: [[25, 35]]}"
+    (row,) = replay(folder, TRAILING % "" + stitches).rows
+    assert row["result"] == result, row["reason"]

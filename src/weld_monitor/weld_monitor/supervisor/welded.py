@@ -28,6 +28,10 @@ class Welded:
     def inner_length_mm(self, margin_mm: float) -> float:
         return sum(max(end - start - 2 * margin_mm, 0.0) for start, end in self._spans_mm)
 
+    def has_gap(self, from_mm: float, to_mm: float) -> bool:
+        """Whether a later stitch begins between the two places."""
+        return any(from_mm < start_mm <= to_mm for start_mm, _ in self._spans_mm[1:])
+
     def holds(self, places_mm: np.ndarray, margin_mm: float) -> np.ndarray:
         """Which of the places are welded, and this far from any ignition or crater."""
         inside = np.zeros(len(places_mm), bool)
