@@ -65,6 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.workers < 1:
         raise InputError("--workers is below 1: give 1 or more")
+    if args.output and args.output.is_file():
+        raise InputError(f"'{args.output}' is a file: give -o a folder for the records")
     if args.export:
         check_empty_folder(args.export)
     books = {name: RecipeBook.load(name) for name in filter(None, (args.recipe, args.compare))}

@@ -66,6 +66,7 @@ def test_the_three_outcomes_with_their_records(weld, bags, tmp_path):
     assert "vision is silent" in blind["reason"]
     assert len(list(tmp_path.rglob("record.json"))) == 3
     assert "burn_through" in (tmp_path / "index.html").read_text()
+    assert "give -o a folder" in weld("replay", bags, *SIM, "-o", tmp_path / "index.html").err
 
 
 def test_one_bad_bag_does_not_end_the_batch(weld, bags, tmp_path):

@@ -177,7 +177,7 @@ def _add_caveats(lessons: Lessons) -> None:
     usual = len(lessons.learnt_welds())
     bound = binomial_interval(0, usual)[1] if usual else 1.0
     lessons.warn(
-        f"Taught on {usual} good welds. Even with no stop among them, so few bound the false-stop "
-        f"rate only to under {bound:.0%} (95% interval); to under 1% takes 370 welds. Run with "
-        "shadow:=true and count before going live."
+        f"Taught on {usual} good welds. With no stop among them, the false-stop rate may still be "
+        f"{bound:.0%} (95% interval). To show that it is under 1% takes 370 welds: run with "
+        "shadow:=true, and count before going live."
     )
