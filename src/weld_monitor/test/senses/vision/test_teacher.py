@@ -166,6 +166,16 @@ def test_a_fading_arc_is_doubted_but_one_that_stays_weak_or_drops_at_once_is_an_
     assert dropped[-1].defects["anomaly"] > 0.5
 
 
+def test_a_dip_in_the_light_hides_no_crust(taught):
+    weld = weld_frames("good", 12, SETUP, count=18)
+    is_crust = np.roll(away_from_arc(weld[0]), -30, axis=1) < 25
+    grain = cv2.resize(np.random.default_rng(0).uniform(0, 1, (64, 80)), (320, 256)) > 0.5
+    crusted = [np.where(is_crust, np.maximum(f, 60) * (0.55 + 1.3 * grain), f) for f in weld[10:]]
+    dimmed = [(0.8 * pixels).clip(0, 255).astype(np.uint8) for pixels in crusted]
+    evidence = judged(taught[1], weld[:10] + dimmed)
+    assert all(one.defects.get("anomaly", 0) > 0.5 for one in evidence[13:])
+
+
 def test_a_flash_is_doubted_only_at_ignition_and_hides_no_hole(taught):
     weld = weld_frames("good", 12, SETUP, count=16)
     away = away_from_arc(weld[0])

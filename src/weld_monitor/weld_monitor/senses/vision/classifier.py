@@ -29,6 +29,8 @@ from weld_monitor.sensors.camera.health import View
 
 SENSE = "vision"
 _ANOMALY_SOFTNESS, _TAUGHT_SOFTNESS = 0.2, 0.1
+# A fade changes the whole picture. It explains no spot that is this many times as odd as the scene.
+_MOST_SPOT_IN_FADE = 1.25
 _NO_ARC = "the image shows no arc"
 
 
@@ -68,7 +70,8 @@ class DefectClassifier:
             return ""
         if self._arc.is_igniting(now_s) and all(one.is_glaring for one in odd):
             return "the ignition flashes"
-        return "the arc is fading" if self._arc.is_fading else ""
+        is_all_over = all(one.anomaly <= _MOST_SPOT_IN_FADE * one.novelty for one in odd)
+        return "the arc is fading" if self._arc.is_fading and is_all_over else ""
 
     def _classification(
         self, header: Header, region: Region, judgement: Judgement
