@@ -68,6 +68,17 @@ def test_split_files_without_metadata_are_read_in_number_order(tmp_path):
     assert "metadata.yaml" in bag.warnings[0]
 
 
+def test_split_files_that_overlap_give_the_same_times_whichever_topics_are_read(tmp_path):
+    for number, (topic, times) in enumerate({"/a": [1, 3, 5], "/b": [2, 4]}.items()):
+        with BagWriter(tmp_path / topic[1:]) as writer:
+            for time_ns in times:
+                writer.write(topic, "sensor_msgs/msg/Image", time_ns, b"")
+        next(writer.folder.glob("*.mcap")).rename(tmp_path / f"weld_{number}.mcap")
+    bag = Bag(tmp_path)
+    assert [message.time_ns for message in bag.messages()] == [1, 2, 3, 4, 5]
+    assert [message.time_ns for message in bag.messages(["/b"])] == [2, 4]
+
+
 def test_a_missing_or_empty_part_is_a_warning(tmp_path):
     write_mcap(tmp_path / "w_0.mcap", [1])
     (tmp_path / "w_2.db3").touch()

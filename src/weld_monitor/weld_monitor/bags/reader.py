@@ -1,5 +1,6 @@
 """Streams the messages of any bag: MCAP or db3, split, compressed or cut, or ROS 1."""
 
+import heapq
 import logging
 import re
 import shutil
@@ -10,7 +11,8 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ RECORDED_NAMESPACE = "/weld_recording"
 _ROSBAG2_FILE = re.compile(r"([^.].*?)(?:_(\d+))?\.(?:mcap|db3)(?:\.zstd)?", re.IGNORECASE)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _EXAMPLES = 250  # of a topic, to tell which release wrote it
+_TIME = itemgetter(0)
 _log = logging.getLogger(__name__)
 
 
@@ -98,6 +101,7 @@ class Bag:
             for type_name, definition in file.definitions.items()
             if definition.text.strip() and definition.encoding in stored.ENCODINGS
         }
+        self._earliest_ns: dict[Storage, int] = {}
         self._clock = self._read_clock()
         self.start_ns = self._clock.start_ns
 
@@ -106,6 +110,8 @@ class Bag:
         for number, file in enumerate(self._files):
             for position, topic, time_ns in file.arrivals():
                 clock.observe((number, position), topic, time_ns)
+                if time_ns <= self._earliest_ns.get(file, time_ns):
+                    self._earliest_ns[file] = time_ns
         for silence in clock.silences:
             if step_ns := clock_step_ns(self._files, silence):
                 insort(clock.jumps, Jump(silence.place, step_ns))
@@ -178,12 +184,24 @@ class Bag:
 
     def _stored_messages(self, topics: Collection[str]) -> Iterator[Message]:
         latest_ns, names = self.start_ns, {self._prefix + topic: topic for topic in topics}
-        for file, positions, shift_ns in self._stretches():
-            for topic, type_name, time_ns, data in file.messages(names, positions):
-                latest_ns = max(latest_ns, time_ns + shift_ns)
+        stretches = (self._timed(names, *stretch) for stretch in self._stretches())
+        # Files may overlap in time. Across a jump, only the order of writing is to be trusted.
+        in_order = chain(*stretches) if self._clock.jumps else heapq.merge(*stretches, key=_TIME)
+        for time_ns, message in in_order:
+            if message:
+                topic, type_name, _, data = message
+                latest_ns = max(latest_ns, time_ns)
                 if data[:4] == _ZSTD_MAGIC:  # recorded with --compression-mode message
                     data = _unpacked(data)
                 yield Message(names[topic], type_name, latest_ns, data)
+
+    def _timed(
+        self, names: Collection[str], file: Storage, positions: range, shift_ns: int
+    ) -> Iterator[tuple[int, Message | None]]:
+        """The first item has only the file's start, so that a merge opens it no sooner."""
+        yield self._earliest_ns.get(file, 0), None
+        for message in file.messages(names, positions):
+            yield message.time_ns + shift_ns, message
 
     def _upgrader(self, topic: str, type_name: str) -> stored.Upgrader | None:
         if not _is_ours(type_name):
