@@ -63,7 +63,7 @@ class SeamTracker:
         self._recent.append((bead.area_mm2, bead.width_mm) if bead.valid else (0.0, 0.0))
         if len(self._recent) == 3:
             area, width = (sorted(values)[1] for values in zip(*self._recent, strict=True))
-            if self._settings.joint != "wall":
+            if self._settings.allow_tacks:
                 self._tacks.follow(area, width, position_mm)
             self._follow_area(area, position_mm)
             self._follow_width(width, position_mm)
@@ -98,7 +98,7 @@ class SeamTracker:
         """Whether a swelling stands by itself, and the bead is as usual on either side."""
         is_alone = peak_mm - self._tack_ended_mm > MAX_HUMP_PITCH_MM
         is_explained = self._tacks.unexplained_mm < peak_mm - LONGEST_TACK_MM / 2
-        return self._settings.joint != "wall" and is_alone and is_explained
+        return self._settings.allow_tacks and is_alone and is_explained
 
     def _follow_width(self, width: float, position_mm: float) -> None:
         if width < self._usual_width * (1 - self._settings.necking_percent / 100):

@@ -37,6 +37,8 @@ class BeadSettings(SenseSection):
     flush: bool = False
     """Whether a good butt weld is level with its plates. A flat profile is then judged. It could
     also be an unwelded joint, so another sense must vouch."""
+    allow_tacks: bool = False
+    """Whether a short swelling of the bead is taken for a tack beneath it, and for no defect."""
     lag_mm: float = Field(0.0, ge=-1000, le=1000)
     """How far the laser is behind the torch. For a groove it is negative: the laser leads."""
     scan: bool = False
@@ -94,7 +96,7 @@ class BeadSettings(SenseSection):
     """A centre further from nominal is `bead_drift`."""
     standoff_mm: float | None = None
     """The nominal distance from the sensor to the plate."""
-    standoff_tolerance_mm: float = Field(3.0, gt=0, le=100)
+    standoff_tolerance_mm: float = Field(0.5, gt=0, le=100)
     """A distance further from nominal is `bead_drift`."""
     throat_mm: float | None = Field(None, gt=0, le=100)
     """The throat of a fillet on the drawing. Without it, the throat is not assessed."""

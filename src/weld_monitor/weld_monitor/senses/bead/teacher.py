@@ -36,6 +36,8 @@ _STEP_MARGIN_MM, _PEAK_MARGIN = 0.25, 0.035
 # Where the welds differ more than those margins allow for, this many standard deviations serve.
 _SIGMAS = 3.0
 _ODD_SPREADS = 5.0
+# Production has tacks and changes of stick-out that a few taught welds do not show.
+_STARTING_VALUES = {"allow_tacks": True, "standoff_tolerance_mm": 3.0}
 _NOTABLE_SHARE = 0.05
 # Faults are pressed into this many to twice as many profiles of each of a few welds.
 _SPECIMEN_PROFILES, _SPECIMEN_WELDS = 4, 5
@@ -83,6 +85,8 @@ class BeadTeacher:
     """Tolerances start from the recipe's, and only widen."""
 
     def __init__(self, settings: BeadSettings, context: Context = Context()) -> None:
+        unset = _STARTING_VALUES.keys() - settings.model_fields_set
+        settings = settings.model_copy(update={key: _STARTING_VALUES[key] for key in unset})
         self._settings, self._context = settings, context
         self._gauge = BeadGauge(settings)
         limits, thickness = load_limits(settings.limits), context.procedure.plate_thickness_mm
@@ -170,7 +174,7 @@ class BeadTeacher:
             settings |= self._nominal(name, welds)
         settings |= self._shape_limits(welds)
         if self._settings.joint != "wall":
-            settings |= _section_limits(welds)
+            settings |= _section_limits(welds) | {"allow_tacks": self._settings.allow_tacks}
         else:
             settings |= wall_limits(self._layers(welds), self._settings)
         return settings
