@@ -3,12 +3,14 @@
 import atexit
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 INSTALL_REMEDY = (
     "rosdep and colcon do not install Weld Monitor's Python libraries: run 'make setup' in its "
     "checkout, then source its scripts/env.sh"
 )
-_OBJECTS_A_COLLECTION = 50_000
+_OBJECTS_A_COLLECTION, _OBJECTS_A_LIVE_COLLECTION = 50_000, 2000
 _LIBRARY_LIMITS = {
     # On a small board, idle worker threads spin and take time from the stages.
     "OPENBLAS_NUM_THREADS": "1",
@@ -32,6 +34,17 @@ def limit_libraries() -> None:
     # By default the collector walks the libraries' objects over and over as they load, and at exit.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def short_collections() -> Iterator[None]:
+    """For a live process once it has loaded: collect often, and never among the libraries."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_LIVE_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def return_free_memory() -> None:

@@ -1,6 +1,7 @@
 """Keeps a few seconds of picture and sound around each finding, whether or not bags are on."""
 
 import errno
+import gc
 import importlib
 import math
 import re
@@ -120,6 +121,8 @@ class Clips:
         from weld_monitor.records.clip_file import webm
 
         content = webm(frames, sounds)
+        # PyAV leaves the sound in a cycle, and a steady process seldom collects by itself.
+        gc.collect(generation=1)
         self._make_room(len(content))
         path = self._folder / _file_name(wanted.weld.path or wanted.weld.wanted, wanted.finding)
         paths.write_atomically(path, content)

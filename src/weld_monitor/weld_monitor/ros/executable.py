@@ -1,6 +1,5 @@
 """Runs the nodes that belong to one executable."""
 
-import gc
 import logging
 import os
 import time
@@ -53,7 +52,6 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
                 return
             if name == "supervisor":
                 _log.info("%s", network.describe())
-            gc.freeze()  # spares the collector a long walk through the libraries, mid-weld
             recovery = Recovery(
                 host.node(name), lambda: membership.elders() - exchange.heard, patience_s
             )
@@ -78,7 +76,6 @@ def run_executable(name: str, arguments: Sequence[str], should_stop: Callable[[]
                     host.bus.close(time.monotonic())
                     replace_process(environment)
                 patience_s *= 2  # the fault may be the other process's
-        gc.unfreeze()
         if watcher.has_changed and name == "supervisor":
             time.sleep(_OLD_SENSES_END_S)
 

@@ -10,6 +10,7 @@ from rclpy.executors import ExternalShutdownException, ShutdownException, Single
 from rclpy.node import Node
 
 from weld_monitor.core.bus import Component
+from weld_monitor.core.libraries import short_collections
 from weld_monitor.ros.live_bus import LiveBus
 from weld_monitor.ros.start import start_context
 
@@ -65,7 +66,8 @@ class Host:
             self._executor.add_node(node)
         self.bus.connect()
         self._services.start()
-        self.bus.spin(should_stop)
+        with short_collections():
+            self.bus.spin(should_stop)
 
     def __exit__(self, *_: object) -> None:
         self.bus.close(time.monotonic())
