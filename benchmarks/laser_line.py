@@ -1,11 +1,14 @@
 """A line laser and a camera on rendered frames: errors from end to end, and CPU time."""
 
+import os
 import sys
 import time
 import timeit
 from functools import partial
 from pathlib import Path
 
+# Idle BLAS threads spin, which would count against the peer.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "src/weld_monitor/test"))
 
 import cv2
