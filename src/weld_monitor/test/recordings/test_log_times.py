@@ -222,6 +222,11 @@ def test_a_column_that_may_be_the_time_is_named(read, caplog):
     assert "'Date' is not read" in caplog.text
 
 
+def test_a_secondary_voltage_is_not_taken_for_seconds(read, caplog):
+    read([24] * 11, "Secondary Weld Voltage;I")
+    assert not caplog.text
+
+
 def test_a_last_row_that_breaks_off_in_its_time_is_left_out(tmp_path):
     rows = "".join(f"{stamp},200\n" for stamp in stamps("%Y-%m-%d %H:%M:%S.%f"))
     (tmp_path / "log.csv").write_text(f"time,current\n{rows}2024-02-01 00:0")

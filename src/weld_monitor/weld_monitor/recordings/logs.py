@@ -80,7 +80,7 @@ _ARC_WORDS = {"": Arc.UNKNOWN}
 _ARC_WORDS |= dict.fromkeys(("1", "true", "wahr", "on", "yes"), Arc.ON)
 _ARC_WORDS |= dict.fromkeys(("0", "false", "falsch", "off", "no"), Arc.OFF)
 _LIKELY_TITLES = {
-    "time_s": r"time|date|stamp|\bsec|[\[(]m?s[\])]",
+    "time_s": r"time|date|stamp|\bsec(ond)?s?\b|[\[(]m?s[\])]",
     "current_a": r"current|\bamp|[\[(]a[\])]",
     "voltage_v": r"volt|[\[(]v[\])]",
 }
