@@ -30,6 +30,10 @@ def children_cpu_s():
     return usage.ru_utime + usage.ru_stime
 
 
+def children_read_gb():
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock * 512 / 1e9
+
+
 def timed(product, *words):
     """The wall and CPU seconds of one command, and what it printed."""
     before_s, started_s = children_cpu_s(), time.perf_counter()
@@ -77,16 +81,21 @@ def teach_rows(args, scratch):
     with ThreadPoolExecutor(CORES) as pool:
         list(pool.map(write, range(TAUGHT_WELDS)))
     os.sync()
-    words = "teach", scratch / "good", "-o", scratch / "job.yaml", "--json"
-    wall_s, cpu_s, printed = timed(today, *words)
-    yield {
-        "command": "teach",
-        "welded_s": TAUGHT_WELDS * args.seconds,
-        "wall_s": wall_s,
-        "times_sooner": TAUGHT_WELDS * args.seconds / wall_s,
-        "cpu_s": cpu_s,
-        "welds_ok": sum(json.loads(line)["result"] == "ok" for line in printed.splitlines()),
-    }
+    # The second run finds more of the bags in the page cache.
+    for run in (1, 2):
+        before_gb = children_read_gb()
+        words = "teach", scratch / "good", "-o", scratch / f"job-{run}.yaml", "--json"
+        wall_s, cpu_s, printed = timed(today, *words)
+        yield {
+            "command": "teach",
+            "run": run,
+            "welded_s": TAUGHT_WELDS * args.seconds,
+            "wall_s": wall_s,
+            "times_sooner": TAUGHT_WELDS * args.seconds / wall_s,
+            "cpu_s": cpu_s,
+            "gb_from_disk": children_read_gb() - before_gb,
+            "welds_ok": sum(json.loads(line)["result"] == "ok" for line in printed.splitlines()),
+        }
 
 
 @contextmanager
