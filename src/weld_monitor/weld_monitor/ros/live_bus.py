@@ -19,7 +19,7 @@ from weld_msgs.srv import Acknowledge
 
 from weld_monitor.core.bus import PERIOD_S, Answer, Bus, Caller, Component
 from weld_monitor.core.topics import COMMAND, AnyMessage, Flow, Message, Topic
-from weld_monitor.messages import codec
+from weld_monitor.messages import cdr, codec
 from weld_monitor.ros.diagnostics import Diagnostics
 from weld_monitor.ros.inlets import SourceInlet, TopicInlet
 from weld_monitor.ros.rivals import Rivals
@@ -32,7 +32,7 @@ _SEARCH_S = 0.1
 _SEARCHES_A_CHECK = 10
 _FAREWELL_S = 0.3
 # Topics take turns, so that a frame waits only briefly and, in overload, none starves another.
-_SHORT_TURN_S, _CATCH_UP_TURN_S = 0.002, 0.008
+_SHORT_TURN_S, _LONG_TURN_S = 0.002, 0.008
 
 
 def _has_frames(inlet: TopicInlet) -> bool:
@@ -103,6 +103,14 @@ class LiveBus(Bus):
         self._frames_first = sorted(self._inlets, key=_has_frames, reverse=True)
         urgent = {topic for component in self.components.values() for topic in component.urgent}
         self._urgent = [inlet for inlet in self._inlets if inlet.topic in urgent]
+        self._load_message_types()
+
+    def _load_message_types(self) -> None:
+        """That takes tens of milliseconds, which the first weld would otherwise have to wait."""
+        for component in self.components.values():
+            for topic in (*component.inputs, *component.outputs):
+                if topic.carries not in (AnyMessage, Message):
+                    cdr.definition(codec.type_names(topic.carries)[0])
 
     def ros_name(self, topic: Topic) -> str:
         """A rehearsal's sensors stay in its namespace, even if the recipe's topic is absolute."""
@@ -192,11 +200,11 @@ class LiveBus(Bus):
                 self.publish(source.topic, sample, time.monotonic())
         # A frame was exposed some time before it came, so the last pass's cell state suits it.
         is_caught_up = started_s - self._passed_s < PERIOD_S
-        turn_s = _SHORT_TURN_S if is_caught_up else _CATCH_UP_TURN_S
+        turn_s = _SHORT_TURN_S if is_caught_up else _LONG_TURN_S
         frames_s = time.monotonic() - started_s
         for inlet in self._frames_first if is_caught_up else self._inlets:
             if _has_frames(inlet):
-                frames_s += self._take_turn(inlet, turn_s)
+                frames_s += self._take_turn(inlet, _LONG_TURN_S)
             else:
                 self._take_turn(inlet, max(frames_s, turn_s))
         now_s = time.monotonic()
