@@ -1,7 +1,7 @@
 """Encodes a few seconds of frames and sound as WebM, which browsers play."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -23,19 +23,22 @@ _QUICKEST_VP8 = {
 }
 
 
-def webm(frames: Sequence[tuple[float, np.ndarray]], sounds: Sequence[Sound]) -> bytes:
+Frames = Sequence[tuple[float, np.ndarray]]
+
+
+def webm(frames: Frames, sounds: Sequence[Sound], after_frame: Callable[[], object]) -> bytes:
     """Frames come with their times in s. Both begin together, and either may be empty."""
     content = io.BytesIO()
     with av.open(content, "w", "webm") as file:
         video: Any = file.add_stream("libvpx", options=_QUICKEST_VP8) if frames else None
         audio: Any = file.add_stream("libopus", _OPUS_HZ, layout="mono") if sounds else None
-        packets = [*(_pictures(video, frames) if video else ())]
+        packets = [*(_pictures(video, frames, after_frame) if video else ())]
         packets += _sound(audio, sounds) if audio else ()
         file.mux(sorted(packets, key=lambda packet: packet.pts * packet.time_base))
     return content.getvalue()
 
 
-def _pictures(stream: Any, frames: Sequence[tuple[float, np.ndarray]]) -> list[Any]:
+def _pictures(stream: Any, frames: Frames, after_frame: Callable[[], object]) -> list[Any]:
     first_s, first = frames[0]
     stream.height, stream.width = (max(side // 2 * 2, 2) for side in first.shape[:2])
     stream.codec_context.time_base = _MILLISECOND
@@ -45,6 +48,7 @@ def _pictures(stream: Any, frames: Sequence[tuple[float, np.ndarray]]) -> list[A
         frame = av.VideoFrame.from_ndarray(sized, "bgr24")
         frame.pts, frame.time_base = round(1000 * (time_s - first_s)), _MILLISECOND
         packets += stream.encode(frame)
+        after_frame()
     return packets + stream.encode()
 
 

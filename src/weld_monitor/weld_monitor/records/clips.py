@@ -6,6 +6,7 @@ import importlib
 import math
 import re
 import shutil
+import threading
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +28,8 @@ BEFORE_S, AFTER_S = 2.0, 1.0
 CLIPS_A_WELD = 3  # besides that of its stop
 _FRAME_S = 0.09
 _SIDE_PX = 640
+# The encoder rests after each frame. In one burst, it would take a core from the senses.
+_REST_S = 0.02
 _MAX_CHUNKS = 10_000
 _QUEUE_LIMIT_BYTES = 64 * 2**20
 _OWN_FILE = re.compile(r"\d{8}T\d{6}Z_weld\d+.*_finding\d+\.webm")
@@ -65,6 +68,7 @@ class Clips:
         self._last: _Wanted | None = None
         self._count, self._has_stop = 0, False  # of the last one's weld
         self._sizes: dict[Path, int] = {}  # oldest first
+        self._closing = threading.Event()
         self._worker = Worker("clips", _QUEUE_LIMIT_BYTES, warnings, synchronous=False)
         # The encoders load now, since an import in mid-weld would hold up the senses.
         importlib.import_module("weld_monitor.records.clip_file")
@@ -114,13 +118,14 @@ class Clips:
                 self._warnings.add("clips are being left out: findings come too fast")
 
     def close(self) -> None:
+        self._closing.set()
         self.tick(math.inf)
         self._worker.close()
 
     def _write(self, wanted: _Wanted, frames: list[Any], sounds: list[Sound]) -> None:
         from weld_monitor.records.clip_file import webm
 
-        content = webm(frames, sounds)
+        content = webm(frames, sounds, partial(self._closing.wait, _REST_S))
         # PyAV leaves the sound in a cycle, and a steady process seldom collects by itself.
         gc.collect(generation=1)
         self._make_room(len(content))
