@@ -1,10 +1,26 @@
 #!/usr/bin/env bash
-# The benchmarks of the whole monitor: about an hour on two idle cores.
-# Those of single stages are named on their pages in docs/.
+# Every figure of docs/performance.md: about 35 minutes on two idle cores.
 set -euo pipefail
 cd "$(dirname "$0")"
 export OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
-for benchmark in live_graph heavy_cell offline commands failover links supervisor teach_in parts console; do
-  echo "== $benchmark"
-  python "$benchmark.py"
-done
+
+run() {
+  echo "== $*"
+  python "$@"
+}
+
+run live_graph.py --seconds 12
+run heavy_cell.py
+run offline.py
+run commands.py
+run console.py
+run links.py --seconds 48
+run failover.py
+run camera.py
+run inference.py --quick
+run bead.py --timing-only
+run laser_line.py
+run bags.py --quick
+run sound.py speed
+run electrical.py speed
+run recordings.py

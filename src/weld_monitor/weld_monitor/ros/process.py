@@ -1,5 +1,6 @@
 """Hosts nodes in this process, from start-up to the last message."""
 
+import inspect
 import logging
 import threading
 import time
@@ -65,6 +66,8 @@ class Host:
         for node in self._nodes.values():
             self._executor.add_node(node)
         self.bus.connect()
+        # rclpy's first log line has `inspect` look at every module. That must not stall a weld.
+        inspect.getmodule(inspect.currentframe())
         self._services.start()
         with short_collections():
             self.bus.spin(should_stop)
